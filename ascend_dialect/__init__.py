@@ -1,0 +1,8 @@
+"""The `ascend` dialect: what a graph is, and what it means. The ops are in `ascend_dialect.ops`."""
+
+from ascend_dialect.dialect import Ascend
+from ascend_dialect.errors import AscendError
+from ascend_dialect.graph import GraphBuilder
+from ascend_dialect.verifier import verify
+
+__all__ = ["Ascend", "AscendError", "GraphBuilder", "verify"]

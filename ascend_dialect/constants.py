@@ -1,0 +1,195 @@
+"""The attributes that hold a tensor's contents, and the one way in and out of them.
+
+xDSL's `dense<...>` text changes infinities, NaNs, signed zeros and some large whole floats, so it
+is used only where it is exact.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
+
+from xdsl.dialects.builtin import BytesAttr, DenseIntOrFPElementsAttr
+from xdsl.ir import Attribute, Data
+from xdsl.irdl import irdl_attr_definition
+from xdsl.parser import AttrParser
+from xdsl.printer import Printer
+
+from ascend_dialect.dtypes import BOOL, OPAQUE, DType, dtype_named
+from ascend_dialect.errors import AscendError
+from ascend_dialect.formats import storage_shape
+from ascend_dialect.names import quote, unquote
+from ascend_dialect.tensors import Tensor, all_static
+from ascend_dialect.weights import InMemory, SideFileEntry, Source, WeightError
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    Array: TypeAlias = NDArray[Any]
+else:
+    Array = Any
+
+MAX_INLINE_ELEMENTS = 64
+"""Larger tensors become weights."""
+MAX_INLINE_BLOB = 4096
+
+_NONZERO_TO_1 = bytes([0] + [1] * 255)
+_NONZERO_TO_FF = bytes([0] + [255] * 255)  # How xDSL stores true.
+
+
+@irdl_attr_definition
+class BitsAttr(Data[bytes]):
+    """`#ascend.bits<"0x000080FF">`: raw little-endian bytes."""
+
+    name = "ascend.bits"
+
+    @classmethod
+    def parse_parameter(cls, parser: AttrParser) -> bytes:
+        with parser.in_angle_brackets():
+            start = parser.pos
+            try:
+                return bytes.fromhex(parser.parse_str_literal().removeprefix("0x"))
+            except ValueError:
+                parser.raise_error("expected pairs of hexadecimal digits", start)
+
+    def print_parameter(self, printer: Printer) -> None:
+        printer.print_string(f'<"0x{self.data.hex().upper()}">')
+
+
+@dataclass(frozen=True)
+class Weight:
+    file: str
+    """The side file, relative to the `.mlir` file. Empty for a weight that is in none yet."""
+    key: str
+    source: Source | None
+
+
+@irdl_attr_definition
+class WeightAttr(Data[Weight]):
+    """`#ascend.weight<"model.safetensors", "key">`: bytes that are read on demand."""
+
+    name = "ascend.weight"
+
+    @classmethod
+    def parse_parameter(cls, parser: AttrParser) -> Weight:
+        with parser.in_angle_brackets():
+            start = parser.pos
+            file = unquote(parser.parse_str_literal())
+            parser.parse_punctuation(",")
+            key = unquote(parser.parse_str_literal())
+        path = PureWindowsPath(file)  # It knows both kinds of separator, and drives.
+        if path.anchor or ".." in path.parts or "\0" in file:
+            parser.raise_error("a weight file must lie inside the folder of its .mlir file", start)
+        folder = Path(parser.lexer.input.name).absolute().parent
+        return Weight(file, key, SideFileEntry(folder, file, key) if file else None)
+
+    def print_parameter(self, printer: Printer) -> None:
+        printer.print_string(f'<"{quote(self.data.file)}", "{quote(self.data.key)}">')
+
+
+Contents: TypeAlias = DenseIntOrFPElementsAttr[Any] | BitsAttr | WeightAttr
+
+
+def stored_shape(tensor: Tensor) -> tuple[int, ...]:
+    """The shape in memory of a tensor that has a static one."""
+    shape = None if tensor.shape is None else all_static(storage_shape(tensor.layout, tensor.shape))
+    assert shape is not None
+    return shape
+
+
+def stored_size(tensor: Tensor) -> int:
+    """Its bytes in memory, with padding."""
+    return math.prod(stored_shape(tensor)) * tensor.dtype.size
+
+
+def _prints_exactly(value: float) -> bool:
+    if value == 0:
+        return math.copysign(1, value) > 0
+    return math.isfinite(value) and not (1e6 <= abs(value) < 1e17 and value == int(value))
+
+
+def _weight(source: Source, key: str | None) -> WeightAttr:
+    if key is None:
+        import zlib
+
+        key = f"{zlib.crc32(source.read(0, min(source.size, 4096))):08x}"
+    return WeightAttr(Weight("", key, source))
+
+
+def contents_from(source: Source, tensor: Tensor, key: str | None = None) -> Contents:
+    """The attribute for a tensor's bytes. `key` labels a weight, and need not be unique."""
+    dtype = tensor.dtype
+    if source.size != stored_size(tensor):
+        raise WeightError(f"{source.size} bytes do not make a {tensor}")
+    if source.size > MAX_INLINE_ELEMENTS * dtype.size:
+        return _weight(source, key)
+    data = bytes(source.read(0, source.size))
+    if dtype is BOOL:
+        data = data.translate(_NONZERO_TO_FF)
+    dense = DenseIntOrFPElementsAttr(cast(Any, tensor.type), BytesAttr(data))
+    if dtype.is_float and not all(map(_prints_exactly, dense.get_values())):
+        return BitsAttr(data)
+    return dense
+
+
+def dtype_of_array(array: Array) -> DType:
+    dtype = dtype_named(array.dtype.name)
+    if dtype is OPAQUE:
+        raise AscendError(f"the dialect has no element type for {array.dtype}")
+    return dtype
+
+
+def array_source(array: Array) -> Source:
+    little_endian = array.astype(dtype_of_array(array).numpy, order="C", copy=False)
+    return InMemory(little_endian.reshape(-1).view("uint8").data)
+
+
+def blob(data: bytes | Source, key: str | None = None) -> BitsAttr | WeightAttr:
+    """The attribute for a front end's bytes that are no tensor: an opaque op's payload, say."""
+    source = InMemory(data) if isinstance(data, bytes) else data
+    if source.size > MAX_INLINE_BLOB:
+        return _weight(source, key)
+    return BitsAttr(bytes(source.read(0, source.size)))
+
+
+def source_of(contents: Attribute, tensor: Tensor | None = None) -> Source:
+    """The bytes behind any of these attributes, checked against `tensor` if that is given."""
+    if isinstance(contents, DenseIntOrFPElementsAttr):
+        data = contents.data.data
+        is_bool = contents.get_element_type() == BOOL.type
+        return InMemory(data.translate(_NONZERO_TO_1) if is_bool else data)
+    if isinstance(contents, BitsAttr):
+        source = InMemory(contents.data)
+    elif not isinstance(contents, WeightAttr):
+        raise WeightError("expected dense, #ascend.bits or #ascend.weight contents")
+    elif (source := contents.data.source) is None:
+        raise WeightError(
+            f"the weight '{contents.data.key}' has no file: its graph was printed to standard "
+            "output, which keeps no weights; write it with -o instead"
+        )
+    if tensor is not None:
+        if isinstance(source, SideFileEntry):
+            source.check(tensor.dtype, stored_shape(tensor))
+        if source.size != stored_size(tensor):
+            raise WeightError(f"{source.size} bytes do not make a {tensor}")
+    return source
+
+
+def read_bytes(contents: Attribute) -> bytes:
+    source = source_of(contents)
+    return bytes(source.read(0, source.size))
+
+
+def read_array(contents: Attribute, tensor: Tensor) -> Array:
+    """The contents in their origin shape. The array may be read-only."""
+    import numpy as np
+
+    from ascend_dialect.reference.layouts import unpack
+
+    source = source_of(contents, tensor)
+    flat = np.frombuffer(source.read(0, source.size), tensor.dtype.numpy)
+    if tensor.dtype is BOOL:
+        flat = flat.view(np.uint8) != 0
+    return unpack(flat.reshape(stored_shape(tensor)), tensor)

@@ -1,0 +1,137 @@
+"""What follows about each value from the whole graph above it: symbolic shapes and elements."""
+
+from __future__ import annotations
+
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
+from xdsl.utils.exceptions import VerifyException
+
+from ascend_dialect.constants import MAX_INLINE_ELEMENTS
+from ascend_dialect.dims import Dim, is_simple, symbol
+from ascend_dialect.names import Port, input_ports
+from ascend_dialect.ops import DependOp, TypedOp
+from ascend_dialect.ops.base import local_tensor
+from ascend_dialect.tensors import Tensor, tensor_of
+
+_PLACEHOLDERS = {"", "none", "null", "unk", "unknown", "dynamic", "dyn", "any"}
+
+
+def names_a_size(name: str) -> bool:
+    """Some exporters call every dynamic dimension "?" or "None", equal or not."""
+    return name.lower() not in _PLACEHOLDERS and any(letter.isalpha() for letter in name)
+
+
+def with_named_dims(tensor: Tensor, port: Port) -> Tensor:
+    if tensor.shape is None or len(port.dims) != len(tensor.shape):
+        return tensor
+    return tensor.with_shape(
+        symbol(name) if names_a_size(name) and not isinstance(dim, int) else dim
+        for dim, name in zip(tensor.shape, port.dims)
+    )
+
+
+def _is_small_integer(tensor: Tensor) -> bool:
+    if tensor.dtype.kind not in ("int", "bool") or tensor.layout.is_blocked:
+        return False
+    size = tensor.size
+    return isinstance(size, int) and size <= MAX_INLINE_ELEMENTS
+
+
+def _sharper(inferred: Dim, declared: Dim) -> Dim:
+    return declared if isinstance(declared, int) or not is_simple(inferred) else inferred
+
+
+def _meet(inferred: Tensor, declared: Tensor) -> Tensor:
+    if inferred.shape is None or not inferred.may_be(declared):
+        return declared
+    if declared.shape is None:
+        return inferred
+    return inferred._replace(shape=tuple(map(_sharper, inferred.shape, declared.shape)))
+
+
+class Facts:
+    """Runs the ops' shape rules on symbols, on demand, and remembers the answers.
+
+    An answer stays true while rewrites keep each value's meaning.
+    """
+
+    def __init__(self) -> None:
+        self._known: dict[SSAValue, Tensor] = {}
+
+    def __call__(self, value: SSAValue) -> Tensor:
+        known = self._known
+        if value in known:
+            return known[value]
+        pending = [value]
+        while pending:
+            top = pending.pop()
+            if top not in known and (missing := self._learn(top)):
+                pending += [top, *missing]
+        return known[value]
+
+    def record(self, value: SSAValue, tensor: Tensor) -> None:
+        self._known[value] = tensor
+
+    def carry(self, old: SSAValue, new: SSAValue) -> None:
+        """`new` takes the place of `old`, whose symbols others may already be expressed in."""
+        if old in self._known:
+            self._known[new] = self._known[old]
+
+    def forget(self, op: Operation) -> None:
+        for result in op.results:
+            self._known.pop(result, None)
+
+    def _learn(self, value: SSAValue) -> list[SSAValue]:
+        """Record the facts of `value`, or return the operands whose facts must come first."""
+        known = self._known
+        if isinstance(value, BlockArgument):
+            func = value.block.parent_op()
+            if isinstance(func, FuncOp) and value.block is func.body.first_block:
+                for argument, port in zip(func.args, input_ports(func)):
+                    known[argument] = with_named_dims(tensor_of(argument), port)
+            known.setdefault(value, tensor_of(value))
+            return []
+        declared = local_tensor(value)
+        op = value.op if isinstance(value, OpResult) else None
+        is_settled = declared.static_shape is not None and not _is_small_integer(declared)
+        if is_settled or not isinstance(op, TypedOp | DependOp):
+            known[value] = declared
+            return []
+        if missing := [operand for operand in op.operands if operand not in known]:
+            return missing
+        if isinstance(op, DependOp):
+            # Without the elements: whoever used them in its place would lose the ordering.
+            known[value] = known[op.x]._replace(elements=None)
+        else:
+            for result, tensor in zip(op.results, self._infer(op)):
+                known.setdefault(result, tensor)
+        return []
+
+    def _infer(self, op: TypedOp) -> list[Tensor]:
+        inputs = [self._known[operand] for operand in op.operands]
+        declared = [tensor_of(result) for result in op.results]
+        try:
+            results = list(map(_meet, op.infer_results(inputs), declared))
+        except VerifyException:  # The graph fails here when it runs.
+            return declared
+        first = results[0]
+        has_elements = inputs and any(tensor.elements is not None for tensor in inputs)
+        if (
+            first.elements is None
+            and has_elements
+            and len(results) == 1
+            and _is_small_integer(first)
+        ):
+            from ascend_dialect.reference.symbolic import elements_of
+
+            return [first._replace(elements=elements_of(op, inputs, first))]
+        return results
+
+    def sharpen(self, op: TypedOp | DependOp) -> None:
+        """Give `op` the most exact result types that are known."""
+        tensors = [self(result) for result in op.results]
+        types = [op.x.type] if isinstance(op, DependOp) else [tensor.type for tensor in tensors]
+        if any(new is not old and new != old for new, old in zip(types, op.result_types)):
+            self.forget(op)
+            op.retype(types)
+            self._known.update(zip(op.results, tensors))

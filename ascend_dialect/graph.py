@@ -1,0 +1,160 @@
+"""Building graphs, and finding and resizing the one in a module."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp
+from xdsl.dialects.func import FuncOp, ReturnOp
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.rewriter import Rewriter
+
+from ascend_dialect.constants import Array
+from ascend_dialect.dims import differ, symbol
+from ascend_dialect.dtypes import BOOL, I64, OPAQUE, DType
+from ascend_dialect.errors import AscendError
+from ascend_dialect.facts import Facts, with_named_dims
+from ascend_dialect.formats import ND, Layout
+from ascend_dialect.names import Port, input_ports
+from ascend_dialect.ops import ConstOp, DependOp, TypedOp
+from ascend_dialect.tensors import Tensor, tensor_of
+from ascend_dialect.verifier import verify
+from ascend_dialect.weights import InMemory
+
+
+class OpBuilder:
+    """Adds ops, each with the most exact types that are known, and makes constants."""
+
+    def __init__(self, facts: Facts) -> None:
+        self.tensor = facts
+        """`tensor(value)` is what is known of a value: dtype, symbolic shape, layout, elements."""
+
+    def insert(self, op: Operation) -> None:
+        raise NotImplementedError
+
+    def __call__(self, op: Operation) -> SSAValue:
+        """Add `op`, and return its first result."""
+        self.insert(op)
+        if isinstance(op, TypedOp):
+            self.tensor.sharpen(op)
+        return op.results[0]
+
+    def ints(self, values: Iterable[int], dtype: DType = I64) -> SSAValue:
+        """A constant list."""
+        values = [int(value) for value in values]
+        return self._inline(values, Tensor(dtype, (len(values),)))
+
+    def scalar(self, value: float, dtype: DType) -> SSAValue:
+        """A constant of rank 0."""
+        return self._inline([float(value) if dtype.is_float else int(value)], Tensor(dtype, ()))
+
+    def const(self, array: Array, layout: Layout = ND) -> SSAValue:
+        """A constant from a numpy array in its origin shape."""
+        return self(ConstOp.from_array(array, layout))
+
+    def _inline(self, values: Sequence[float], tensor: Tensor) -> SSAValue:
+        packer: Any = tensor.dtype.type
+        is_bool = tensor.dtype is BOOL
+        data = struct.pack(f"{len(values)}?", *values) if is_bool else packer.pack(values)
+        return self(ConstOp(InMemory(data), tensor))
+
+
+class GraphBuilder(OpBuilder):
+    """Builds a module with one function, op by op."""
+
+    def __init__(self, name: str = "main") -> None:
+        super().__init__(Facts())
+        self.name = name
+        self.block = Block()
+        self._inputs: list[Port] = []
+
+    def insert(self, op: Operation) -> None:
+        self.block.add_op(op)
+
+    def input(
+        self, name: str, dtype: DType, shape: Sequence[int | str], layout: Layout = ND
+    ) -> SSAValue:
+        """Add an argument. A string in `shape` is a dynamic dimension: a name, or "?"."""
+        dims = tuple(dim if isinstance(dim, int) else symbol() for dim in shape)
+        names = tuple("" if isinstance(dim, int) or dim == "?" else dim for dim in shape)
+        return self.argument(Port(name, names), Tensor(dtype, dims, layout).type)
+
+    def argument(self, port: Port, type: Attribute) -> SSAValue:
+        """Add an argument of any type."""
+        value = self.block.insert_arg(type, len(self.block.args))
+        self._inputs.append(port)
+        self.tensor.record(value, with_named_dims(tensor_of(type), port))
+        return value
+
+    def function(self, results: Sequence[SSAValue], ports: Sequence[Port]) -> FuncOp:
+        """End the graph."""
+        self.block.add_op(ReturnOp(*results))
+        types = self.block.arg_types, [result.type for result in results]
+        arg_attrs, res_attrs = (
+            ArrayAttr(DictionaryAttr(port.attributes()) for port in each) if each else None
+            for each in (self._inputs, ports)
+        )
+        return FuncOp(
+            self.name, types, Region(self.block), arg_attrs=arg_attrs, res_attrs=res_attrs
+        )
+
+    def finish(self, **results: SSAValue) -> ModuleOp:
+        """End the graph with these named results."""
+        return ModuleOp([self.function(list(results.values()), [Port(name) for name in results])])
+
+
+def main_function(module: ModuleOp) -> FuncOp:
+    """The module's only function or, among several, the one called `main`."""
+    funcs = [op for op in module.ops if isinstance(op, FuncOp) and not op.is_declaration]
+    chosen = funcs if len(funcs) == 1 else [func for func in funcs if func.sym_name.data == "main"]
+    if not chosen:
+        raise AscendError(f"expected one function, or one called 'main'; found {len(funcs)}")
+    return chosen[0]
+
+
+def resized_inputs(
+    ports: Sequence[Port], tensors: Sequence[Tensor], shapes: Mapping[str, Sequence[int | None]]
+) -> list[Tensor]:
+    """The inputs with the given dimensions fixed, and with them all others of the same name."""
+    names = [port.name for port in ports]
+    if unknown := sorted(set(shapes) - set(names)):
+        raise AscendError(f"there is no input '{unknown[0]}'; the inputs are {', '.join(names)}")
+    tensors = [with_named_dims(tensor, port) for tensor, port in zip(tensors, ports)]
+    sizes: dict[object, int] = {}
+    for index, name in enumerate(names):
+        if name not in shapes:
+            continue
+        tensor, given = tensors[index], shapes[name]
+        if tensor.dtype is OPAQUE and tensor.shape is None:
+            raise AscendError(f"the input '{name}' is not a tensor")
+        dims = [symbol() for _ in given] if tensor.shape is None else tensor.shape
+        tensors[index] = tensor.with_shape(dims)
+        if len(dims) != len(given):
+            raise AscendError(f"the input '{name}' has rank {len(dims)}, not {len(given)}")
+        for axis, (dim, size) in enumerate(zip(dims, given)):
+            if size is None:
+                continue
+            known = dim if isinstance(dim, int) else sizes.setdefault(dim, size)
+            if differ(known, size):
+                raise AscendError(f"dimension {axis} of the input '{name}' is {known}, not {size}")
+    return [
+        tensor.with_shape(tensor.shape and (sizes.get(dim, dim) for dim in tensor.shape))
+        for tensor in tensors
+    ]
+
+
+def fix_input_shapes(module: ModuleOp, shapes: Mapping[str, Sequence[int | None]]) -> None:
+    """Fix dynamic dimensions of the main function's inputs, and all that follows from them."""
+    func = main_function(module)
+    tensors = resized_inputs(input_ports(func), [tensor_of(arg) for arg in func.args], shapes)
+    for argument, tensor in zip(func.args, tensors):
+        if tensor.dtype is not OPAQUE:
+            Rewriter.replace_value_with_new_type(argument, tensor.type)
+    facts = Facts()
+    for op in func.walk():
+        if isinstance(op, TypedOp | DependOp):
+            facts.sharpen(op)
+    func.update_function_type()
+    verify(module)

@@ -1,0 +1,122 @@
+"""Ops that change a tensor's dtype, format or axis order."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from xdsl.irdl import operand_def, result_def
+
+from ascend_dialect.dims import differ
+from ascend_dialect.errors import check
+from ascend_dialect.formats import Layout, permutation
+from ascend_dialect.ops.base import TypedOp, ascend_op, check_index_list, check_plain
+from ascend_dialect.ops.properties import ints, optional_ints
+from ascend_dialect.tensors import Tensor, unknown_shape
+
+
+@ascend_op
+class CastOp(TypedOp):
+    """x in the result's dtype. Floats round to nearest even, and truncate to integers."""
+
+    name = "ascend.cast"
+    x = operand_def()
+    y = result_def()
+    TAKES_BLOCKED: ClassVar[bool] = True
+
+    def infer(self, x: Tensor) -> Tensor:
+        return x.with_dtype(self.requested.dtype)
+
+
+@ascend_op
+class CastLikeOp(TypedOp):
+    """x in the dtype of `target`, whose values are not read."""
+
+    name = "ascend.cast_like"
+    x = operand_def()
+    target = operand_def()
+    y = result_def()
+    TAKES_BLOCKED: ClassVar[bool] = True
+
+    def infer(self, x: Tensor, target: Tensor) -> Tensor:
+        return x.with_dtype(target.dtype)
+
+
+def origin_permutation(source: Layout, destination: Layout) -> tuple[int, ...] | None:
+    """How a `trans_data` reorders the origin axes, or None if an ND end leaves them as they are."""
+    if "ND" in (source.origin, destination.origin):
+        return None
+    return permutation(source.origin, destination.origin)
+
+
+@ascend_op
+class TransDataOp(TypedOp):
+    """The same values in the result's format."""
+
+    name = "ascend.trans_data"
+    x = operand_def()
+    y = result_def()
+    TAKES_BLOCKED: ClassVar[bool] = True
+
+    def infer(self, x: Tensor) -> Tensor:
+        layout = self.requested.layout
+        perm = origin_permutation(x.layout, layout)
+        if perm is None or x.shape is None:
+            return x.with_layout(layout)
+        return Tensor(x.dtype, tuple(x.shape[axis] for axis in perm), layout)
+
+
+class Transposition(TypedOp):
+    """Dimension i of the result is dimension perm[i] of x."""
+
+    x = operand_def()
+    y = result_def()
+
+    def permuted(self, x: Tensor, perm: Sequence[int]) -> Tensor:
+        shape = unknown_shape(len(perm)) if x.shape is None else x.shape
+        if sorted(perm) != list(range(len(shape))):
+            check(False, f"{list(perm)} is not a permutation of x's {len(shape)} axes")
+        return Tensor(x.dtype, tuple(shape[i] for i in perm), check_plain(self.requested.layout))
+
+
+@ascend_op
+class PermuteOp(Transposition):
+    """x transposed by `perm` or, without it, by `order`."""
+
+    name = "ascend.permute"
+    perm = optional_ints()
+    order = optional_ints()
+
+    @property
+    def permutation(self) -> tuple[int, ...]:
+        return (self.order or ()) if self.perm is None else self.perm
+
+    def infer(self, x: Tensor) -> Tensor:
+        check(self.perm is not None or self.order is not None, "needs perm or order")
+        return self.permuted(x, self.permutation)
+
+
+@ascend_op
+class TransposeDOp(Transposition):
+    """x transposed by the property `perm`."""
+
+    name = "ascend.transpose_d"
+    perm = ints()
+
+    def infer(self, x: Tensor) -> Tensor:
+        return self.permuted(x, self.perm)
+
+
+@ascend_op
+class TransposeOp(Transposition):
+    """x transposed by the operand `perm`."""
+
+    name = "ascend.transpose"
+    x = operand_def()
+    perm = operand_def()
+
+    def infer(self, x: Tensor, perm: Tensor) -> Tensor:
+        check_index_list(perm, "perm")
+        if perm.ints is not None:
+            return self.permuted(x, perm.ints)
+        shape = None if x.rank is None else unknown_shape(x.rank)
+        check(x.rank is None or not differ(perm.size, x.rank), "perm needs one entry for each axis")
+        return Tensor(x.dtype, shape, check_plain(self.requested.layout))

@@ -1,0 +1,215 @@
+"""Ops that pick elements, join tensors, or pad them."""
+
+from collections.abc import Sequence
+from typing import ClassVar, TypeVar
+
+from xdsl.irdl import operand_def, opt_operand_def, result_def, var_operand_def, var_result_def
+
+from ascend_dialect.dims import (
+    Dim,
+    Sym,
+    clamp,
+    differ,
+    is_size,
+    normal_axes,
+    normal_axis,
+    symbol,
+    unify,
+)
+from ascend_dialect.errors import check
+from ascend_dialect.ops.base import (
+    TypedOp,
+    ascend_op,
+    check_index,
+    check_one_element,
+    check_same_dtype,
+    shape_of_rank,
+)
+from ascend_dialect.ops.properties import flag, integer, ints, text
+from ascend_dialect.ops.shapes import entries
+from ascend_dialect.tensors import Tensor, unknown_shape
+
+TO_THE_END = 2**31 - 1
+"""No dimension is longer, so a slice that ends here or later takes the rest."""
+
+_T = TypeVar("_T")
+
+
+@ascend_op
+class ConcatDOp(TypedOp):
+    """The operands joined along `concat_dim`."""
+
+    name = "ascend.concat_d"
+    xs = var_operand_def()
+    y = result_def()
+    concat_dim = integer()
+    TAKES_BLOCKED: ClassVar[bool] = True
+
+    def infer(self, *xs: Tensor) -> Tensor:
+        check(xs, "needs an operand")
+        check_same_dtype(*xs)
+        check(all(x.layout == xs[0].layout for x in xs), "the operands' formats differ")
+        rank = next((x.rank for x in xs if x.rank is not None), None)
+        if rank is None:
+            return xs[0].with_shape(None)
+        axis = normal_axis(self.concat_dim, rank)
+        dims = list(shape_of_rank(xs[0], rank, "each operand"))
+        for x in xs[1:]:
+            for i, dim in enumerate(shape_of_rank(x, rank, "each operand")):
+                dims[i] = dims[i] + dim if i == axis else unify(dims[i], dim, "other dimensions")
+        return xs[0].with_shape(dims)
+
+
+@ascend_op
+class SplitVDOp(TypedOp):
+    """x cut along `split_dim` into pieces of the sizes `size_splits`."""
+
+    name = "ascend.split_v_d"
+    x = operand_def()
+    ys = var_result_def()
+    size_splits = ints()
+    split_dim = integer()
+
+    def infer(self, x: Tensor) -> list[Tensor]:
+        sizes = self.size_splits
+        check(sizes and min(sizes) >= 0, "size_splits needs sizes, none of them negative")
+        if x.shape is None:
+            return [x.with_shape(None)] * len(sizes)
+        axis = normal_axis(self.split_dim, len(x.shape))
+        check(not differ(x.shape[axis], sum(sizes)), "size_splits does not add up to the dimension")
+        return [x.with_shape((*x.shape[:axis], size, *x.shape[axis + 1 :])) for size in sizes]
+
+
+def python_slice(size: int, begin: int, end: int, stride: int) -> slice:
+    """A slice as ONNX clamps it: going backwards, it starts at the first element at the latest."""
+    return slice(max(begin, -size) if stride < 0 else begin, end, stride)
+
+
+def _sliced(size: Dim, begin: Dim | None, end: Dim | None, stride: Dim | None) -> Dim:
+    check(stride != 0, "a stride is 0")
+    if all(isinstance(n, int) for n in (size, begin, end, stride)):
+        return len(range(size)[python_slice(size, begin, end, stride)])  # pyright: ignore
+    if begin == 0 and stride == 1:
+        if end == size or (isinstance(end, int) and end >= TO_THE_END):
+            return size
+        if isinstance(size, int) and isinstance(end, Sym) and is_size(end):
+            return clamp(end, size)
+    return symbol()
+
+
+@ascend_op
+class StridedSliceV2Op(TypedOp):
+    """x[begin:end:strides] along each of `axes`."""
+
+    name = "ascend.strided_slice_v2"
+    x = operand_def()
+    begin = operand_def()
+    end = operand_def()
+    axes = operand_def()
+    strides = operand_def()
+    y = result_def()
+
+    def infer(self, x: Tensor, begin: Tensor, end: Tensor, axes: Tensor, strides: Tensor) -> Tensor:
+        lists = [entries(begin, "begin"), entries(end, "end"), entries(strides, "strides")]
+        lengths = {len(each) for each in [*lists, entries(axes, "axes")] if each is not None}
+        check(len(lengths) <= 1, "begin, end, axes and strides differ in length")
+        if x.shape is None or axes.ints is None:
+            return x.with_shape(None if x.rank is None else unknown_shape(x.rank))
+        dims = list(x.shape)
+        for i, axis in enumerate(normal_axes(axes.ints, len(dims))):
+            dims[axis] = _sliced(dims[axis], *(each[i] if each else None for each in lists))
+        return x.with_shape(dims)
+
+
+@ascend_op
+class PadV3Op(TypedOp):
+    """x with `paddings` added around each axis, or removed where they are negative."""
+
+    name = "ascend.pad_v3"
+    x = operand_def()
+    paddings = operand_def()
+    constant_values = opt_operand_def()
+    y = result_def()
+    mode = text("constant")
+    paddings_contiguous = flag(True)
+
+    def pairs(self, paddings: Sequence[_T]) -> list[tuple[_T, _T]]:
+        """(before, after) for each axis."""
+        if self.paddings_contiguous:
+            return list(zip(paddings[::2], paddings[1::2]))
+        return list(zip(paddings, paddings[len(paddings) // 2 :]))
+
+    def infer(self, x: Tensor, paddings: Tensor, value: Tensor | None = None) -> Tensor:
+        check(
+            self.mode in ("constant", "reflect", "edge"), "mode must be constant, reflect or edge"
+        )
+        check_same_dtype(x, value)
+        if value is not None:
+            check_one_element(value, "constant_values")
+        amounts = entries(paddings, "paddings")
+        if x.shape is None:
+            return x.with_shape(None)
+        amounts = (None,) * 2 * len(x.shape) if amounts is None else amounts
+        check(len(amounts) == 2 * len(x.shape), "paddings needs two entries for each axis")
+        dims = [
+            symbol() if before is None or after is None else dim + before + after
+            for dim, (before, after) in zip(x.shape, self.pairs(amounts))
+        ]
+        check(not any(isinstance(dim, int) and dim < 0 for dim in dims), "removes more than x has")
+        return x.with_shape(dims)
+
+
+@ascend_op
+class GatherV2Op(TypedOp):
+    """The slices of x along `axis` at `indices`. Negative ones count from the end."""
+
+    name = "ascend.gather_v2"
+    x = operand_def()
+    indices = operand_def()
+    axis = operand_def()
+    y = result_def()
+
+    def infer(self, x: Tensor, indices: Tensor, axis: Tensor) -> Tensor:
+        check_index(indices, "indices")
+        check_index(axis, "axis")
+        check_one_element(axis, "axis")
+        if x.shape is None or indices.shape is None or axis.ints is None:
+            return Tensor(x.dtype, None)
+        at = normal_axis(axis.ints[0], len(x.shape))
+        return Tensor(x.dtype, x.shape[:at] + indices.shape + x.shape[at + 1 :])
+
+
+@ascend_op
+class GatherElementsOp(TypedOp):
+    """For each place in `index`, x's element there, but at that index along `dim`."""
+
+    name = "ascend.gather_elements"
+    x = operand_def()
+    index = operand_def()
+    y = result_def()
+    dim = integer(0)
+
+    def infer(self, x: Tensor, index: Tensor) -> Tensor:
+        check_index(index, "index")
+        if x.rank is None:
+            return Tensor(x.dtype, index.shape)
+        normal_axis(self.dim, x.rank)
+        return Tensor(x.dtype, shape_of_rank(index, x.rank, "index"))
+
+
+@ascend_op
+class GatherNdOp(TypedOp):
+    """The slices of x at the coordinates along the last axis of `indices`."""
+
+    name = "ascend.gather_nd"
+    x = operand_def()
+    indices = operand_def()
+    y = result_def()
+
+    def infer(self, x: Tensor, indices: Tensor) -> Tensor:
+        check_index(indices, "indices")
+        check(indices.rank != 0, "indices must not be a scalar")
+        if x.shape is None or not indices.shape or not isinstance(indices.shape[-1], int):
+            return Tensor(x.dtype, None)
+        check(1 <= indices.shape[-1] <= len(x.shape), "a coordinate needs 1 to rank(x) entries")
+        return Tensor(x.dtype, indices.shape[:-1] + x.shape[indices.shape[-1] :])

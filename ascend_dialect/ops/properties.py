@@ -1,0 +1,137 @@
+"""The kinds of property that ops have: each is stored as an attribute, and read as a value."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from xdsl.dialects.builtin import (
+    BoolAttr,
+    DenseArrayBase,
+    FloatAttr,
+    IntegerAttr,
+    StringAttr,
+    f32,
+    i64,
+)
+from xdsl.ir import Attribute, TypeAttribute
+from xdsl.irdl import AnyAttr, AttrConstraint, base, irdl_to_attr_constraint, opt_prop_def, prop_def
+from xdsl.parser import Parser
+from xdsl.printer import Printer
+
+from ascend_dialect.dtypes import DType, dtype_of
+from ascend_dialect.names import name_attr, read_name
+
+
+class Kind(NamedTuple):
+    constraint: AttrConstraint
+    encode: Callable[[Any], Attribute]
+    decode: Callable[[Any], Any]
+    parse: Callable[[Parser], Any]
+    print: Callable[[Printer, Any], None] = Printer.print_attribute
+
+
+def _parse_integer(parser: Parser) -> int:
+    start = parser.pos
+    value = parser.parse_integer(allow_boolean=False)
+    if not -(2**63) <= value < 2**63:
+        parser.raise_error("the integer does not fit in 64 bits", start)
+    return value
+
+
+def _parse_float(parser: Parser) -> float:
+    start = parser.pos
+    is_bits = parser.lexer.input.content.startswith("0x", start)
+    value = parser.parse_number()
+    try:
+        packed = struct.pack("<I" if is_bits else "<f", value)
+    except (struct.error, OverflowError):
+        parser.raise_error("the number does not fit in f32", start)
+    return struct.unpack("<f", packed)[0]
+
+
+_BOOLS = BoolAttr.from_bool(False), BoolAttr.from_bool(True)
+
+FLAG = Kind(
+    irdl_to_attr_constraint(BoolAttr),
+    lambda value: _BOOLS[bool(value)],
+    lambda attr: bool(attr.value.data),
+    Parser.parse_boolean,
+)
+INTEGER = Kind(
+    IntegerAttr.constr(i64),
+    lambda value: IntegerAttr(int(value), i64),
+    lambda attr: attr.value.data,
+    _parse_integer,
+    lambda printer, attr: printer.print_string(str(attr.value.data)),
+)
+NUMBER = Kind(
+    FloatAttr.constr(f32),
+    lambda value: FloatAttr(float(value), f32),
+    lambda attr: attr.value.data,
+    _parse_float,
+    lambda printer, attr: attr.print_without_type(printer),
+)
+INTS = Kind(
+    DenseArrayBase.constr(i64),
+    lambda values: DenseArrayBase.from_list(i64, [int(value) for value in values]),
+    lambda attr: struct.unpack(f"<{len(attr.data.data) // 8}q", attr.data.data),
+    lambda parser: parser.parse_comma_separated_list(
+        parser.Delimiter.SQUARE, lambda: _parse_integer(parser)
+    ),
+    lambda printer, attr: printer.print_string(str(list(INTS.decode(attr)))),
+)
+TEXT = Kind(base(StringAttr), name_attr, read_name, lambda p: StringAttr(p.parse_str_literal()))
+DTYPE = Kind(base(TypeAttribute), lambda dtype: dtype.type, dtype_of, Parser.parse_type)
+ATTRIBUTE = Kind(AnyAttr(), lambda attr: attr, lambda attr: attr, Parser.parse_attribute)
+
+KINDS = (FLAG, INTEGER, NUMBER, INTS, TEXT, DTYPE, ATTRIBUTE)
+
+
+def _define(kind: Kind, default: object) -> Any:
+    return prop_def(kind.constraint, None if default is None else kind.encode(default))
+
+
+def flag(default: bool) -> bool:
+    return _define(FLAG, default)
+
+
+def integer(default: int | None = None) -> int:
+    return _define(INTEGER, default)
+
+
+def number(default: float | None = None) -> float:
+    return _define(NUMBER, default)
+
+
+def ints(default: Sequence[int] | None = None) -> tuple[int, ...]:
+    return _define(INTS, default)
+
+
+def text(default: str | None = None) -> str:
+    return _define(TEXT, default)
+
+
+def attribute() -> Attribute:
+    return _define(ATTRIBUTE, None)
+
+
+def _optional(kind: Kind) -> Any:
+    return opt_prop_def(kind.constraint)
+
+
+def optional_integer() -> int | None:
+    return _optional(INTEGER)
+
+
+def optional_ints() -> tuple[int, ...] | None:
+    return _optional(INTS)
+
+
+def optional_dtype() -> DType | None:
+    return _optional(DTYPE)
+
+
+def optional_attribute() -> Attribute | None:
+    return _optional(ATTRIBUTE)

@@ -1,0 +1,216 @@
+"""Ops that read a shape, give the same elements another, or make a tensor of a given one."""
+
+from typing import ClassVar
+
+from xdsl.irdl import operand_def, result_def
+
+from ascend_dialect.dims import (
+    Dim,
+    Shape,
+    broadcast,
+    ceil_div,
+    differ,
+    exact_quotient,
+    is_size,
+    normal_axes,
+    product,
+    symbol,
+)
+from ascend_dialect.dtypes import I32, I64
+from ascend_dialect.errors import check
+from ascend_dialect.ops.base import (
+    TypedOp,
+    ascend_op,
+    check_index_list,
+    check_number,
+    check_one_element,
+    check_plain,
+    check_same_dtype,
+)
+from ascend_dialect.ops.properties import flag, integer, ints, optional_integer
+from ascend_dialect.tensors import MAX_RANK, Tensor
+
+
+def entries(x: Tensor, name: str) -> tuple[Dim | None, ...] | None:
+    """An index list's entries, each None if unknown; or None if their number is unknown too."""
+    check_index_list(x, name)
+    count = x.size
+    if not isinstance(count, int):
+        return None
+    check(count <= 2 * MAX_RANK, f"{name} has too many entries")
+    return x.elements or (None,) * count
+
+
+def _sizes(x: Tensor, name: str) -> Shape | None:
+    dims = entries(x, name)
+    if dims is None:
+        return None
+    check(
+        not any(isinstance(dim, int) and dim < 0 for dim in dims), f"{name} holds a negative size"
+    )
+    return tuple(symbol() if dim is None else dim for dim in dims)
+
+
+@ascend_op
+class ShapeOp(TypedOp):
+    """x's origin dimensions, from `start` up to `end` as in a Python slice."""
+
+    name = "ascend.shape"
+    x = operand_def()
+    y = result_def()
+    start = integer(0)
+    end = optional_integer()
+    TAKES_BLOCKED: ClassVar[bool] = True
+
+    def infer(self, x: Tensor) -> Tensor:
+        dtype = self.requested.dtype
+        check(dtype in (I32, I64), "the result must hold i32 or i64")
+        if x.shape is None:
+            return Tensor(dtype, (symbol(),))
+        dims = x.shape[self.start : self.end]
+        return Tensor(dtype, (len(dims),), elements=dims)
+
+
+class ViewOp(TypedOp):
+    """x's elements in their order, under another shape."""
+
+    x = operand_def()
+    y = result_def()
+
+
+@ascend_op
+class ReshapeOp(ViewOp):
+    """x in `shape`, where one -1 is solved for and, without `allowzero`, 0 copies x's dimension."""
+
+    name = "ascend.reshape"
+    x = operand_def()
+    shape = operand_def()
+    allowzero = flag(False)
+
+    def _dim(self, x: Tensor, axis: int, entry: Dim | None) -> Dim:
+        if entry == 0 and not self.allowzero:
+            check(x.rank is None or axis < x.rank, "shape copies a dimension that x lacks")
+            return symbol() if x.shape is None else x.shape[axis]
+        check(not isinstance(entry, int) or entry >= -1, "shape holds a negative size")
+        return entry if entry is not None and is_size(entry) else symbol()
+
+    def infer(self, x: Tensor, shape: Tensor) -> Tensor:
+        layout = check_plain(self.requested.layout)
+        wanted = entries(shape, "shape")
+        if wanted is None:
+            return Tensor(x.dtype, None, layout)
+        check(wanted.count(-1) <= 1, "shape holds more than one -1")
+        dims = [self._dim(x, axis, entry) for axis, entry in enumerate(wanted)]
+        if -1 in wanted:
+            axis = wanted.index(-1)
+            rest = product(dims[:axis] + dims[axis + 1 :])
+            check(rest != 0, "-1 cannot be solved beside a dimension of 0")
+            solved = exact_quotient(x.size, rest)
+            if solved is not None:
+                dims[axis] = solved
+            elif isinstance(x.size, int) and isinstance(rest, int):
+                check(False, f"{x.size} elements do not fit the shape {list(wanted)}")
+        elif differ(x.size, product(dims)):
+            check(False, f"{x.size} elements do not fit the shape {dims}")
+        return Tensor(x.dtype, tuple(dims), layout)
+
+
+@ascend_op
+class SqueezeOp(ViewOp):
+    """x without the dimensions in `axis`, which are 1; or, if it is empty, without all that are."""
+
+    name = "ascend.squeeze"
+    axis = ints(())
+
+    def infer(self, x: Tensor) -> Tensor:
+        if x.shape is None or (not self.axis and x.static_shape is None):
+            return Tensor(x.dtype, None)
+        axes = normal_axes(self.axis, len(x.shape)) or [i for i, n in enumerate(x.shape) if n == 1]
+        check(not any(differ(x.shape[axis], 1) for axis in axes), "a squeezed dimension is not 1")
+        return Tensor(x.dtype, tuple(dim for axis, dim in enumerate(x.shape) if axis not in axes))
+
+
+@ascend_op
+class UnsqueezeOp(ViewOp):
+    """x with dimensions of 1 at the result's `axes`."""
+
+    name = "ascend.unsqueeze"
+    axes = ints(())
+
+    def infer(self, x: Tensor) -> Tensor:
+        if x.shape is None:
+            return Tensor(x.dtype, None)
+        rank = len(x.shape) + len(self.axes)
+        axes, dims = normal_axes(self.axes, rank), iter(x.shape)
+        return Tensor(x.dtype, tuple(1 if axis in axes else next(dims) for axis in range(rank)))
+
+
+@ascend_op
+class FlattenOp(ViewOp):
+    """x as a matrix, whose rows are the dimensions before `axis`."""
+
+    name = "ascend.flatten"
+    axis = integer(1)
+
+    def infer(self, x: Tensor) -> Tensor:
+        if x.shape is None:
+            return Tensor(x.dtype, (symbol(), symbol()))
+        check(abs(self.axis) <= len(x.shape), "axis is out of range")
+        return Tensor(x.dtype, (product(x.shape[: self.axis]), product(x.shape[self.axis :])))
+
+
+@ascend_op
+class ExpandOp(TypedOp):
+    """x broadcast against `shape`."""
+
+    name = "ascend.expand"
+    x = operand_def()
+    shape = operand_def()
+    y = result_def()
+
+    def infer(self, x: Tensor, shape: Tensor) -> Tensor:
+        dims = _sizes(shape, "shape")
+        return Tensor(
+            x.dtype, None if dims is None or x.shape is None else broadcast(x.shape, dims)
+        )
+
+
+@ascend_op
+class FillOp(TypedOp):
+    """A tensor of the shape `dims`, all of it `value`."""
+
+    name = "ascend.fill"
+    dims = operand_def()
+    value = operand_def()
+    y = result_def()
+
+    def infer(self, dims: Tensor, value: Tensor) -> Tensor:
+        check_one_element(value, "value")
+        return Tensor(value.dtype, _sizes(dims, "dims"))
+
+
+@ascend_op
+class RangeOp(TypedOp):
+    """start, start + delta, and so on, short of limit."""
+
+    name = "ascend.range"
+    start = operand_def()
+    limit = operand_def()
+    delta = operand_def()
+    y = result_def()
+
+    def infer(self, *bounds: Tensor) -> Tensor:
+        check_number(bounds[0], "start")
+        check_same_dtype(*bounds)
+        for bound in bounds:
+            check_one_element(bound, "each operand")
+        start, limit, delta = ((bound.elements or [None])[0] for bound in bounds)
+        check(delta != 0, "delta must not be 0")
+        length: Dim = symbol()
+        if start is not None and limit is not None and isinstance(delta, int):
+            span = limit - start if delta > 0 else start - limit
+            if is_size(span):
+                length = ceil_div(span, abs(delta))
+            elif isinstance(span, int):
+                length = 0
+        return Tensor(bounds[0].dtype, (length,))

@@ -1,0 +1,180 @@
+"""The ops that compute nothing of their own: constants, control edges, and what is not modelled."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+from xdsl.dialects.builtin import DenseIntOrFPElementsAttr
+from xdsl.ir import Attribute, Operation, SSAValue, Use
+from xdsl.irdl import operand_def, result_def, traits_def, var_operand_def, var_result_def
+from xdsl.parser import Parser
+from xdsl.printer import Printer
+from xdsl.traits import EffectInstance, MemoryEffect, Pure
+
+from ascend_dialect.constants import (
+    MAX_INLINE_ELEMENTS,
+    Array,
+    BitsAttr,
+    WeightAttr,
+    array_source,
+    contents_from,
+    dtype_of_array,
+    read_array,
+    source_of,
+    stored_size,
+)
+from ascend_dialect.dtypes import BOOL, OPAQUE
+from ascend_dialect.errors import check
+from ascend_dialect.formats import ND, Layout
+from ascend_dialect.ops.base import AscendOp, ascend_op
+from ascend_dialect.ops.properties import attribute, flag, optional_attribute, text
+from ascend_dialect.tensors import Tensor, tensor_of
+from ascend_dialect.weights import Source
+
+
+def check_contents(contents: Attribute, type: Attribute) -> None:
+    """The rules for a constant's value, and for an argument's default."""
+    tensor = tensor_of(type)
+    check(tensor.dtype is not OPAQUE, "a constant must be a tensor of a modelled type")
+    check(tensor.static_shape is not None, "a constant needs a static shape")
+    if isinstance(contents, DenseIntOrFPElementsAttr):
+        same = contents.type is type or contents.type == type
+        check(same, "the value's type is not the result's")
+        size = len(contents.data.data)
+    elif isinstance(contents, BitsAttr):
+        size = len(contents.data)
+    else:
+        check(isinstance(contents, WeightAttr), "the value must be dense, bits or a weight")
+        return
+    check(size == stored_size(tensor), f"the value has {size} bytes, not {stored_size(tensor)}")
+
+
+@ascend_op
+class ConstOp(AscendOp):
+    """A constant tensor."""
+
+    name = "ascend.const"
+    y = result_def()
+    value = attribute()
+    traits = traits_def(Pure())
+
+    def __init__(self, source: Source, tensor: Tensor, key: str | None = None) -> None:
+        value = contents_from(source, tensor, key)
+        Operation.__init__(self, result_types=[tensor.type], properties={"value": value})
+
+    @staticmethod
+    def from_array(array: Array, layout: Layout = ND) -> ConstOp:
+        """The constant that holds `array`, given in its origin shape, in `layout`."""
+        from ascend_dialect.reference.layouts import pack
+
+        tensor = Tensor(dtype_of_array(array), array.shape, layout)
+        return ConstOp(array_source(pack(array, layout)), tensor)
+
+    def source(self) -> Source:
+        """The stored bytes."""
+        return source_of(self.value, tensor_of(self.y))
+
+    def array(self) -> Array:
+        """The value, in its origin shape."""
+        return read_array(self.value, tensor_of(self.y))
+
+    def inline_values(self) -> tuple[Any, ...] | None:
+        """The elements of a small constant, row-major, without numpy or any file."""
+        value, tensor = self.value, tensor_of(self.y)
+        if isinstance(value, WeightAttr) or tensor.layout.is_blocked or tensor.dtype is OPAQUE:
+            return None
+        source = source_of(value)
+        count, rest = divmod(source.size, tensor.dtype.size)
+        if rest or count != tensor.size or count > MAX_INLINE_ELEMENTS:
+            return None
+        data = source.read(0, source.size)
+        if tensor.dtype is BOOL:
+            return tuple(min(byte, 1) for byte in data)
+        packer: Any = tensor.dtype.type
+        return tuple(packer.unpack(data, count))
+
+    def known_elements(self) -> tuple[int, ...] | None:
+        return self.inline_values()
+
+    def verify_(self) -> None:
+        check_contents(self.value, self.y.type)
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        attributes = parser.parse_optional_attr_dict_with_keyword()
+        value = parser.parse_attribute()
+        if isinstance(value, DenseIntOrFPElementsAttr):
+            type = value.type
+        else:
+            parser.parse_punctuation(":", " before the result type")
+            type = parser.parse_type()
+        return cls.create(
+            result_types=[type],
+            properties={"value": value},
+            attributes=attributes.data if attributes else {},
+        )
+
+    def print(self, printer: Printer) -> None:
+        printer.print_op_attributes(self.attributes, print_keyword=True)
+        printer.print_string(" ")
+        printer.print_attribute(self.value)
+        if not isinstance(self.value, DenseIntOrFPElementsAttr):
+            printer.print_string(" : ")
+            printer.print_attribute(self.y.type)
+
+
+@ascend_op
+class DependOp(AscendOp):
+    """x, once every `after` value is computed: GE's control edge."""
+
+    name = "ascend.depend"
+    x = operand_def()
+    after = var_operand_def()
+    y = result_def()
+    traits = traits_def(Pure())
+
+    def __init__(self, x: SSAValue, *after: SSAValue) -> None:
+        Operation.__init__(self, operands=[x, *after], result_types=[x.type])
+
+    def verify_(self) -> None:
+        check(self.y.type == self.x.type, "the result must have x's type")
+
+
+def is_ordering(use: Use) -> bool:
+    """Whether a use only waits for the value, without reading it."""
+    return use.index > 0 and isinstance(use.operation, DependOp)
+
+
+class _EffectsUnlessPure(MemoryEffect):
+    @classmethod
+    def get_effects(cls, op: Operation) -> frozenset[EffectInstance] | None:
+        return frozenset() if isinstance(op, OpaqueOp) and op.pure else None
+
+
+@ascend_op
+class OpaqueOp(AscendOp):
+    """An op that is not modelled, with all that its front end needs to write it back."""
+
+    name = "ascend.opaque"
+    inputs = var_operand_def()
+    outputs = var_result_def()
+    op_type = text()
+    domain = text("")
+    pure = flag(False)
+    payload = optional_attribute()
+    traits = traits_def(_EffectsUnlessPure())
+
+    def __init__(
+        self, inputs: Sequence[SSAValue], result_types: Sequence[Attribute], **values: Any
+    ) -> None:
+        properties = self.encode(values)
+        Operation.__init__(self, operands=inputs, result_types=result_types, properties=properties)
+
+    @property
+    def is_pure(self) -> bool:
+        return self.pure
+
+    def verify_(self) -> None:
+        for result in self.results:
+            tensor_of(result)

@@ -1,0 +1,134 @@
+"""Running ops and graphs on the CPU.
+
+Padding is no part of a value, so inside a graph every array has its origin shape. Blocked storage
+is real wherever it can be seen: in arguments, results and constants.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from xdsl.dialects.func import FuncOp, ReturnOp
+from xdsl.ir import Operation, SSAValue
+from xdsl.utils.exceptions import VerifyException
+
+from ascend_dialect.constants import MAX_INLINE_ELEMENTS, Array
+from ascend_dialect.dtypes import OPAQUE, dtype_named
+from ascend_dialect.errors import AscendError
+from ascend_dialect.ops import ConstOp, DependOp, OpaqueOp, TypedOp
+from ascend_dialect.reference import elementwise, movement, nn, reductions  # noqa: F401
+from ascend_dialect.reference.kernel import KERNELS, indices
+from ascend_dialect.reference.layouts import pack, unpack
+from ascend_dialect.tensors import Tensor, tensor_of
+
+Evaluator: TypeAlias = Callable[[OpaqueOp, Sequence[Any]], Sequence[Any]]
+"""A front end's way to run its opaque ops. It raises ExecutionError for one that it cannot."""
+
+Observer: TypeAlias = Callable[[Operation, Sequence[Any], Sequence[Any]], None]
+"""Sees each op with its operands and results."""
+
+MAX_TENSOR_BYTES = 16 << 30
+
+
+class ExecutionError(AscendError):
+    """A graph cannot be run, or not on these inputs."""
+
+
+def describe(array: Array, declared: Tensor) -> Tensor:
+    """All that a shape rule may want to know of an array."""
+    is_list = array.dtype.kind in "iu" and array.size <= MAX_INLINE_ELEMENTS
+    elements = tuple(indices(array)) if is_list else None
+    return Tensor(declared.dtype, array.shape, declared.layout, elements)
+
+
+def _run_typed(op: TypedOp, arrays: Sequence[Array]) -> list[Array]:
+    try:
+        # The shape rule, on the true shapes, refuses what numpy would broadcast or wrap around.
+        inputs = [describe(array, tensor_of(value)) for array, value in zip(arrays, op.operands)]
+        for result in op.infer_results(inputs):
+            if isinstance(size := result.size, int) and size * result.dtype.size > MAX_TENSOR_BYTES:
+                raise MemoryError(f"{result} is above the limit of {MAX_TENSOR_BYTES >> 30} GiB")
+        with np.errstate(all="ignore"):
+            results = KERNELS[type(op)](op, *arrays)
+            return [
+                np.asarray(array).astype(tensor_of(value).dtype.numpy, copy=False)
+                for array, value in zip(
+                    results if isinstance(results, list) else [results], op.results
+                )
+            ]
+    except (VerifyException, ValueError, IndexError, ArithmeticError, MemoryError) as error:
+        raise ExecutionError(f"'{op.name}' cannot run: {error}", op) from error
+
+
+def check_value(array: Any, value: SSAValue, what: str, op: Operation | None = None) -> None:
+    """Raise unless `array`, in its origin shape, is of the value's declared type."""
+    declared = tensor_of(value)
+    if declared.dtype is OPAQUE:
+        return
+    if not isinstance(array, np.ndarray):
+        raise ExecutionError(f"{what} must be {value.type}, not {type(array).__name__}", op)
+    if not declared.may_be(Tensor(dtype_named(array.dtype.name), array.shape, declared.layout)):
+        actual = f"{array.dtype.name} {list(array.shape)}"
+        raise ExecutionError(f"{what} must be {value.type}, not {actual}", op)
+
+
+def run_op(op: Operation, arrays: Sequence[Any], evaluate: Evaluator | None = None) -> list[Any]:
+    """One op's results, checked against their declared types."""
+    if isinstance(op, TypedOp):
+        results = _run_typed(op, arrays)
+    elif isinstance(op, ConstOp):
+        results = [op.array()]
+    elif isinstance(op, DependOp):
+        results = [arrays[0]]
+    elif isinstance(op, OpaqueOp) and evaluate is not None:
+        results = list(evaluate(op, arrays))
+    else:
+        name = f"the opaque op {op.op_type}" if isinstance(op, OpaqueOp) else f"'{op.name}'"
+        raise ExecutionError(f"there is no kernel for {name}", op)
+    for array, value in zip(results, op.results, strict=True):
+        check_value(array, value, f"the result of '{op.name}'", op)
+    return results
+
+
+def compute(
+    func: FuncOp,
+    inputs: Sequence[Any],
+    evaluate: Evaluator | None = None,
+    observe: Observer | None = None,
+) -> list[Any]:
+    """Run a function on arrays in their origin shapes, freeing each after its last use."""
+    if len(func.body.blocks) != 1:
+        raise ExecutionError("only a function of one block can run", func)
+    *body, end = func.body.block.ops
+    if not isinstance(end, ReturnOp):
+        raise ExecutionError(f"there is no kernel for '{end.name}'", end)
+    last_user = {operand: op for op in (*body, end) for operand in op.operands}
+    values: dict[SSAValue, Any] = dict(zip(func.args, inputs, strict=True))
+
+    def fetch(value: SSAValue) -> Any:
+        # A constant is read at each use, so that no weight stays in memory in between.
+        return values[value] if value in values else run_op(value.owner, ())[0]  # pyright: ignore
+
+    for op in body:
+        if isinstance(op, ConstOp):
+            continue
+        operands = [fetch(operand) for operand in op.operands]
+        results = run_op(op, operands, evaluate)
+        if observe is not None:
+            observe(op, operands, results)
+        values.update(
+            (value, array) for value, array in zip(op.results, results) if value.first_use
+        )
+        for operand in op.operands:
+            if last_user[operand] is op:
+                values.pop(operand, None)
+    return [fetch(operand) for operand in end.operands]
+
+
+def execute(func: FuncOp, inputs: Sequence[Any], evaluate: Evaluator | None = None) -> list[Any]:
+    """Run a function on arrays as they are stored."""
+    origins = [unpack(array, tensor_of(arg)) for array, arg in zip(inputs, func.args, strict=True)]
+    for index, (array, argument) in enumerate(zip(origins, func.args)):
+        check_value(array, argument, f"argument {index}", func)
+    results = compute(func, origins, evaluate)
+    return [pack(y, tensor_of(type).layout) for y, type in zip(results, func.function_type.outputs)]

@@ -1,0 +1,160 @@
+"""`Tensor`: the view of a value's type that shape rules, kernels and fusions work with."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple, cast
+
+from xdsl.dialects.builtin import (
+    DYNAMIC_INDEX,
+    NoneAttr,
+    StringAttr,
+    TensorType,
+    UnrankedTensorType,
+)
+from xdsl.ir import Attribute, ParametrizedAttribute, SSAValue, TypeAttribute
+from xdsl.irdl import irdl_attr_definition
+from xdsl.utils.exceptions import VerifyException
+
+from ascend_dialect.dims import Dim, Shape, differ, product, symbol
+from ascend_dialect.dtypes import OPAQUE, DType, dtype_of
+from ascend_dialect.errors import check
+from ascend_dialect.formats import BLOCKED, ND, Encoding, FormatAttr, Layout, storage_shape
+
+MAX_RANK = 32
+
+Pattern = tuple[int | None, ...]
+"""A shape as a type spells it: `None` is `?`."""
+
+
+@irdl_attr_definition
+class OpaqueType(ParametrizedAttribute, TypeAttribute):
+    """`!ascend.opaque<"text">`: a type or element type that only its front end understands."""
+
+    name = "ascend.opaque"
+
+    text: StringAttr
+
+
+class Tensor(NamedTuple):
+    """What is known of a value."""
+
+    dtype: DType
+    shape: Shape | None
+    """The origin shape, or None if the rank is unknown."""
+    layout: Layout = ND
+    elements: tuple[Dim | None, ...] | None = None
+    """The contents of a small integer tensor, row-major, as far as they are known."""
+
+    def __str__(self) -> str:
+        return "an unmodelled type" if self.dtype is OPAQUE else str(self.type)
+
+    @property
+    def rank(self) -> int | None:
+        return None if self.shape is None else len(self.shape)
+
+    @property
+    def size(self) -> Dim:
+        """The number of elements, without padding."""
+        return symbol() if self.shape is None else product(self.shape)
+
+    @property
+    def static_shape(self) -> tuple[int, ...] | None:
+        return all_static(self.shape)
+
+    @property
+    def ints(self) -> tuple[int, ...] | None:
+        """The elements, if all of them are known."""
+        return all_static(self.elements)
+
+    @property
+    def type(self) -> TypeAttribute:
+        shape = self.shape
+        if shape is None and self.layout.origin != "ND":
+            shape = unknown_shape(len(self.layout.origin))
+        return _make_type(self.dtype, None if shape is None else _pattern(shape), self.layout)
+
+    def with_shape(self, shape: Iterable[Dim] | None) -> Tensor:
+        return Tensor(self.dtype, None if shape is None else tuple(shape), self.layout)
+
+    def with_dtype(self, dtype: DType) -> Tensor:
+        return Tensor(dtype, self.shape, self.layout)
+
+    def with_layout(self, layout: Layout) -> Tensor:
+        return Tensor(self.dtype, self.shape, layout)
+
+    def may_be(self, other: Tensor) -> bool:
+        """Whether both can describe one value."""
+        if self.dtype is not other.dtype or self.layout != other.layout:
+            return False
+        a, b = self.shape, other.shape
+        return a is None or b is None or a == b or (len(a) == len(b) and not any(map(differ, a, b)))
+
+
+def all_static(dims: tuple[Dim | None, ...] | None) -> tuple[int, ...] | None:
+    if dims is None or not all(type(dim) is int for dim in dims):
+        return None
+    return cast(tuple[int, ...], dims)
+
+
+def unknown_shape(rank: int) -> Shape:
+    return tuple(symbol() for _ in range(rank))
+
+
+def _pattern(shape: Shape) -> Pattern:
+    return tuple(dim if isinstance(dim, int) else None for dim in shape)
+
+
+def _shape(pattern: Pattern) -> Shape:
+    return tuple(symbol() if dim is None else dim for dim in pattern)
+
+
+@lru_cache(maxsize=4096)  # xDSL does not unique types, and sharing them halves an op's memory.
+def _make_type(dtype: DType, shape: Pattern | None, layout: Layout) -> TypeAttribute:
+    if shape is None:
+        return UnrankedTensorType(dtype.type)
+    stored = _pattern(storage_shape(layout, _shape(shape)))
+    dims = [DYNAMIC_INDEX if dim is None else dim for dim in stored]
+    if layout == ND:
+        return TensorType(dtype.type, dims)
+    origin_shape = shape if layout.is_blocked else ()
+    encoding = Encoding(layout.format, layout.origin, origin_shape, layout.groups)
+    return TensorType(dtype.type, dims, FormatAttr(encoding))
+
+
+def _read_type(type: Attribute) -> tuple[DType, Pattern | None, Layout]:
+    if isinstance(type, UnrankedTensorType):
+        return dtype_of(type.element_type), None, ND
+    if not isinstance(type, TensorType):
+        return OPAQUE, None, ND
+    stored = tuple(None if dim == DYNAMIC_INDEX else dim for dim in type.get_shape())
+    check(len(stored) <= MAX_RANK, f"rank {len(stored)} is above the limit of {MAX_RANK}")
+    check(all(dim is None or 0 <= dim < 2**63 for dim in stored), "a dimension is out of range")
+    if not isinstance(type.encoding, FormatAttr):
+        modelled = isinstance(type.encoding, NoneAttr)
+        return dtype_of(type.element_type) if modelled else OPAQUE, stored, ND
+    format, origin, shape, groups = type.encoding.data
+    if format in BLOCKED:
+        layout = Layout(format, origin, (stored[-1] or 0) if stored else 0, groups)
+    else:
+        layout, shape = Layout(format, origin), stored
+    needed = storage_shape(layout, _shape(shape))
+    if len(needed) != len(stored) or any(map(differ, needed, _shape(stored))):
+        raise VerifyException(
+            f"{format} stores {list(_shape(shape))} as {list(needed)}, not {list(_shape(stored))}"
+        )
+    return dtype_of(type.element_type), shape, layout
+
+
+def tensor_of(item: SSAValue | Attribute) -> Tensor:
+    """What a type, or a value's type, says. Each `?` becomes a new symbol."""
+    type = item if isinstance(item, Attribute) else item.type
+    # Hashing a type costs more than most shape rules, so the answer is kept on the type itself.
+    memo = type.__dict__.get("_ascend")
+    if memo is None:
+        dtype, shape, layout = _read_type(type)
+        is_dynamic = shape is not None and None in shape
+        memo = type.__dict__["_ascend"] = Tensor(dtype, cast(Shape, shape), layout), is_dynamic
+    tensor, is_dynamic = memo
+    return Tensor(tensor.dtype, _shape(tensor.shape), tensor.layout) if is_dynamic else tensor

@@ -1,0 +1,54 @@
+"""Verification of a whole module, with one short error that names the op."""
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation, OpResult
+from xdsl.utils.exceptions import VerifyException
+
+from ascend_dialect.errors import AscendError, check
+from ascend_dialect.names import input_ports
+from ascend_dialect.ops.structure import check_contents
+from ascend_dialect.tensors import tensor_of
+
+
+def _check_order(op: Operation, defined: set[Operation]) -> None:
+    """xDSL does not check dominance: two ops that feed each other would pass."""
+    for index, operand in enumerate(op.operands):
+        if isinstance(operand, OpResult) and operand.op not in defined:
+            block = operand.op.parent
+            region = block.parent if block else None
+            # Another block may dominate this one from further down in the text.
+            if region is None or block is op.parent or len(region.blocks) == 1:
+                raise VerifyException(f"operand {index} is used before it is defined")
+
+
+def _check_signature(func: FuncOp) -> None:
+    for port, type in zip(input_ports(func), func.function_type.inputs):
+        rank = tensor_of(type).rank
+        check(
+            not port.dims or len(port.dims) == rank, "ascend.dims needs a name for each dimension"
+        )
+        if port.default is not None and tensor_of(type).static_shape is not None:
+            check_contents(port.default, type)
+
+
+def _verify_op(op: Operation) -> None:
+    op.verify_()  # First and alone: `verify` prints the whole module into any error of this one.
+    if op.regions or op.successors or op.next_op is None:
+        op.verify(verify_nested_ops=False)
+    if isinstance(op, FuncOp):
+        _check_signature(op)
+        check(all(block.first_op for block in op.body.blocks), "has a block without a terminator")
+
+
+def verify(module: ModuleOp) -> None:
+    """Raise AscendError for the first op that breaks a rule."""
+    defined: set[Operation] = set()
+    for op in module.walk():
+        try:
+            _check_order(op, defined)
+            _verify_op(op)
+        except VerifyException as error:
+            reason = " ".join(str(error).split())
+            raise AscendError(f"'{op.name}' op {reason}", op) from None
+        defined.add(op)

@@ -1,0 +1,146 @@
+"""Large constants, which stay outside the IR until someone reads them.
+
+Beside a `.mlir` file they live in one safetensors file. Its library holds whole tensors in memory
+to write them, and the format is only a JSON header and raw bytes, so it is streamed here.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import IO, Any, NamedTuple, Protocol
+
+from ascend_dialect.dtypes import DType
+from ascend_dialect.errors import AscendError
+
+_CHUNK = 16 << 20
+_MAX_HEADER = 100 << 20
+_DTYPE_NAMES = {"i1": "BOOL", "f8E4M3FN": "F8_E4M3", "f8E5M2": "F8_E5M2"}
+
+
+class WeightError(AscendError):
+    """A weight's bytes cannot be had."""
+
+
+class Source(Protocol):
+    """Little-endian, row-major bytes. Sources that compare equal hold the same ones."""
+
+    @property
+    def size(self) -> int: ...
+
+    def read(self, start: int, stop: int) -> bytes | memoryview: ...
+
+
+def chunks(source: Source) -> Iterator[bytes | memoryview]:
+    size = source.size
+    return (source.read(start, min(start + _CHUNK, size)) for start in range(0, size, _CHUNK))
+
+
+@dataclass(frozen=True, eq=False)
+class InMemory:
+    data: bytes | memoryview
+
+    @property
+    def size(self) -> int:
+        return len(self.data)
+
+    def read(self, start: int, stop: int) -> memoryview:
+        return memoryview(self.data)[start:stop]
+
+
+@dataclass(frozen=True)
+class FileRange:
+    path: Path
+    offset: int
+    size: int
+
+    def read(self, start: int, stop: int) -> bytes:
+        try:
+            with self.path.open("rb") as file:
+                file.seek(self.offset + start)
+                data = file.read(stop - start)
+        except OSError as error:
+            raise WeightError(f"cannot read weights from {self.path}: {error.strerror}") from error
+        if len(data) != stop - start:
+            raise WeightError(f"the weight file {self.path} is truncated")
+        return data
+
+
+def _dtype_name(dtype: DType) -> str:
+    return _DTYPE_NAMES.get(dtype.name, dtype.name.replace("ui", "u").upper())
+
+
+@lru_cache(maxsize=8)
+def _read_header(path: Path, *_version: int) -> tuple[int, Any]:
+    with path.open("rb") as file:
+        length = int.from_bytes(file.read(8), "little")
+        if length > _MAX_HEADER:
+            raise ValueError("the header is too long")
+        return 8 + length, json.loads(file.read(length))
+
+
+@dataclass(frozen=True)
+class SideFileEntry:
+    """One tensor of a safetensors file, which is not opened before it is needed."""
+
+    folder: Path
+    file: str
+    key: str
+
+    def _find(self) -> tuple[FileRange, str, list[int]]:
+        path = self.folder / self.file
+        try:
+            if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(self.folder)):
+                raise WeightError(f"the weight file {path} is a link that leaves its folder")
+            stat = path.stat()
+            base, header = _read_header(path, stat.st_ino, stat.st_mtime_ns, stat.st_size)
+            if self.key not in header:
+                raise WeightError(f"the weight file {path} has no tensor '{self.key}'")
+            entry = header[self.key]
+            start, stop = map(int.__index__, entry["data_offsets"])
+            if not 0 <= start <= stop <= stat.st_size - base:
+                raise WeightError(f"the weight file {path} is truncated")
+            return FileRange(path, base + start, stop - start), entry["dtype"], entry["shape"]
+        except OSError as error:
+            raise WeightError(f"cannot read the weight file {path}: {error.strerror}") from error
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            raise WeightError(f"the weight file {path} is not a safetensors file") from error
+
+    @property
+    def size(self) -> int:
+        return self._find()[0].size
+
+    def read(self, start: int, stop: int) -> bytes:
+        return self._find()[0].read(start, stop)
+
+    def check(self, dtype: DType, shape: tuple[int, ...]) -> None:
+        _, stored_dtype, stored_shape = self._find()
+        if (stored_dtype, stored_shape) != (_dtype_name(dtype), list(shape)):
+            raise WeightError(
+                f"the weight '{self.key}' in {self.file} is {stored_dtype} {stored_shape}, "
+                f"not {_dtype_name(dtype)} {list(shape)}"
+            )
+
+
+class StoredTensor(NamedTuple):
+    dtype: DType
+    shape: tuple[int, ...]
+    source: Source
+
+
+def write_side_file(file: IO[bytes], tensors: Mapping[str, StoredTensor]) -> None:
+    """Write a safetensors file, holding one chunk in memory at a time."""
+    header: dict[str, object] = {}
+    offset = 0
+    for key, (dtype, shape, source) in tensors.items():
+        start, offset = offset, offset + source.size
+        header[key] = {"dtype": _dtype_name(dtype), "shape": shape, "data_offsets": [start, offset]}
+    text = json.dumps(header, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 8)
+    file.write(len(text).to_bytes(8, "little") + text)
+    for tensor in tensors.values():
+        file.writelines(chunks(tensor.source))
