@@ -1,0 +1,166 @@
+"""Chains of casts and format conversions, as at most one of each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from xdsl.ir import Operation, SSAValue
+
+from ascend_dialect import ops
+from ascend_dialect.dims import differ
+from ascend_dialect.dtypes import F16
+from ascend_dialect.formats import NAMED, permutation
+from ascend_dialect.ops.structure import is_ordering
+from ascend_dialect.targets import Target
+from ascend_dialect.tensors import Tensor, tensor_of
+from ascend_passes.builder import Builder, Declined, require
+from ascend_passes.casts import shortest_chain
+from ascend_passes.fusion import Fusion, Stage
+from ascend_passes.matching import permutation_of
+
+MAX_RUN = 32
+"""How many ops a match looks back, so that a chain that cannot fuse costs linear time."""
+
+_FORMATS = ("NCHW", "NHWC", "NC1HWC0", "FRACTAL_Z")
+
+
+def is_layout_transpose(op: object) -> bool:
+    """Whether `op` is the transpose from its input's format to its result's."""
+    if (perm := permutation_of(op)) is None:
+        return False
+    assert isinstance(op, ops.Transposition)
+    a, b = tensor_of(op.x).layout.format, tensor_of(op.y).layout.format
+    return a != b and a in NAMED and sorted(a) == sorted(b) and perm == permutation(a, b)
+
+
+def _is_conversion(op: object) -> bool:
+    return isinstance(op, ops.CastOp | ops.TransDataOp) or is_layout_transpose(op)
+
+
+def has_kernel(target: Target, kind: type[Operation], x: Tensor, y: Tensor) -> bool:
+    if kind is ops.TransDataOp:
+        return target.has_kernel(
+            "TransData", (x.dtype, x.layout.format), (y.dtype, y.layout.format)
+        )
+    if kind is ops.CastOp:
+        return target.has_kernel("Cast", (x.dtype, "*"), (y.dtype, "*"))
+    name = "Transpose" if kind is ops.TransposeOp else "TransposeD"
+    return target.has_kernel(name, (x.dtype, "ND"), (y.dtype, "ND"))
+
+
+@dataclass
+class Run:
+    """Conversions, with any `depend` between them, from the source's user to the root."""
+
+    ops: list[Operation]
+
+    @property
+    def source(self) -> SSAValue:
+        return self.ops[0].operands[0]
+
+    def conversions(self) -> list[Operation]:
+        return [op for op in self.ops if not isinstance(op, ops.DependOp)]
+
+    def dying(self) -> list[Operation]:
+        """The ops that no other path needs, once what waits for them waits for something else."""
+        for index in reversed(range(len(self.ops) - 1)):
+            user = self.ops[index + 1]
+            uses = self.ops[index].results[0].uses
+            if any(use.operation is not user and not is_ordering(use) for use in uses):
+                return self.ops[index + 1 :]
+        return self.ops
+
+    def ordered_source(self, build: Builder) -> SSAValue:
+        """The source, behind all the run's control edges. Edges that left it are relinked."""
+        dying, after = set(self.dying()), list[SSAValue]()
+        for op in self.ops:
+            if isinstance(op, ops.DependOp):
+                # What waits for a removed op is to wait for things that are in the list already.
+                after += [v for v in op.after if v not in build.reorderings and v not in after]
+            if op in dying and op is not self.ops[-1]:
+                build.reorder(op.results[0], [self.source, *after])
+        return build(ops.DependOp(self.source, *after)) if after else self.source
+
+
+def runs_ending_at(root: Operation) -> Iterator[Run]:
+    """The runs that end at `root`, the longest first."""
+    path = [root]
+    while len(path) < MAX_RUN:
+        above = path[-1].operands[0].owner
+        if not isinstance(above, Operation):
+            break
+        if not (isinstance(above, ops.DependOp) or _is_conversion(above)):
+            break
+        path.append(above)
+    path.reverse()
+    return (Run(path[i:]) for i, op in enumerate(path) if not isinstance(op, ops.DependOp))
+
+
+class ConversionChain(Fusion):
+    """casts, trans_datas and layout transposes -> one cast and one trans_data at most [exact]"""
+
+    name = "TransOpWithoutReshapeFusionPass"
+    root = (ops.CastOp, ops.TransDataOp, ops.TransposeOp, ops.TransposeDOp)
+    stage = Stage.CLEAN
+
+    def rewrite(self, op: Operation, build: Builder) -> SSAValue | None:
+        if not _is_conversion(op):
+            return None
+        reason = None
+        for run in runs_ending_at(op):
+            if len(run.ops) == 1 and op.operands[0].type != op.results[0].type:
+                break
+            try:
+                steps = self._plan(run, build)
+            except Declined as declined:
+                reason = declined  # The shortest run's is the most to the point.
+                continue
+            x = run.ordered_source(build)
+            for kind, to in steps:
+                x = build(kind(x, to=to))
+            return x
+        if reason:
+            raise reason
+        return None
+
+    def _plan(self, run: Run, build: Builder) -> list[tuple[type[ops.TypedOp], Tensor]]:
+        """The conversions that replace `run`, each with the dtype and layout that it gives."""
+        old = run.conversions()
+        types = [tensor_of(run.source), *(tensor_of(op.results[0]) for op in old)]
+        first, last = types[0], types[-1]
+        require(first.rank is not None, "the source's rank is unknown")
+        for op, pair in zip(old, pairwise(types)):
+            for format in () if isinstance(op, ops.CastOp) else (x.layout.format for x in pair):
+                require(format in _FORMATS, f"conversions from or to {format} do not take part")
+        if first.layout.format == last.layout.format:
+            same = first.layout == last.layout and not any(
+                map(differ, first.shape or (), last.shape or ())
+            )
+            require(same, "the ends have the same format, but not the same shape")
+        dtypes = shortest_chain((x.dtype for x in types), build.options.allow_lossy_casts)
+        require(len(dtypes) <= 2, f"{' -> '.join(map(str, dtypes))} changes values on the way")
+
+        steps: list[tuple[type[ops.TypedOp], Tensor]] = []
+        cast_first = last.dtype is F16 and first.dtype is not F16
+        if cast_first:
+            steps.append((ops.CastOp, first.with_dtype(F16)))
+        if first.layout != last.layout:
+            steps.append((ops.TransDataOp, last if cast_first else last.with_dtype(first.dtype)))
+        if first.dtype is not last.dtype and not cast_first:
+            steps.append((ops.CastOp, last))
+
+        require(len(steps) < len(old), "the path would not get shorter")
+        dying = Run(run.dying()).conversions()
+        require(
+            len(steps) <= len(dying), "other paths need these conversions, so ops would be added"
+        )
+        target = build.options.target
+        before = sum(
+            not has_kernel(target, type(op), *pair) for op, pair in zip(old, pairwise(types))
+        )
+        inputs = [first, *(to for _, to in steps)]
+        after = sum(not has_kernel(target, kind, x, to) for (kind, to), x in zip(steps, inputs))
+        require(after <= before, f"{target} has no kernel for the direct conversion")
+        return steps

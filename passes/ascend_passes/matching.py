@@ -1,0 +1,80 @@
+"""Questions that fusions ask about a value's neighbourhood."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from xdsl.ir import Operation, OpResult, SSAValue
+
+from ascend_dialect import ops
+from ascend_dialect.constants import Array
+from ascend_dialect.formats import ND, Layout
+from ascend_dialect.targets import ASCEND_950
+from ascend_dialect.tensors import tensor_of
+from ascend_passes.builder import Builder, Declined, require
+
+_Op = TypeVar("_Op", bound=Operation)
+_T = TypeVar("_T")
+
+
+def producer(value: SSAValue, kind: type[_Op]) -> _Op | None:
+    """The op that computes `value`, if it is of this kind."""
+    return value.op if isinstance(value, OpResult) and isinstance(value.op, kind) else None
+
+
+def known(answer: _T | None, reason: str) -> _T:
+    """`answer`, which the fusion cannot do without."""
+    if answer is None:
+        raise Declined(reason)
+    return answer
+
+
+def is_constant(value: SSAValue) -> bool:
+    return isinstance(value.owner, ops.ConstOp)
+
+
+def constant(value: SSAValue, what: str) -> Array:
+    """The array that `value` must be."""
+    return known(producer(value, ops.ConstOp), f"{what} is not constant").array()
+
+
+def constant_ints(value: SSAValue) -> tuple[int, ...] | None:
+    const = producer(value, ops.ConstOp)
+    return None if const is None else const.inline_values()
+
+
+def scalar(value: SSAValue) -> float | None:
+    """The element of a constant that has only one."""
+    values = constant_ints(value)
+    return values[0] if values is not None and len(values) == 1 else None
+
+
+def require_plain(op: Operation) -> None:
+    for value in (*op.operands, *op.results):
+        require(not tensor_of(value).layout.is_blocked, "an operand is in a blocked format")
+
+
+def require_sole_use(value: SSAValue, what: str) -> None:
+    require(value.has_one_use(), f"{what} is also used elsewhere")
+
+
+def permutation_of(op: object) -> tuple[int, ...] | None:
+    """The permutation of a `transpose_d`, or of a `transpose` whose operand is constant."""
+    if isinstance(op, ops.TransposeDOp):
+        return op.perm
+    return constant_ints(op.perm) if isinstance(op, ops.TransposeOp) else None
+
+
+def transposed(
+    build: Builder,
+    x: SSAValue,
+    perm: Sequence[int],
+    layout: Layout = ND,
+    like: Operation | None = None,
+) -> SSAValue:
+    """x transposed, in the spelling of the op `like`, or else in the target's."""
+    by_operand = isinstance(like, ops.TransposeOp) if like else build.options.target is ASCEND_950
+    if by_operand:
+        return build(ops.TransposeOp(x, build.ints(perm), to=layout))
+    return build(ops.TransposeDOp(x, perm=perm, to=layout))

@@ -1,0 +1,87 @@
+"""Choosing fusions, and running them as a function or as an xDSL pass."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.passes import ModulePass
+
+from ascend_dialect.errors import AscendError
+from ascend_dialect.targets import target_named
+from ascend_passes.driver import apply_fusions
+from ascend_passes.fusion import Fusion
+from ascend_passes.fusions import FUSIONS
+from ascend_passes.log import Log
+from ascend_passes.options import DEFAULT_GE_VERSION, GeVersion, Options
+
+
+def find_fusion(name: str, fusions: Iterable[type[Fusion]] = FUSIONS) -> type[Fusion] | None:
+    """The fusion with this name or alias, in any letter case."""
+    for fusion in fusions:
+        if name.strip().lower() in map(str.lower, (fusion.name, *fusion.aliases)):
+            return fusion
+    return None
+
+
+def select_fusions(
+    only: Iterable[str] | None = None,
+    disable: Iterable[str] = (),
+    extra: Iterable[type[Fusion]] = (),
+) -> list[type[Fusion]]:
+    """The `extra` and the built-in fusions, in the order that they are tried, filtered by name."""
+    known = list(FUSIONS)
+    for index, fusion in enumerate(extra):
+        if find_fusion(fusion.name, known):
+            raise AscendError(f"there are two fusions called {fusion.name}")
+        known.insert(index, fusion)
+
+    def named(name: str) -> type[Fusion]:
+        if fusion := find_fusion(name, known):
+            return fusion
+        names = ", ".join(each.name for each in known)
+        raise AscendError(f"unknown fusion '{name}'; the fusions are {names}")
+
+    chosen = set(known if only is None else map(named, only)) - set(map(named, disable))
+    return [fusion for fusion in known if fusion in chosen]
+
+
+def fuse(
+    module: ModuleOp,
+    target: str,
+    *,
+    only: Sequence[str] | None = None,
+    disable: Sequence[str] = (),
+    extra: Sequence[type[Fusion]] = (),
+    ge_version: str = str(DEFAULT_GE_VERSION),
+    allow_lossy_casts: bool = False,
+) -> Log:
+    """Run the fusion pipeline for `target` on `module`, in place."""
+    options = Options(target_named(target), GeVersion.parse(ge_version), allow_lossy_casts)
+    return apply_fusions(module, select_fusions(only, disable, extra), options)
+
+
+@dataclass(frozen=True)
+class FusionPipeline(ModulePass):
+    """Runs the Ascend fusions for one target."""
+
+    name = "ascend-fusion-pipeline"
+
+    # xDSL reads `950` as an integer and `9.1` as a float.
+    target: str | int
+    only: tuple[str, ...] | None = None
+    disable: tuple[str, ...] = ()
+    ge_version: str | int | float = str(DEFAULT_GE_VERSION)
+    allow_lossy_casts: bool = False
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        fuse(
+            op,
+            str(self.target),
+            only=self.only,
+            disable=self.disable,
+            ge_version=str(self.ge_version),
+            allow_lossy_casts=self.allow_lossy_casts,
+        )

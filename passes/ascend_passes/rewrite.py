@@ -1,0 +1,164 @@
+"""One rewrite, from what a fusion built to the change in the graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from xdsl.dialects.builtin import LocationAttr
+from xdsl.ir import Operation, OpResult, SSAValue, Use
+from xdsl.pattern_rewriter import PatternRewriter
+from xdsl.rewriter import InsertPoint
+
+from ascend_dialect.errors import AscendError
+from ascend_dialect.facts import Facts
+from ascend_dialect.names import fuse_locations
+from ascend_dialect.ops import AscendOp, ConstOp, OpaqueOp, TypedOp
+from ascend_dialect.ops.structure import is_ordering
+from ascend_dialect.tensors import Tensor, tensor_of
+from ascend_passes.builder import Builder, require
+
+
+def is_dead(op: Operation) -> bool:
+    return (
+        all(result.first_use is None for result in op.results)
+        and isinstance(op, AscendOp)
+        and op.is_pure
+    )
+
+
+def producers(values: Iterable[SSAValue]) -> list[Operation]:
+    return [value.op for value in values if isinstance(value, OpResult)]
+
+
+def erase_dead(ops: Iterable[Operation], rewriter: PatternRewriter, facts: Facts) -> None:
+    """Erase those of `ops` that nothing uses, the last first, and whatever only they used."""
+    pending = list(ops)
+    while pending:
+        op = pending.pop()
+        if op.parent is not None and is_dead(op):
+            pending += producers(op.operands)
+            facts.forget(op)
+            rewriter.erase(op)
+
+
+@dataclass
+class Rewrite:
+    """A rewrite that is about to be made. The old ops are in the graph, the new ones not yet."""
+
+    fusion: str
+    build: Builder
+    removed: Sequence[Operation]
+    """The ops that will be left without a use, users first."""
+
+    @staticmethod
+    def prepare(fusion: str, build: Builder) -> Rewrite:
+        """Check what a fusion built against the rules that hold for all of them."""
+        for old in build.replacements:
+            _keep_type(fusion, build, old)
+        for op in build.new_ops:
+            op.verify_()
+            if any(operand in build.replacements for operand in op.operands):
+                raise AscendError(f"{fusion} uses a value that it replaces", build.root)
+        rewrite = Rewrite(fusion, build, _left_unused(build))
+        if (size_of := build.options.size_of) is not None:
+            sizes = {op: size_of(op) for op in build.new_ops}
+            if expanded := [op.name for op, size in sizes.items() if size > 1]:
+                require(
+                    sum(sizes.values()) < sum(map(size_of, rewrite.removed)),
+                    f"the output format would spell {expanded[0]} out again, in no fewer nodes",
+                )
+        return rewrite
+
+    @property
+    def root(self) -> Operation:
+        return self.build.root
+
+    def summary(self) -> str:
+        """`old ops -> new ops`, without the constants among other ops."""
+
+        def names(ops: Sequence[Operation]) -> str:
+            shown = [op for op in ops if not isinstance(op, ConstOp)] or ops[:1]
+            words = [op.op_type if isinstance(op, OpaqueOp) else op.name[7:] for op in shown[:12]]
+            return ", ".join(words) + (f" and {len(shown) - 12} more" if len(shown) > 12 else "")
+
+        old, new = self.removed[::-1] or [self.root], list(self.build.new_ops)
+        return f"{names(old)} -> {names(new) or 'nothing new'}"
+
+    def _location(self, op: Operation, anchor: Operation) -> LocationAttr:
+        if anchor is not self.root or isinstance(op, ConstOp):
+            return anchor.location
+        matched = [old for old in self.removed if not isinstance(old, ConstOp)]
+        # An op that only absorbed its neighbours goes on under its own name.
+        same = [old for old in matched if type(old) is type(op)]
+        return fuse_locations(old.location for old in (*same[:1], anchor, *matched))
+
+    def commit(self, rewriter: PatternRewriter) -> None:
+        build = self.build
+        for op, anchor in build.new_ops.items():
+            op.location = self._location(op, anchor)
+            rewriter.insert(op, InsertPoint.before(anchor))
+        for old, new in build.replacements.items():
+            if new.owner in build.new_ops:
+                new.name_hint = new.name_hint or old.name_hint
+                if not isinstance(new.owner, ConstOp):
+                    build.tensor.carry(old, new)
+            rewriter.replace_all_uses_with(old, new)
+        for old, new in build.reorderings.items():
+            for depend in dict.fromkeys(use.operation for use in old.uses if is_ordering(use)):
+                x, *after = depend.operands
+                after = [value for each in after for value in (new if each is old else [each])]
+                depend.operands = [x, *dict.fromkeys(after)]
+                rewriter.notify_op_modified(depend)
+        erase_dead([*self.removed, *build.new_ops][::-1], rewriter, build.tensor)
+
+
+def _is_as_exact(new: Tensor, old: Tensor) -> bool:
+    if old.shape is None or new.shape is None:
+        return old.shape is None
+    return all(isinstance(a, int) or not isinstance(b, int) for a, b in zip(new.shape, old.shape))
+
+
+def _keep_type(fusion: str, build: Builder, old: SSAValue) -> None:
+    """A fusion never changes a result's type. At most, an inner value's gets more exact."""
+    new = build.replacements[old]
+    if new.type is old.type or new.type == old.type:
+        return
+    before, after = tensor_of(old), tensor_of(new)
+    if not before.may_be(after):
+        raise AscendError(f"{fusion} changed a result from {old.type} to {new.type}", build.root)
+    op = new.owner
+    if isinstance(op, TypedOp) and op in build.new_ops:
+        stale = list(op.results)
+        build.tensor.forget(op)
+        op.retype([old.type if result is new else result.type for result in stale])
+        fresh: dict[SSAValue, SSAValue] = dict(zip(stale, op.results))
+        for key, value in build.replacements.items():
+            build.replacements[key] = fresh.get(value, value)
+    else:
+        require(
+            _is_as_exact(after, before) and all(isinstance(u.operation, TypedOp) for u in old.uses),
+            f"its users would see {new.type} in place of {old.type}",
+        )
+
+
+def _left_unused(build: Builder) -> list[Operation]:
+    removed: dict[Operation, None] = {}
+    kept = set(build.replacements.values())
+
+    def is_gone(use: Use, value: SSAValue) -> bool:
+        return use.operation in removed or (value in build.reorderings and is_ordering(use))
+
+    def is_unused(value: SSAValue) -> bool:
+        if value in build.replacements:
+            return True
+        return value not in kept and all(is_gone(use, value) for use in value.uses)
+
+    pending = producers([*build.reorderings, *build.replacements])
+    while pending:
+        op = pending.pop()
+        is_removable = isinstance(op, AscendOp) and op.is_pure and op not in removed
+        if is_removable and all(map(is_unused, op.results)):
+            removed[op] = None
+            pending += producers(op.operands)
+    return list(removed)

@@ -1,0 +1,1 @@
+"""How a graph gets in and out, and what people run."""
