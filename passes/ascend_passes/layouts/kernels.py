@@ -1,0 +1,164 @@
+"""Which rows of a target's kernel tables an op can use, and which ops are left without one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp, ReturnOp
+from xdsl.ir import Operation, SSAValue
+
+from ascend_dialect import ops
+from ascend_dialect.dtypes import DType
+from ascend_dialect.formats import BLOCKED, Layout, plain
+from ascend_dialect.targets import Kernel, Target
+from ascend_dialect.tensors import tensor_of
+from ascend_passes.layouts.forms import Choice, Form, origin
+from ascend_passes.layouts.weights import Weights
+
+_TABLES: Mapping[type[Operation], Sequence[str]] = {
+    # The first table that the target has counts. GE lowers an op to the later ones itself.
+    ops.Conv2DOp: ("Conv2D", "Conv2DV2"),
+    ops.Conv2DV2Op: ("Conv2DV2",),
+    ops.MatMulV2Op: ("MatMulV2", "MatMulV3"),
+    ops.MatMulV3Op: ("MatMulV3",),
+    ops.BatchMatMulV2Op: ("BatchMatMulV2", "BatchMatMulV3"),
+    ops.BatchMatMulV3Op: ("BatchMatMulV3",),
+    ops.MaxPoolV3Op: ("MaxPoolV3",),
+    ops.AvgPoolV2Op: ("AvgPoolV2",),
+    ops.BNInferOp: ("BNInfer", "BatchNorm"),
+    ops.ReduceMeanOp: ("ReduceMeanD", "ReduceMean"),
+    ops.GlobalAveragePoolOp: ("ReduceMeanD", "ReduceMean"),
+    ops.ReluOp: ("Relu",),
+    ops.AddOp: ("Add",),
+    ops.CastOp: ("Cast",),
+    ops.TransposeOp: ("Transpose",),
+    ops.TransposeDOp: ("TransposeD", "Transpose"),
+    ops.PermuteOp: ("TransposeD", "Transpose"),
+}
+
+FORMAT_BOUND = (ops.WindowOp, ops.ProductOp, ops.BNInferOp)
+"""The ops whose rows fix formats. The others' rows are matched by dtype alone."""
+
+_NEED_NO_TABLE = (
+    *(ops.ElementwiseOp, ops.ConcatDOp),  # Taken to accept any format.
+    *(ops.ViewOp, ops.ShapeOp, ops.DependOp, ModuleOp, FuncOp, ReturnOp),  # No kernel runs.
+)
+_DYNAMIC_ONLY = "dynamic-shape column only"
+_STATIC_ONLY = "static shapes; BatchMatMulV2 also needs rank > 2, equal batch dims and N != 1"
+
+Dtypes = Sequence[DType]
+"""One for each operand of an op, and then one for each result."""
+
+
+def table(op: Operation, target: Target) -> Sequence[Kernel]:
+    return next(filter(None, map(target.kernels, _TABLES.get(type(op), ()))), ())
+
+
+def values_of(op: Operation) -> list[SSAValue]:
+    return [*op.operands, *op.results]
+
+
+def _holds(condition: str, op: Operation, rows: Sequence[Kernel]) -> bool:
+    """Whether a row's condition is known to be met."""
+    if not condition:
+        return True
+    shapes = [tensor_of(x).static_shape for x in op.operands]
+    if condition == _DYNAMIC_ONLY:  # A table without a static column serves static shapes too.
+        return None in shapes or all(row.condition == condition for row in rows)
+    if condition != _STATIC_ONLY or None in shapes:
+        return False
+    a, b, y = shapes[0] or (), shapes[1] or (), tensor_of(op.results[0]).shape or (1,)
+    return isinstance(op, ops.MatMulOp) or (len(a) > 2 and a[:-2] == b[:-2] and y[-1] != 1)
+
+
+def _cells(op: Operation, row: Kernel) -> list[tuple[DType, str]]:
+    """The row's entries for the operands and the result. It may list other operands, or fewer."""
+    *inputs, output = row.operands.values()
+    count = len(op.operands)
+    return [*(inputs + inputs[-1:] * count)[:count], output]
+
+
+def _layout(format: str, value: SSAValue, c0: int, groups: int, is_free: bool) -> Layout | None:
+    """What a row's format means for `value`, if the value can be brought into it."""
+    own, rank = origin(value), tensor_of(value).rank or 0
+    if format in ("ND", own.axes(rank)):
+        return own
+    if format == "FRACTAL_NZ":
+        return Layout(format, own.origin, c0)
+    if format not in BLOCKED:
+        return plain(format) if is_free else None
+    if own.axes(rank) not in BLOCKED[format]:
+        return None
+    return Layout(format, own.axes(rank), c0, groups if format == "FRACTAL_Z" else 1)
+
+
+def kernel_choices(
+    op: Operation, dtypes: Dtypes, target: Target, weights: Weights
+) -> Iterator[Choice]:
+    """The ways to run a format-bound op that its table allows, with zeros in all padding."""
+    rows = table(op, target)
+    is_convolution = isinstance(op, ops.ConvolutionOp)
+    is_cube = is_convolution or isinstance(op, ops.ProductOp)
+    parameters = range(2 if is_cube else 1, len(op.operands))
+    groups = op.groups if isinstance(op, ops.ConvolutionOp) else 1
+    for row in rows:
+        forms: list[Form] = []
+        for index, (value, (dtype, format)) in enumerate(zip(values_of(op), _cells(op, row))):
+            if index in parameters:  # They stay plain, and may be widened.
+                layout, fits = origin(value), dtype.holds(dtypes[index])
+            else:
+                is_free = is_convolution and index == 1 and value in weights
+                layout = _layout(format, value, target.c0(dtype, is_cube), groups, is_free)
+                fits = dtype is dtypes[index] and (is_convolution or format != "FRACTAL_Z")
+            if layout is None or not fits:
+                break
+            forms.append(Form(dtype, layout))
+        else:
+            if _holds(row.condition, op, rows):
+                yield Choice(tuple(forms[:-1]), (forms[-1],))
+
+
+def has_trans_data(target: Target, dtype: DType, source: Layout, result: Layout) -> bool:
+    def name(end: Layout, other: Layout) -> str:
+        if end.is_blocked:
+            return end.format
+        if other.format == "FRACTAL_NZ":
+            return "ND"
+        return other.origin if end.format == "ND" else end.format
+
+    lengths = (0, target.c0(dtype), target.c0(dtype, cube=True))
+    x, y = (dtype, name(source, result)), (dtype, name(result, source))
+    return source.c0 in lengths and result.c0 in lengths and target.has_kernel("TransData", x, y)
+
+
+def has_unknown_rank(op: Operation) -> bool:
+    return any(tensor_of(value).rank is None for value in values_of(op))
+
+
+def has_kernel(op: Operation, dtypes: Dtypes, target: Target, weights: Weights) -> bool | None:
+    """Whether the target can run `op` on these dtypes in some format. None if we cannot tell."""
+    if isinstance(op, ops.TransDataOp):
+        return has_trans_data(target, dtypes[0], tensor_of(op.x).layout, tensor_of(op.y).layout)
+    if type(op).__name__.removesuffix("Op") in target.lacks:
+        return False
+    if not (rows := table(op, target)):
+        return True if isinstance(op, _NEED_NO_TABLE) else None
+    if isinstance(op, FORMAT_BOUND):
+        return None if has_unknown_rank(op) else any(kernel_choices(op, dtypes, target, weights))
+    wanted = (dtypes[0], dtypes[-1])
+    return any((cells[0][0], cells[-1][0]) == wanted for cells in (_cells(op, r) for r in rows))
+
+
+def likely_fallbacks(module: ModuleOp, target: Target) -> tuple[list[Operation], list[Operation]]:
+    """The ops that `target` has no kernel for in their dtypes, and those that have no table."""
+    weights = Weights(module.walk())
+    verdicts = {
+        op: has_kernel(op, [tensor_of(x).dtype for x in values_of(op)], target, weights)
+        for op in module.walk()
+        if op not in weights.ops
+    }
+    return (
+        [op for op, verdict in verdicts.items() if verdict is False],
+        [op for op, verdict in verdicts.items() if verdict is None],
+    )

@@ -1,0 +1,115 @@
+"""The values that are known at compile time, and their conversion there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from ascend_dialect import ops
+from ascend_dialect.constants import (
+    Array,
+    WeightAttr,
+    array_source,
+    read_array,
+    stored_size,
+)
+from ascend_dialect.formats import permutation
+from ascend_dialect.tensors import Tensor, tensor_of
+from ascend_dialect.weights import Source
+from ascend_passes.layouts.forms import Form
+
+_MAX_COMPUTED_BYTES = 1 << 30
+
+
+class Weights:
+    """Constants, what is computed from them alone, and either of these behind a `depend`."""
+
+    def __init__(self, graph: Iterable[Operation]) -> None:
+        self.ops: set[Operation] = set()
+        self._under: dict[SSAValue, SSAValue] = {}
+        self._computed: dict[SSAValue, ops.ConstOp] = {}
+        for op in graph:
+            if isinstance(op, ops.DependOp) and op.x in self:
+                self._under[op.y] = self._under.get(op.x, op.x)
+                self.ops.add(op)
+            elif isinstance(op, ops.ConstOp) or self._can_fold(op):
+                self.ops.add(op)
+
+    def __contains__(self, value: SSAValue) -> bool:
+        return value.owner in self.ops
+
+    def _can_fold(self, op: Operation) -> bool:
+        return (
+            isinstance(op, ops.TypedOp)
+            and all(x in self and x not in self._under for x in op.operands)
+            and all(
+                y.static_shape is not None and stored_size(y) <= _MAX_COMPUTED_BYTES
+                for y in map(tensor_of, op.results)
+            )
+        )
+
+    def constant(self, value: SSAValue) -> ops.ConstOp:
+        """A `const` with the contents of `value`. It is computed on first demand."""
+        from ascend_dialect.reference.execute import run_op
+
+        def found(value: SSAValue) -> ops.ConstOp | None:
+            owner = value.owner
+            return owner if isinstance(owner, ops.ConstOp) else self._computed.get(value)
+
+        value = self._under.get(value, value)
+        pending = [value]
+        while (const := found(value)) is None:
+            op = pending[-1].owner
+            assert isinstance(op, Operation)
+            if missing := [x for x in op.operands if found(x) is None]:
+                pending += missing
+            elif found(pending.pop()) is None:
+                arrays = [x.array() for x in map(found, op.operands) if x is not None]
+                for y, array in zip(op.results, run_op(op, arrays)):
+                    self._computed[y] = ops.ConstOp.from_array(array, tensor_of(y).layout)
+        return const
+
+    def converted(self, value: SSAValue, form: Form) -> ops.ConstOp:
+        """`value` in `form`. A large one is converted when its bytes are read, and not kept."""
+        const = self.constant(value)
+        old = tensor_of(const.y)
+        assert old.shape is not None
+        order = tuple(range(len(old.shape)))
+        axes = old.layout.axes(len(order)), form.layout.axes(len(order))
+        if form.shape is None and axes[0] != axes[1]:
+            order = permutation(*axes)
+        new = Tensor(form.dtype, form.shape or tuple(old.shape[i] for i in order), form.layout)
+        key = const.value.data.key if isinstance(const.value, WeightAttr) else None
+        return ops.ConstOp(_Converted(const.value, old, order, new), new, key)
+
+
+@dataclass(frozen=True, eq=False)
+class _Converted:
+    contents: Attribute
+    old: Tensor
+    order: tuple[int, ...]
+    new: Tensor
+
+    @property
+    def size(self) -> int:
+        return stored_size(self.new)
+
+    def read(self, start: int, stop: int) -> bytes | memoryview:
+        return _convert(self).read(start, stop)
+
+
+@lru_cache(maxsize=1)  # A writer reads one weight at a time, in chunks.
+def _convert(weight: _Converted) -> Source:
+    import numpy as np
+
+    from ascend_dialect.reference.kernel import cast
+    from ascend_dialect.reference.layouts import pack
+
+    new = weight.new
+    with np.errstate(over="ignore"):
+        array: Array = cast(read_array(weight.contents, weight.old), new.dtype)
+    array = np.broadcast_to(array.transpose(weight.order), new.static_shape or ())
+    return array_source(pack(array, new.layout))
