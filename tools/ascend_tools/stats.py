@@ -1,0 +1,146 @@
+"""The totals of a run: `--stats` prints them, and the report's page is built on them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp, ReturnOp
+from xdsl.ir import Operation
+
+from ascend_dialect.ops import ConstOp, OpaqueOp
+from ascend_dialect.targets import Target
+from ascend_passes.log import Log
+
+if TYPE_CHECKING:
+    from ascend_passes.layouts import Conversion, LayoutLog
+
+MAX_TEXT = 300
+
+
+def printable(text: str) -> str:
+    """A model's text, cut to a length, with control characters and stray bytes spelled out."""
+    if len(text) > MAX_TEXT:
+        text = f"{text[: MAX_TEXT // 2]}…{text[-MAX_TEXT // 2 :]}"
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def kind_of(op: Operation) -> str:
+    """What an op is counted as: `add`, or `opaque NonZero`."""
+    return f"opaque {op.op_type}" if isinstance(op, OpaqueOp) else op.name.removeprefix("ascend.")
+
+
+def is_computation(op: Operation) -> bool:
+    return not isinstance(op, ConstOp | ModuleOp | FuncOp | ReturnOp)
+
+
+class Census(NamedTuple):
+    """One graph, before or after."""
+
+    ops: Counter[str]
+    """By kind, without constants."""
+    conversions: Sequence[Conversion]
+
+    @staticmethod
+    def of(module: ModuleOp) -> Census:
+        from ascend_passes.layouts import conversions_in
+
+        ops = Counter(kind_of(op) for op in module.walk() if is_computation(op))
+        return Census(ops, conversions_in(module))
+
+    @property
+    def bytes(self) -> int:
+        """What the conversions of static size move."""
+        return sum(conversion.bytes or 0 for conversion in self.conversions)
+
+    @property
+    def dynamic(self) -> int:
+        return sum(conversion.bytes is None for conversion in self.conversions)
+
+
+@dataclass(frozen=True)
+class Totals:
+    before: Census
+    after: Census
+    log: Log
+    fallbacks: Sequence[Operation] | None
+    """None without a target."""
+    unknown: Sequence[Operation]
+
+    @staticmethod
+    def of(
+        before: ModuleOp,
+        after: ModuleOp,
+        log: Log | None,
+        layouts: LayoutLog | None,
+        target: Target | None,
+    ) -> Totals:
+        from ascend_passes.layouts import likely_fallbacks
+
+        fallbacks, unknown = None, ()
+        if layouts is not None:
+            fallbacks, unknown = layouts.fallbacks, layouts.unknown
+        elif target is not None:
+            fallbacks, unknown = likely_fallbacks(after, target)
+        return Totals(Census.of(before), Census.of(after), log or Log(), fallbacks, unknown)
+
+    def fusion_rows(self) -> list[tuple[str, int, int]]:
+        """Name, rewrites and near misses of the fusions that have any, the busiest first."""
+        fused, missed = self.log.count("fused"), self.log.count("missed")
+        rows = [(name, fused[name], missed[name]) for name in fused | missed]
+        return sorted(rows, key=lambda row: (-row[1], -row[2], row[0]))
+
+    def op_rows(self) -> list[tuple[str, int, int]]:
+        """Each kind of op with its count before and after, the largest change first."""
+        old, new = self.before.ops, self.after.ops
+        rows = [(kind, old[kind], new[kind]) for kind in old | new]
+        return sorted(rows, key=lambda row: (-abs(row[1] - row[2]), -row[2], row[0]))
+
+
+def _table(head: Sequence[str], rows: Iterable[Sequence[str | int]]) -> str:
+    cells = [head, *([printable(str(name)), *(f"{n:,}" for n in row)] for name, *row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells)]
+    return "".join(
+        "  ".join([name.ljust(widths[0]), *map(str.rjust, row, widths[1:])]) + "\n"
+        for name, *row in cells
+    )
+
+
+def _listing(label: str, ops: Sequence[Operation]) -> str:
+    counts = Counter(map(kind_of, ops)).most_common()
+    kinds = ", ".join(f"{count:,} {printable(kind)}" for kind, count in counts)
+    return f"{label}: {len(ops):,}{f' ({kinds})' if ops else ''}\n"
+
+
+def format_stats(
+    before: ModuleOp,
+    after: ModuleOp,
+    log: Log | None,
+    layouts: LayoutLog | None,
+    target: Target | None = None,
+) -> str:
+    """The text of `--stats`. `before` is a clone of the graph from before it was rewritten."""
+    totals = Totals.of(before, after, log, layouts, target)
+    old, new = totals.before, totals.after
+    parts: list[str] = []
+    if log is not None:
+        total = ("total", log.count("fused").total(), log.count("missed").total())
+        parts.append(_table(("fusion", "rewrites", "near misses"), [*totals.fusion_rows(), total]))
+    total = ("total, without constants", old.ops.total(), new.ops.total())
+    parts.append(_table(("op", "before", "after"), [*totals.op_rows(), total]))
+    rows = [
+        ("count", len(old.conversions), len(new.conversions)),
+        ("bytes moved", old.bytes, new.bytes),
+    ]
+    if old.dynamic or new.dynamic:
+        rows.append(("of dynamic size, not in the bytes", old.dynamic, new.dynamic))
+    parts.append(_table(("conversions", "before", "after"), rows))
+    if totals.fallbacks is not None:
+        parts.append(
+            _listing("likely AI CPU fallbacks", totals.fallbacks)
+            + _listing("ops with no kernel table", totals.unknown)
+        )
+    return "\n".join(parts)
