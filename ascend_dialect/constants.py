@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
-from xdsl.dialects.builtin import BytesAttr, DenseIntOrFPElementsAttr
+from xdsl.dialects.builtin import AnyFloat, BytesAttr, DenseIntOrFPElementsAttr, TensorType
 from xdsl.ir import Attribute, Data
 from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
@@ -35,8 +35,9 @@ MAX_INLINE_ELEMENTS = 64
 """Larger tensors become weights."""
 MAX_INLINE_BLOB = 4096
 
+_MAX_LISTED_ELEMENTS = 100  # As in xDSL and MLIR.
 _NONZERO_TO_1 = bytes([0] + [1] * 255)
-_NONZERO_TO_FF = bytes([0] + [255] * 255)  # How xDSL stores true.
+NONZERO_TO_FF = bytes([0] + [255] * 255)  # How xDSL stores true.
 
 
 @irdl_attr_definition
@@ -63,7 +64,7 @@ class Weight:
     file: str
     """The side file, relative to the `.mlir` file. Empty for a weight that is in none yet."""
     key: str
-    source: Source | None
+    source: Source | SideFileEntry | None
 
 
 @irdl_attr_definition
@@ -82,8 +83,8 @@ class WeightAttr(Data[Weight]):
         path = PureWindowsPath(file)  # It knows both kinds of separator, and drives.
         if path.anchor or ".." in path.parts or "\0" in file:
             parser.raise_error("a weight file must lie inside the folder of its .mlir file", start)
-        folder = Path(parser.lexer.input.name).absolute().parent
-        return Weight(file, key, SideFileEntry(folder, file, key) if file else None)
+        reader = Path(parser.lexer.input.name).absolute()
+        return Weight(file, key, SideFileEntry(reader, file, key) if file else None)
 
     def print_parameter(self, printer: Printer) -> None:
         printer.print_string(f'<"{quote(self.data.file)}", "{quote(self.data.key)}">')
@@ -110,6 +111,27 @@ def _prints_exactly(value: float) -> bool:
     return math.isfinite(value) and not (1e6 <= abs(value) < 1e17 and value == int(value))
 
 
+def is_exact_as_text(dense: DenseIntOrFPElementsAttr[Any]) -> bool:
+    return not isinstance(dense.get_element_type(), AnyFloat) or all(
+        map(_prints_exactly, dense.get_values())
+    )
+
+
+def print_dense(printer: Printer, dense: DenseIntOrFPElementsAttr[Any]) -> None:
+    """As xDSL would, but in hexadecimal where that is not exact, and without unpacking a splat."""
+    data, element = dense.data.data, dense.get_element_type()
+    first = data[: element.compile_time_size]
+    shown = dense
+    if len(dense) > 1 and data.count(first) == len(dense):
+        shown = DenseIntOrFPElementsAttr(TensorType(element, ()), BytesAttr(first))
+    if len(shown) <= _MAX_LISTED_ELEMENTS and is_exact_as_text(shown):
+        shown.print_without_type(printer)
+    else:
+        printer.print_string(f'dense<"0x{shown.data.data.hex().upper()}">')
+    printer.print_string(" : ")
+    printer.print_attribute(dense.type)
+
+
 def _weight(source: Source, key: str | None) -> WeightAttr:
     if key is None:
         import zlib
@@ -127,11 +149,9 @@ def contents_from(source: Source, tensor: Tensor, key: str | None = None) -> Con
         return _weight(source, key)
     data = bytes(source.read(0, source.size))
     if dtype is BOOL:
-        data = data.translate(_NONZERO_TO_FF)
+        data = data.translate(NONZERO_TO_FF)
     dense = DenseIntOrFPElementsAttr(cast(Any, tensor.type), BytesAttr(data))
-    if dtype.is_float and not all(map(_prints_exactly, dense.get_values())):
-        return BitsAttr(data)
-    return dense
+    return dense if is_exact_as_text(dense) else BitsAttr(data)
 
 
 def dtype_of_array(array: Array) -> DType:
@@ -169,11 +189,10 @@ def source_of(contents: Attribute, tensor: Tensor | None = None) -> Source:
             f"the weight '{contents.data.key}' has no file: its graph was printed to standard "
             "output, which keeps no weights; write it with -o instead"
         )
-    if tensor is not None:
-        if isinstance(source, SideFileEntry):
-            source.check(tensor.dtype, stored_shape(tensor))
-        if source.size != stored_size(tensor):
-            raise WeightError(f"{source.size} bytes do not make a {tensor}")
+    if isinstance(source, SideFileEntry):
+        source = source.locate(tensor.dtype, stored_shape(tensor)) if tensor else source.locate()
+    if tensor is not None and source.size != stored_size(tensor):
+        raise WeightError(f"{source.size} bytes do not make a {tensor}")
     return source
 
 

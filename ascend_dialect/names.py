@@ -86,6 +86,10 @@ def node_name(op: Operation) -> str | None:
     return read_name(next(names, None))
 
 
+def file_position(location: LocationAttr) -> FileLineColLoc | None:
+    return next((leaf for leaf in _leaves(location) if isinstance(leaf, FileLineColLoc)), None)
+
+
 def describe_location(location: LocationAttr) -> str | None:
     """`file:line:col` or `node 'name'`, for a message."""
     for leaf in _leaves(location):

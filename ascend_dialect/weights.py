@@ -12,6 +12,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from stat import S_ISREG
 from typing import IO, Any, NamedTuple, Protocol
 
 from ascend_dialect.dtypes import DType
@@ -19,6 +20,7 @@ from ascend_dialect.errors import AscendError
 
 _CHUNK = 16 << 20
 _MAX_HEADER = 100 << 20
+_METADATA = {"producer": "ascend-opt"}
 _DTYPE_NAMES = {"i1": "BOOL", "f8E4M3FN": "F8_E4M3", "f8E5M2": "F8_E5M2"}
 
 
@@ -74,56 +76,69 @@ def _dtype_name(dtype: DType) -> str:
     return _DTYPE_NAMES.get(dtype.name, dtype.name.replace("ui", "u").upper())
 
 
+class _Header(NamedTuple):
+    size: int
+    entries: Any
+
+
 @lru_cache(maxsize=8)
-def _read_header(path: Path, *_version: int) -> tuple[int, Any]:
+def _read_header(path: Path, *_version: int) -> _Header:
     with path.open("rb") as file:
         length = int.from_bytes(file.read(8), "little")
         if length > _MAX_HEADER:
             raise ValueError("the header is too long")
-        return 8 + length, json.loads(file.read(length))
+        return _Header(8 + length, json.loads(file.read(length)))
+
+
+def _header(path: Path) -> tuple[int, _Header]:
+    """The file's size, and its header."""
+    stat = path.stat()
+    if not S_ISREG(stat.st_mode):
+        raise ValueError("opening a pipe would wait for ever")
+    return stat.st_size, _read_header(path, stat.st_ino, stat.st_mtime_ns, stat.st_size)
 
 
 @dataclass(frozen=True)
 class SideFileEntry:
     """One tensor of a safetensors file, which is not opened before it is needed."""
 
-    folder: Path
+    reader: Path
+    """The `.mlir` file that refers to it."""
     file: str
     key: str
 
-    def _find(self) -> tuple[FileRange, str, list[int]]:
-        path = self.folder / self.file
+    def locate(self, dtype: DType | None = None, shape: tuple[int, ...] = ()) -> FileRange:
+        """Where the bytes are. With `dtype`, they must be stored as that, in `shape`."""
+        folder = self.reader.parent
+        path = folder / self.file
         try:
-            if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(self.folder)):
+            if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
                 raise WeightError(f"the weight file {path} is a link that leaves its folder")
-            stat = path.stat()
-            base, header = _read_header(path, stat.st_ino, stat.st_mtime_ns, stat.st_size)
-            if self.key not in header:
+            size, header = _header(path)
+            if self.key not in header.entries:
                 raise WeightError(f"the weight file {path} has no tensor '{self.key}'")
-            entry = header[self.key]
+            entry = header.entries[self.key]
             start, stop = map(int.__index__, entry["data_offsets"])
-            if not 0 <= start <= stop <= stat.st_size - base:
+            if not 0 <= start <= stop <= size - header.size:
                 raise WeightError(f"the weight file {path} is truncated")
-            return FileRange(path, base + start, stop - start), entry["dtype"], entry["shape"]
+            if dtype and (entry["dtype"], entry["shape"]) != (_dtype_name(dtype), list(shape)):
+                raise WeightError(
+                    f"the weight '{self.key}' in {self.file} is {entry['dtype']} {entry['shape']}, "
+                    f"not {_dtype_name(dtype)} {list(shape)}"
+                )
+            return FileRange(path, header.size + start, stop - start)
         except OSError as error:
             raise WeightError(f"cannot read the weight file {path}: {error.strerror}") from error
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise WeightError(f"the weight file {path} is not a safetensors file") from error
 
-    @property
-    def size(self) -> int:
-        return self._find()[0].size
 
-    def read(self, start: int, stop: int) -> bytes:
-        return self._find()[0].read(start, stop)
-
-    def check(self, dtype: DType, shape: tuple[int, ...]) -> None:
-        _, stored_dtype, stored_shape = self._find()
-        if (stored_dtype, stored_shape) != (_dtype_name(dtype), list(shape)):
-            raise WeightError(
-                f"the weight '{self.key}' in {self.file} is {stored_dtype} {stored_shape}, "
-                f"not {_dtype_name(dtype)} {list(shape)}"
-            )
+def is_our_side_file(path: Path) -> bool:
+    """Whether `write_side_file` wrote it. Any other safetensors file may be a user's only copy."""
+    try:
+        return _header(path)[1].entries["__metadata__"] == _METADATA
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+        return False
 
 
 class StoredTensor(NamedTuple):
@@ -134,7 +149,7 @@ class StoredTensor(NamedTuple):
 
 def write_side_file(file: IO[bytes], tensors: Mapping[str, StoredTensor]) -> None:
     """Write a safetensors file, holding one chunk in memory at a time."""
-    header: dict[str, object] = {}
+    header: dict[str, object] = {"__metadata__": _METADATA}
     offset = 0
     for key, (dtype, shape, source) in tensors.items():
         start, offset = offset, offset + source.size

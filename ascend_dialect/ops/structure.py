@@ -20,6 +20,8 @@ from ascend_dialect.constants import (
     array_source,
     contents_from,
     dtype_of_array,
+    is_exact_as_text,
+    print_dense,
     read_array,
     source_of,
     stored_size,
@@ -62,6 +64,16 @@ class ConstOp(AscendOp):
     def __init__(self, source: Source, tensor: Tensor, key: str | None = None) -> None:
         value = contents_from(source, tensor, key)
         Operation.__init__(self, result_types=[tensor.type], properties={"value": value})
+
+    @classmethod
+    def create(cls, **parts: Any) -> Self:
+        """A small literal from text gets the form that it would have from `contents_from`."""
+        op = super().create(**parts)
+        value = op.properties.get("value")
+        is_small = isinstance(value, DenseIntOrFPElementsAttr) and len(value) <= MAX_INLINE_ELEMENTS
+        if is_small and not is_exact_as_text(value) and op.result_types == (value.type,):
+            op.properties["value"] = BitsAttr(value.data.data)
+        return op
 
     @staticmethod
     def from_array(array: Array, layout: Layout = ND) -> ConstOp:
@@ -118,8 +130,10 @@ class ConstOp(AscendOp):
     def print(self, printer: Printer) -> None:
         printer.print_op_attributes(self.attributes, print_keyword=True)
         printer.print_string(" ")
-        printer.print_attribute(self.value)
-        if not isinstance(self.value, DenseIntOrFPElementsAttr):
+        if isinstance(self.value, DenseIntOrFPElementsAttr):
+            print_dense(printer, self.value)
+        else:
+            printer.print_attribute(self.value)
             printer.print_string(" : ")
             printer.print_attribute(self.y.type)
 

@@ -9,12 +9,23 @@ from typing import IO
 
 from ascend_dialect.errors import AscendError
 
+STANDARD_STREAM = Path("-")
+
+
+def is_stream(path: Path) -> bool:
+    """Whether `path` is `-`, a device or a pipe, which can be neither replaced nor given a twin."""
+    return (
+        path == STANDARD_STREAM
+        or path.parent in (Path("/dev"), Path("/dev/fd"))
+        or (os.path.exists(path) and not os.path.isfile(path))
+    )
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` if the block ends without an error."""
     try:
-        if path.exists() and not path.is_file():  # /dev/null, or a pipe.
+        if is_stream(path):
             with path.open("wb") as file:
                 yield file
             return

@@ -1,0 +1,71 @@
+"""MLIR's tokens, by one regular expression.
+
+xDSL's lexer is several times slower, takes exponential time over a string that is not closed, and
+does not accept escaped UTF-8 as text.
+"""
+
+import re
+
+from xdsl.utils.exceptions import ParseError
+from xdsl.utils.lexer import Input, Span, Token
+from xdsl.utils.mlir_lexer import (
+    KIND_BY_PUNCTUATION_SPELLING,
+    MLIRLexer,
+    MLIRToken,
+    MLIRTokenKind,
+    StringLiteral,
+)
+
+MAX_NUMBER_LENGTH = 1000
+
+_NAME = r"[a-zA-Z_][a-zA-Z0-9_$.]*+"
+_SUFFIX = r"(?:[0-9]++|[a-zA-Z$._-][a-zA-Z0-9$._-]*+)"
+_STRING = r'"(?:[^"\\\n\v\f]++|\\(?:["nt\\]|[0-9A-Fa-f]{2}))*+"'
+_PATTERNS = {
+    "PERCENT_IDENT": f"%{_SUFFIX}",
+    "BARE_IDENT": _NAME,
+    "PUNCTUATION": r"->|\{-\#|\#-\}|\.\.\.|[-:,=<>(){}\[\]+?/*|]",
+    "FLOAT_LIT": r"[0-9]++\.[0-9]*+(?:[eE][+-]?[0-9]++)?",
+    "INTEGER_LIT": r"0x[0-9a-fA-F]++|[0-9]++",
+    "STRING_LIT": _STRING,
+    "HASH_IDENT": rf"\#{_SUFFIX}",
+    "EXCLAMATION_IDENT": f"!{_SUFFIX}",
+    "CARET_IDENT": rf"\^{_SUFFIX}",
+    "AT_IDENT": f"@(?:{_NAME}|{_STRING})",
+    "EOF": r"\Z",
+    "ERROR": ".",
+}
+_TOKEN = re.compile(
+    rf"(?:\s++|//[^\n]*+)*+(?:{'|'.join(f'(?P<{k}>{v})' for k, v in _PATTERNS.items())})", re.ASCII
+)
+_KINDS = dict(MLIRTokenKind.__members__)
+
+
+class Lexer(MLIRLexer):
+    def lex(self) -> MLIRToken:
+        match = _TOKEN.match(self.input.content, self.pos)
+        assert match is not None
+        group = match.lastgroup or ""
+        start, self.pos = match.span(group)
+        span = Span(start, self.pos, self.input)
+        if group == "PUNCTUATION":
+            return Token(KIND_BY_PUNCTUATION_SPELLING[match[group]], span)
+        if group == "STRING_LIT":
+            return _string_token(start, self.pos, self.input)
+        if group == "ERROR":
+            if match[group] == '"':
+                raise ParseError(span, "the string is not closed on its line, or has a bad escape")
+            raise ParseError(span, f"unexpected character {match[group]!r}")
+        if self.pos - start > MAX_NUMBER_LENGTH and group.endswith("_LIT"):
+            raise ParseError(span, f"the number is above the limit of {MAX_NUMBER_LENGTH} digits")
+        return Token(_KINDS[group], span)
+
+
+def _string_token(start: int, end: int, input: Input) -> MLIRToken:
+    literal = StringLiteral(start, end, input)
+    if input.content.find("\\", start, end) >= 0:
+        try:
+            literal.bytes_contents.decode()
+        except UnicodeDecodeError:
+            return Token(MLIRTokenKind.BYTES_LIT, literal)
+    return Token(MLIRTokenKind.STRING_LIT, literal)
