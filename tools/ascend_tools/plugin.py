@@ -1,8 +1,29 @@
 """The entry point by which stock xDSL tools find us. They all import it, so it stays light."""
 
+import re
+from collections.abc import Iterator
+from dataclasses import field, make_dataclass
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
 from xdsl.ir import Dialect
 from xdsl.passes import ModulePass
 from xdsl.universe import Universe
+
+
+def pass_name(fusion: str) -> str:
+    """`FuseMeanWithMeanPass` is `ascend-fuse-mean-with-mean`."""
+    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", fusion.removesuffix("Pass"))
+    return f"ascend-{words.lower()}"
+
+
+def _fusion_names() -> Iterator[str]:
+    """The names as their declarations spell them. Importing those would load the whole dialect."""
+    spec = find_spec("ascend_passes")
+    assert spec is not None and spec.origin is not None
+    for path in sorted(Path(spec.origin).with_name("fusions").glob("*.py")):
+        yield from re.findall(r'^    name = "(\w+)"$', path.read_text("utf-8"), re.MULTILINE)
 
 
 def _dialect() -> Dialect:
@@ -17,6 +38,30 @@ def _pipeline() -> type[ModulePass]:
     return FusionPipeline
 
 
+def _one_fusion(name: str) -> type[ModulePass]:
+    """The pipeline with only this fusion."""
+    from ascend_passes.pipeline import select_fusions
+
+    return make_dataclass(
+        name,
+        [("only", tuple[str, ...], field(default=(name,), init=False))],
+        bases=(_pipeline(),),
+        namespace={"name": pass_name(name), "__doc__": select_fusions([name])[0].rule()},
+        frozen=True,
+    )
+
+
+def _layouts() -> type[ModulePass]:
+    from ascend_passes.layouts import AssignLayouts
+
+    return AssignLayouts
+
+
 UNIVERSE = Universe(
-    all_dialects={"ascend": _dialect}, all_passes={"ascend-fusion-pipeline": _pipeline}
+    all_dialects={"ascend": _dialect},
+    all_passes={
+        "ascend-fusion-pipeline": _pipeline,
+        "ascend-assign-layouts": _layouts,
+        **{pass_name(name): partial(_one_fusion, name) for name in _fusion_names()},
+    },
 )

@@ -1,0 +1,32 @@
+"""Each lit file as one test. `lit test/filecheck` runs the same files, a few times slower."""
+
+import subprocess
+import unittest
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+from forked import ForkingPopen
+from lit.LitTestCase import load_test_suite
+
+from ascend_tools import mlir
+
+ROOT = Path(__file__).with_name("filecheck")
+FILES = sorted(path for path in ROOT.rglob("*.mlir") if "Inputs" not in path.parts)
+
+
+@pytest.fixture(scope="module")
+def cases():
+    for module in ("opt.command", "opt.fusions"):  # Once, for all the forks.
+        import_module(f"ascend_tools.{module}")
+    mlir.new_context()
+    suite = load_test_suite([str(ROOT)])
+    return {case.id().partition(" :: ")[2]: case for case in suite}
+
+
+@pytest.mark.parametrize("name", [path.relative_to(ROOT).as_posix() for path in FILES])
+def test_lit(name, cases, monkeypatch):
+    monkeypatch.setattr(subprocess, "Popen", ForkingPopen)
+    result = cases[name].run(unittest.TestResult())
+    if not result.wasSuccessful():
+        pytest.fail("\n".join(text for _, text in result.errors + result.failures), pytrace=False)
