@@ -1,0 +1,94 @@
+"""From a file to a ModelDef and back, with a word for the files that are mistaken for one."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from google.protobuf import text_format
+from google.protobuf.message import DecodeError, EncodeError
+
+from ascend_dialect.errors import AscendError
+from ascend_tools.ge.schema import Message, ModelDef
+
+MAX_BYTES = 2**31 - 1
+"""protobuf's limit."""
+
+_DUMP = "the ge_proto_*.txt dump"
+_OTHER_FILES = {
+    rb"IMOD": f"a compiled .om model, which cannot be rewritten; use its source model or {_DUMP}",
+    rb"\s*(ir_version|producer_name)\s*:|\s*graph\s*\{\s*node\s*\{": (
+        f"a ge_onnx dump, which is only for viewing; use {_DUMP} (DUMP_GRAPH_FORMAT=ge_proto)"
+    ),
+    rb"\s*graph\(": f"a readable dump; use {_DUMP} (DUMP_GRAPH_FORMAT=ge_proto)",
+    rb"\x08[\x01-\x1f][\x12\x1a\x22\x28\x32\x3a\x42]": "an ONNX model; give it the suffix .onnx",
+}
+_TEXT_START = re.compile(rb"\s*(name\s*:|graph\s*\{|version\s*:|#)")
+
+
+def _read_bytes(path: Path, binary: bool) -> bytes:
+    try:
+        with path.open("rb") as file:
+            head = file.peek(256).removeprefix(b"\xef\xbb\xbf")
+            for pattern, what in _OTHER_FILES.items():
+                if re.match(pattern, head):
+                    raise AscendError(f"{path} is {what}")
+            if binary and path.stat().st_size > MAX_BYTES:
+                raise AscendError(f"{path} is larger than 2 GB, which no .air file is")
+            return file.read()
+    except OSError as error:
+        raise AscendError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _parse_binary(path: Path, data: bytes) -> Message:
+    try:
+        return ModelDef.FromString(data)
+    except (DecodeError, UnicodeDecodeError):
+        if _TEXT_START.match(data):
+            raise AscendError(f"{path} is a text dump; give it the suffix .txt") from None
+        raise AscendError(f"{path} is truncated, or is not an .air file") from None
+
+
+def _parse_text(path: Path, data: bytes) -> Message:
+    try:
+        text = data.decode("utf-8-sig")
+        # Through the binary form, whose limit on nesting would otherwise be met only on writing.
+        return ModelDef.FromString(text_format.Parse(text, ModelDef()).SerializeToString())
+    except UnicodeDecodeError:
+        raise AscendError(
+            f"{path} is not UTF-8 text; if it is a binary graph, give it the suffix .air"
+        ) from None
+    except text_format.ParseError as error:
+        line = error.GetLine()
+        if not line or (line > data.rstrip().count(b"\n") and data.count(b"{") > data.count(b"}")):
+            raise AscendError(f"{path} is truncated; dump the graph again") from None
+        reason = re.sub(r"^[\d:]+ : ('.*?': )?", "", str(error), flags=re.S)
+        place = f"{path}:{line}:{error.GetColumn()}"
+        raise AscendError(f"{place}: not a ge_proto dump: {reason[:160]}") from None
+    except ValueError as error:
+        raise AscendError(f"{path} is not a ge_proto dump: {str(error)[:160]}") from None
+    except (RecursionError, DecodeError, EncodeError):
+        raise AscendError(f"{path} is nested too deeply, or holds more than 2 GB") from None
+
+
+def load(path: Path, binary: bool) -> Message:
+    model = (_parse_binary if binary else _parse_text)(path, _read_bytes(path, binary))
+    if not model.graph:
+        raise AscendError(f"{path} holds no GE graph: it is empty, truncated, or something else")
+    nodes = model.graph[0].op
+    if nodes and not any(node.input_desc or node.output_desc for node in nodes):
+        raise AscendError(
+            f"{path} has no tensor descriptors, as under DUMP_GE_GRAPH=3; "
+            "dump the graph again with DUMP_GE_GRAPH=1"
+        )
+    return model
+
+
+def serialize(model: Message, binary: bool) -> bytes:
+    data = model.SerializeToString(deterministic=True)
+    if binary:
+        return data
+    model.DiscardUnknownFields()
+    if model.ByteSize() != len(data):
+        raise AscendError("the graph has fields of a newer GE, which text would lose; write .air")
+    return text_format.MessageToString(model, as_utf8=False).encode()

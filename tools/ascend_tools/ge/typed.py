@@ -1,0 +1,197 @@
+"""A GE node as a typed op, where that says exactly what the node does."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from xdsl.ir import SSAValue
+from xdsl.utils.exceptions import VerifyException
+
+from ascend_dialect import ops
+from ascend_dialect.dtypes import I8, OPAQUE, DType
+from ascend_dialect.errors import check
+from ascend_dialect.formats import ND, Layout
+from ascend_dialect.ops import properties
+from ascend_dialect.tensors import Tensor, tensor_of
+from ascend_tools.ge.attributes import UNDEFINED, dtype_number, dtype_numbered, get
+from ascend_tools.ge.descriptors import Descriptor, read_descriptor
+from ascend_tools.ge.prototypes import BY_TYPE, Implied, Prototype, Unread, ge_layouts
+from ascend_tools.ge.schema import Message
+
+_BOOKKEEPING = re.compile(
+    r"_.*|.*_pattern|T|T(idx|perm|shape|params|indices|axis|paddings)|SrcT|DstT|imply_type"
+    r"|isCheckSupported|is_input_const|has_infered_verified|tvm_origin_input_num|fusion_scope"
+    r"|(in|out)put_format|(in|out)put_names|original_type|name|OwnerGraphIsUnknown",
+    re.S,
+)
+"""Attributes that GE and the frameworks leave on a node, and that do not change its result."""
+_OFF_BY_DEFAULT = ("continuous_input", "continuous_output", "reference", "truncate", "Truncate")
+_INSTRUCTIONS = re.compile(
+    r"_.*(stream|label|cannot_be|do_not|no_need|keep_dtype|custom_dtype|precision|impl_mode|hf32"
+    r"|parallel_group|super_kernel|fusion_group|core_num|specified_engine|exclude_engines"
+    r"|deterministic|recompute|no_task|nopadding|no_padding).*",
+    re.S,
+)
+"""Private attributes that tell GE how to run this very node, and that a fusion would drop."""
+
+_AXIS_FREE = (ops.ElementwiseOp, ops.CastOp, ops.CastLikeOp, ops.TransDataOp, ops.Transposition)
+_DTYPE_ATTRIBUTES = {"Cast": "dst_type", "Shape": "dtype", "HistogramV2": "y_dtype"}
+_CHANNEL_FIRST = ("ND", "NCHW", "NCDHW")
+
+
+def is_ordinary(node: Message, known: Sequence[str]) -> bool:
+    """Whether nothing on a node but the `known` attributes bears on what it does, or where."""
+    is_placed = node.input_i or node.output_i or node.stream_id > 0
+    if is_placed or node.subgraph_name or any(desc.reuse_input for desc in node.output_desc):
+        return False
+    for name in node.attr:
+        if name in _OFF_BY_DEFAULT or _INSTRUCTIONS.fullmatch(name):
+            if get(node, name) not in (None, False, ""):
+                return False
+        elif name not in known and not _BOOKKEEPING.fullmatch(name):
+            return False
+    return True
+
+
+def same_order(a: Layout, b: Layout) -> bool:
+    """Whether two formats put every element in the same place, and name its axes alike."""
+    return a == b or (a.format in _CHANNEL_FIRST and b.format in _CHANNEL_FIRST)
+
+
+def _describes(desc: Descriptor, tensor: Tensor) -> bool:
+    if desc.is_blank:
+        is_unset = desc.dtype_name in ("DT_FLOAT", "DT_UNDEFINED")
+        is_unnamed = desc.format == "ND" or tensor.layout == ND
+        fits = is_unnamed or desc.format == tensor.layout.format
+        return fits and (is_unset or desc.dtype is tensor.dtype)
+    declared = desc.tensor
+    if declared is None or not same_order(declared.layout, tensor.layout):
+        return False
+    return declared.with_layout(tensor.layout).may_be(tensor)
+
+
+def _property(kind: properties.Kind, value: object) -> object:
+    if kind is properties.DTYPE:
+        return None if value == UNDEFINED else dtype_numbered(value)
+    if kind is properties.INTS:
+        check(isinstance(value, tuple) and all(type(n) is int for n in value), "not a list")
+    else:
+        types = {properties.TEXT: str, properties.NUMBER: float | int}
+        check(isinstance(value, types.get(kind, int)), "an attribute has another type")
+    return value
+
+
+def _properties(node: Message, prototype: Prototype) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for name, definition in prototype.op.get_irdl_definition().properties.items():
+        value = get(node, name, prototype.defaults.get(name))
+        if value is not None:
+            values[name] = _property(prototype.op.PROPERTIES[name], value)
+            check(values[name] is not OPAQUE, "the data type is not modelled")
+        else:
+            is_optional = "Opt" in type(definition).__name__
+            check(is_optional or definition.default_value is not None, f"{name} is missing")
+    return values
+
+
+def _check_attributes(node: Message, prototype: Prototype, op: ops.TypedOp) -> None:
+    for name, rule in prototype.attributes.items():
+        if isinstance(rule, Implied):
+            actual, needed = get(node, name, rule.default), rule.value(op)
+            needed = dtype_number(needed) if isinstance(needed, DType) else needed
+            # A grouped format is spelled FRACTAL_Z:32.
+            actual = actual.partition(":")[0] if isinstance(actual, str) else actual
+            check(actual is None or actual == needed, f"{name} contradicts the descriptors")
+        elif not isinstance(rule, Unread):
+            check(get(node, name, rule) == rule, f"{name} is not modelled")
+
+
+def _check_formats(op: ops.TypedOp, inputs: Sequence[Descriptor], output: Descriptor) -> None:
+    if not isinstance(op, _AXIS_FREE):
+        check(not any(desc.is_rearranged for desc in (*inputs, output)), "axes mean the origin's")
+    for port, layout in ge_layouts(op).items():
+        format = (*inputs, output)[port].format
+        if format == "ND":
+            check(layout.format in _CHANNEL_FIRST, "the axes are not named")
+        else:
+            check(format == layout.format, "the axes are named otherwise")
+    if isinstance(op, ops.GlobalAveragePoolOp) and output.is_blank:
+        check(same_order(tensor_of(op.x).layout, ND), "GE would take the axes from 2 on")
+
+
+def _requested(node: Message, output: Descriptor, x: Tensor) -> Tensor | DType | None:
+    """What only the result's type says."""
+    if not output.is_blank:
+        return output.tensor
+    check(node.type not in ("Histogram", "TransData"), "the result is not known")
+    is_cube = issubclass(BY_TYPE[node.type].op, ops.ConvolutionOp | ops.ProductOp)
+    check(not (is_cube and x.dtype is I8), "the result's data type is not known")
+    if node.type not in _DTYPE_ATTRIBUTES:
+        return None
+    dtype = dtype_numbered(
+        get(node, _DTYPE_ATTRIBUTES[node.type], 3 if node.type != "Cast" else "")
+    )
+    check(dtype is not OPAQUE, "the data type is not modelled")
+    return dtype
+
+
+def _operands(
+    node: Message, prototype: Prototype, values: Sequence[SSAValue | None]
+) -> tuple[list[SSAValue], list[Descriptor]]:
+    ports = prototype.ports("inputs", len(values))
+    check(not any(values[len(ports) :]), "there are more inputs than ports")
+    for port, value in zip(ports, [*values, *[None] * len(ports)]):
+        check(port.endswith("?") or (value is None) == port.endswith("!"), "a port is wrong")
+    operands = [value for value in values if value is not None]
+    inputs = [read_descriptor(desc) for desc in node.input_desc[: len(operands)]]
+    check(operands and len(inputs) == len(operands), "an input has no descriptor")
+    for desc, operand in zip(inputs, operands):
+        check(_describes(desc, tensor_of(operand)), "the ends of an edge disagree")
+    return operands, inputs
+
+
+def result_ports(node: Message) -> list[int]:
+    """The output ports that the results of a node's typed op stand for."""
+    ports = BY_TYPE[node.type].ports("outputs", len(node.output_desc))
+    return [index for index, port in enumerate(ports) if not port.endswith("!")]
+
+
+def _declare_results(op: ops.TypedOp, outputs: Sequence[Descriptor]) -> None:
+    check(len(outputs) == len(op.results), "the number of outputs is wrong")
+    types = []
+    for desc, result in zip(outputs, op.results):
+        inferred = tensor_of(result)
+        check(_describes(desc, inferred), "the result is not what its descriptor says")
+        declared = None if desc.is_blank else desc.tensor
+        is_usable = declared is not None and declared.shape is not None
+        types.append(
+            inferred.with_shape(declared.shape).type if declared and is_usable else result.type
+        )
+    op.retype(types)
+    op.verify_()
+
+
+def typed_op(node: Message, values: Sequence[SSAValue | None]) -> ops.TypedOp | None:
+    """The op for a node whose input ports hold `values`. It is in no block yet."""
+    prototype = BY_TYPE.get(node.type)
+    if not prototype or not is_ordinary(node, [*prototype.op.PROPERTIES, *prototype.attributes]):
+        return None
+    op = None
+    try:
+        operands, inputs = _operands(node, prototype, values)
+        ports = result_ports(node)
+        check(ports and ports[-1] < len(node.output_desc), "an output has no descriptor")
+        outputs = [read_descriptor(node.output_desc[port]) for port in ports]
+        to = _requested(node, outputs[0], tensor_of(operands[0]))
+        op = prototype.op(*operands, to=to, **_properties(node, prototype))
+        _declare_results(op, outputs)
+        check(prototype.when(op), "GE's op means something else here")
+        _check_attributes(node, prototype, op)
+        _check_formats(op, inputs, outputs[0])
+    except VerifyException:
+        if op is not None:
+            op.drop_all_references()
+        return None
+    return op
