@@ -1,0 +1,13 @@
+"""ONNX files in and out. This is the only package that imports `onnx` and `onnxruntime`."""
+
+from ascend_dialect.errors import AscendError
+
+try:
+    import onnx  # noqa: F401
+except ImportError as error:
+    raise AscendError("ONNX files need the 'onnx' extra: pip install 'ascend-opt[onnx]'") from error
+
+from ascend_tools.onnx.importer import read
+from ascend_tools.onnx.runtime import evaluator, runner
+
+__all__ = ["evaluator", "read", "runner"]

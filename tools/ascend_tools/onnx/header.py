@@ -1,0 +1,105 @@
+"""All that a model holds beside its nodes and weights. It rides on the module as attributes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeVar
+
+from google.protobuf.message import DecodeError, Message
+from onnx import FunctionProto, ModelProto, NodeProto, helper
+from xdsl.dialects.builtin import (
+    ArrayAttr,
+    FileLineColLoc,
+    FusedLoc,
+    IntAttr,
+    IntegerAttr,
+    ModuleOp,
+    NoneAttr,
+    i64,
+)
+from xdsl.ir import Attribute
+
+from ascend_dialect.constants import blob, read_bytes
+from ascend_dialect.errors import AscendError
+from ascend_dialect.names import name_attr, read_name
+from ascend_tools.onnx.schemas import DEFAULT_OPSET, NEWEST_OPSET, OLDEST_OPSET
+from ascend_tools.onnx.scopes import nested_nodes
+
+_MODEL, _OPSET = "onnx.model", "onnx.opset"
+_Message = TypeVar("_Message", bound=Message)
+
+
+def decode(contents: Attribute, kind: type[_Message]) -> _Message:
+    try:
+        return kind.FromString(read_bytes(contents))
+    except DecodeError as error:
+        raise AscendError(f"the bytes that should hold an ONNX {kind.__name__} do not") from error
+
+
+def domain_of(item: NodeProto | FunctionProto) -> str:
+    return "" if item.domain == "ai.onnx" else item.domain
+
+
+class Header:
+    """A model whose graph is only its declared inputs and outputs."""
+
+    def __init__(self, model: ModelProto, target: int | None = None) -> None:
+        self.model = model
+        self.opsets = {
+            "" if entry.domain == "ai.onnx" else entry.domain: entry.version
+            for entry in model.opset_import
+        }
+        self.opset = self.opsets.get("", DEFAULT_OPSET if self.opsets else 1)
+        """The opset that opaque ops are written in."""
+        self.target = self.opset if target is None else target
+        """The opset to write."""
+        if self.target != self.opset and not OLDEST_OPSET <= self.target <= NEWEST_OPSET:
+            raise AscendError(f"the opset must be {OLDEST_OPSET} to {NEWEST_OPSET}, not {target}")
+        self._functions = {(domain_of(f), f.name, f.overload): f for f in model.functions}
+
+    @staticmethod
+    def of(module: ModuleOp, target: int | None = None) -> Header:
+        stored = module.attributes.get(_OPSET)
+        if target is None and isinstance(stored, IntegerAttr):
+            target = stored.value.data
+        if _MODEL in module.attributes:
+            return Header(decode(module.attributes[_MODEL], ModelProto), target)
+        opsets = [helper.make_opsetid("", DEFAULT_OPSET)]
+        return Header(ModelProto(producer_name="ascend-opt", opset_import=opsets), target)
+
+    def attach(self, module: ModuleOp) -> None:
+        module.attributes[_OPSET] = IntegerAttr(self.target, i64)
+        module.attributes[_MODEL] = blob(self.model.SerializeToString(), _MODEL)
+
+    def function(self, node: NodeProto) -> FunctionProto | None:
+        """The model's own function that `node` calls."""
+        return self._functions.get((domain_of(node), node.op_type, node.overload))
+
+    def reached(self, node: NodeProto) -> tuple[list[NodeProto], list[FunctionProto]]:
+        """The nodes that running `node` may run, and the functions that hold them."""
+        nodes = list(nested_nodes([node]))
+        functions: dict[int, FunctionProto] = {}
+        for each in nodes:  # It grows meanwhile.
+            if (function := self.function(each)) is not None and id(function) not in functions:
+                functions[id(function)] = function
+                nodes += nested_nodes(function.node)
+        return nodes, list(functions.values())
+
+
+def remember_data_files(module: ModuleOp, paths: Iterable[Path]) -> None:
+    """They go into the module's location, which clones keep and text leaves out."""
+    files = [FileLineColLoc(name_attr(str(path)), IntAttr(0), IntAttr(0)) for path in paths]
+    if files:
+        module.location = FusedLoc(ArrayAttr(files), NoneAttr())
+
+
+def data_files(module: ModuleOp) -> list[Path]:
+    """The external data files of the model that `module` was read from."""
+    parts = module.location.locations if isinstance(module.location, FusedLoc) else None
+    files = (
+        [part for part in parts if isinstance(part, FileLineColLoc)]
+        if isinstance(parts, ArrayAttr)
+        else []
+    )
+    return [Path(read_name(file.filename) or "") for file in files]

@@ -1,0 +1,322 @@
+"""An ONNX model as a module: typed ops where a rule fits exactly, and opaque ones elsewhere."""
+
+from collections.abc import Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+
+from onnx import AttributeProto, GraphProto, NodeProto, TensorProto, TypeProto, helper
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.utils.exceptions import VerifyException
+
+from ascend_dialect.constants import blob, contents_from
+from ascend_dialect.dtypes import OPAQUE
+from ascend_dialect.errors import AscendError, check
+from ascend_dialect.graph import resized_inputs
+from ascend_dialect.names import Port, name_location
+from ascend_dialect.ops import ConstOp, OpaqueOp, TypedOp
+from ascend_dialect.tensors import Tensor, tensor_of
+from ascend_dialect.weights import Source, WeightError
+from ascend_tools.onnx import opaque
+from ascend_tools.onnx.header import Header, domain_of, remember_data_files
+from ascend_tools.onnx.import_rules import MODELLED_OPSETS, RULES
+from ascend_tools.onnx.loading import ModelFile, shape_of_tensor, text
+from ascend_tools.onnx.node import Builder, Node
+from ascend_tools.onnx.schemas import signature
+from ascend_tools.onnx.scopes import (
+    Names,
+    defined_names,
+    nested_nodes,
+    nested_tensors,
+    rename_inside,
+    subgraphs,
+)
+from ascend_tools.onnx.types import CODES, dtype_for, export_type, import_type, tensor_type
+from ascend_tools.progress import progress
+
+InputShapes = Mapping[str, Sequence[int | None]]
+
+_LITERALS = {
+    "value_float": (AttributeProto.FLOAT, TensorProto.FLOAT),
+    "value_floats": (AttributeProto.FLOATS, TensorProto.FLOAT),
+    "value_int": (AttributeProto.INT, TensorProto.INT64),
+    "value_ints": (AttributeProto.INTS, TensorProto.INT64),
+}
+
+
+def read(
+    path: Path | str, input_shapes: InputShapes | None = None, opset: int | None = None
+) -> ModuleOp:
+    """Import a model. `opset` is the one that it will be written in, by default its own."""
+    try:
+        return _Importer(ModelFile(Path(path)), opset).run(input_shapes or {})
+    except (AscendError, VerifyException) as error:
+        raise AscendError(f"{path}: {error}") from error
+
+
+def _check_names(file: ModelFile) -> None:
+    model = file.model
+    nodes = list(
+        nested_nodes(node for each in (model.graph, *model.functions) for node in each.node)
+    )
+    names = [entry.domain for entry in model.opset_import]
+    for node in nodes:
+        names += (node.name, node.op_type, node.domain, node.overload, *node.input, *node.output)
+    for graph in (model.graph, *(graph for node in nodes for graph in subgraphs(node))):
+        names += defined_names(graph)
+        names += (value.name for value in (*graph.output, *graph.value_info))
+    for name in names:
+        text(name)
+
+
+def _port(name: str, declared: TypeProto, type: Attribute) -> Port:
+    shape, dims = tensor_of(type).shape, declared.tensor_type.shape.dim
+    if shape is None or len(shape) != len(dims):
+        return Port(name)
+    names = ("" if isinstance(own, int) else text(dim.dim_param) for own, dim in zip(shape, dims))
+    return Port(name, tuple(names))
+
+
+def _tensor_of_constant(node: NodeProto) -> TensorProto | None:
+    """The tensor of a Constant node, unless it is sparse or holds strings."""
+    if len(node.attribute) != 1 or len(node.output) != 1 or node.input:
+        return None
+    attribute = node.attribute[0]
+    if attribute.name == "value" and attribute.HasField("t"):
+        return None if attribute.t.data_type == TensorProto.STRING else attribute.t
+    kind, code = _LITERALS.get(attribute.name, (None, 0))
+    if attribute.type != kind or attribute.ref_attr_name:
+        return None
+    value = helper.get_attribute_value(attribute)
+    dims, values = ([len(value)], value) if isinstance(value, list) else ([], [value])
+    return helper.make_tensor("", code, dims, values)
+
+
+def _in_order(nodes: Sequence[NodeProto], reads: Sequence[list[str]]) -> Sequence[int]:
+    """The standard wants nodes sorted, but runtimes do not, and so some exporters do not sort."""
+    makers = {name: index for index, node in enumerate(nodes) for name in node.output}
+    needs = {i: [makers[name] for name in names if name in makers] for i, names in enumerate(reads)}
+    if all(maker < index for index, each in needs.items() for maker in each):
+        return range(len(nodes))
+    try:
+        return list(TopologicalSorter(needs).static_order())
+    except CycleError as error:
+        raise AscendError("the graph has a cycle") from error
+
+
+class _Importer:
+    def __init__(self, file: ModelFile, opset: int | None) -> None:
+        _check_names(file)
+        self.file, self.graph = file, file.model.graph
+        self.build = Builder()
+        self.values: dict[str, SSAValue] = {}
+        self.constants: dict[str, tuple[TensorProto, Source | None]] = {
+            tensor.name: (tensor, lazy) for tensor, lazy in zip(self.graph.initializer, file.lazy)
+        }
+        """Those not yet built. Each goes right before its first user."""
+        self.declared = {
+            each.name: each.type for each in (*self.graph.value_info, *self.graph.output)
+        }
+        self.names = Names(defined_names(self.graph))
+        self.used: set[str] = {value.name for value in self.graph.output}
+        self.header = self._header(opset)
+
+    def _header(self, opset: int | None) -> Header:
+        model, graph = self.file.model, self.graph
+        kept = type(model)()
+        for field, value in model.ListFields():
+            if field.name not in ("graph", "training_info"):
+                kept.MergeFrom(type(model)(**{field.name: value}))
+        # Before IR version 4, every initializer is listed as an input, and none can be overridden.
+        inputs = [v for v in graph.input if model.ir_version >= 4 or v.name not in self.constants]
+        kept.graph.CopyFrom(
+            GraphProto(
+                name=text(graph.name),
+                doc_string=text(graph.doc_string) or None,
+                metadata_props=graph.metadata_props,
+                input=inputs,
+                output=graph.output,
+            )
+        )
+        for tensor in nested_tensors(node for each in kept.functions for node in each.node):
+            self.file.embed(tensor)
+        return Header(kept, opset)
+
+    def run(self, input_shapes: InputShapes) -> ModuleOp:
+        self._arguments(input_shapes)
+        nodes = [
+            helper.make_node("Constant", [], [sparse.values.name], sparse_value=sparse)
+            for sparse in self.graph.sparse_initializer
+            if sparse.values.name not in self.values
+        ]
+        nodes += self.graph.node
+        for node in nodes:
+            self._hoist_weights(node)
+        reads = [opaque.operand_names(node) for node in nodes]
+        self.used.update(name for names in reads for name in names)
+        with progress("reading", len(nodes), " nodes") as advance:
+            for index in _in_order(nodes, reads):
+                node = nodes[index]
+                try:
+                    self._node(node)
+                except (AscendError, VerifyException) as error:
+                    label = repr(node.name) if node.name else f"{index} ({node.op_type})"
+                    raise AscendError(f"node {label}: {error}") from error
+                advance(1)
+        results = [self._value(output.name) for output in self.graph.output]
+        ports = [_port(out.name, out.type, y.type) for out, y in zip(self.graph.output, results)]
+        module = ModuleOp([self.build.function(results, ports)])
+        for op in list(self.build.block.ops):  # What rules made before they gave up.
+            if isinstance(op, ConstOp) and op.y.first_use is None:
+                self.build.block.erase_op(op)
+        self.header.attach(module)
+        remember_data_files(module, self.file.data_files.values())
+        return module
+
+    def _arguments(self, input_shapes: InputShapes) -> None:
+        inputs = self.header.model.graph.input
+        types = [import_type(value.type) for value in inputs]
+        ports = [_port(value.name, value.type, type) for value, type in zip(inputs, types)]
+        tensors = resized_inputs(ports, [tensor_of(type) for type in types], input_shapes)
+        for value, type, tensor in zip(inputs, types, tensors):
+            if not value.name or value.name in self.values:
+                raise AscendError(f"the input name '{value.name}' is empty or given twice")
+            if value.type.tensor_type.elem_type:
+                type = import_type(export_type(type, tensor))
+            port = _port(value.name, value.type, type)._replace(
+                default=self._default(value.name, type)
+            )
+            self.values[value.name] = self.build.argument(port, type)
+
+    def _default(self, name: str, type: Attribute) -> Attribute | None:
+        """An input's initializer. One that the input's type does not describe goes in the header."""
+        if name not in self.constants:
+            return None
+        proto, lazy = self.constants.pop(name)
+        tensor = Tensor(dtype_for(proto.data_type), shape_of_tensor(proto))
+        if tensor.dtype is not OPAQUE and tensor.type == type:
+            return contents_from(lazy or self.file.source(proto), tensor, name)
+        self.file.embed(proto, lazy)
+        self.header.model.graph.initializer.append(proto)
+        return None
+
+    def _hoist_weights(self, node: NodeProto) -> None:
+        """Make the subgraphs capture their external weights, which can then be streamed."""
+        external = TensorProto.EXTERNAL
+        if not any(tensor.data_location == external for tensor in nested_tensors([node])):
+            return
+        rename_inside(node, {}, self.names.fresh)
+        for graph in (graph for each in nested_nodes([node]) for graph in subgraphs(each)):
+            ports = {value.name for value in (*graph.input, *graph.output)}
+            for index, tensor in reversed(list(enumerate(graph.initializer))):
+                if tensor.data_location == external and tensor.name not in ports:
+                    self.constants[tensor.name] = graph.initializer.pop(index), None
+
+    def _value(self, name: str) -> SSAValue:
+        if name not in self.values:
+            if name not in self.constants:
+                raise AscendError(f"nothing defines the value '{name}'")
+            self.values[name] = self._constant(*self.constants.pop(name), name)
+        return self.values[name]
+
+    def _constant(self, proto: TensorProto, lazy: Source | None = None, name: str = "") -> SSAValue:
+        code, shape = proto.data_type, shape_of_tensor(proto)
+        if code == TensorProto.STRING:
+            op = self._opaque(helper.make_node("Constant", [], [name or "text"], value=proto))
+        elif dtype_for(code) is OPAQUE:
+            payload = blob(lazy or self.file.source(proto), name)
+            type = tensor_type(code, shape)
+            op = OpaqueOp([], [type], op_type=opaque.INITIALIZER, pure=True, payload=payload)
+        else:
+            source = lazy or self.file.source(proto)
+            try:
+                op = ConstOp(source, Tensor(dtype_for(code), shape), name or None)
+            except WeightError as error:
+                raise AscendError(f"the tensor '{name}' is damaged: {error}") from error
+        op.location = name_location(name)
+        return self.build(op)
+
+    def _node(self, node: NodeProto) -> None:
+        outputs = opaque.result_names(node)
+        for name in outputs:
+            if name in self.values or name in self.constants or outputs.count(name) > 1:
+                raise AscendError(f"the value '{name}' is defined twice")
+        if node.op_type == "Constant" and not domain_of(node):
+            tensor = _tensor_of_constant(node)
+            if tensor is not None:
+                self.constants[node.output[0]] = tensor, None
+                return
+        op: Operation
+        try:
+            op, outputs = self._typed(node), list(node.output)
+        except VerifyException:
+            op = self._opaque(node)
+        op.location = name_location(node.name)
+        self.build.insert(op)
+        if isinstance(op, TypedOp):
+            self.build.tensor.sharpen(op)
+        self.values.update((name, value) for name, value in zip(outputs, op.results) if name)
+
+    def _typed(self, proto: NodeProto) -> TypedOp:
+        opset, rule = self.header.opset, RULES.get(proto.op_type)
+        schema = signature(proto.op_type, opset) if rule and not domain_of(proto) else None
+        if rule is None or schema is None or self.header.function(proto) is not None:
+            raise VerifyException("there is no rule")
+        check(opset in MODELLED_OPSETS and len(proto.input) in schema.arity, "it is not modelled")
+        check(proto.output and proto.output[0], "it has no output")
+        inputs = [self._value(name) if name else None for name in proto.input]
+        dtypes: dict[str, object] = {}
+        for index, value in enumerate(inputs):
+            variable, allowed, is_optional = schema.input(index)
+            dtype = None if value is None else tensor_of(value).dtype
+            fits = dtype in allowed and dtypes.setdefault(variable, dtype) is dtype
+            check(fits or (value is None and is_optional), "an input is not modelled")
+        while inputs and inputs[-1] is None:
+            inputs.pop()
+        for each in proto.attribute:
+            fits = schema.attributes.get(each.name) == each.type and not each.ref_attr_name
+            check(fits, "an attribute is not modelled")
+        node = Node(proto, inputs, opset, self.build, self._constant)
+        op = rule(node)
+        if node.unread or not self.used.isdisjoint(proto.output[len(op.results) :]):
+            op.drop_all_references()
+            raise VerifyException("an attribute or an output is not modelled")
+        return op
+
+    def _opaque(self, node: NodeProto) -> OpaqueOp:
+        operands = [self._value(name) for name in opaque.operand_names(node)]
+        payload = GraphProto(node=[opaque.anonymous(node)])
+        bare = payload.node[0]
+        for tensor in nested_tensors([bare]):
+            self.file.embed(tensor)
+        opaque.check_node(bare, self.header)
+        known = map(self._known_contents, operands, opaque.operand_names(bare))
+        types = [export_type(operand.type) for operand in operands]
+        model = opaque.model_of(bare, self.header, types, (), filter(None, known))
+        results: list[Attribute] = []
+        for name, alias, type in zip(
+            opaque.result_names(node), opaque.result_names(bare), opaque.inferred_types(model)
+        ):
+            if import_type(type) == import_type(TypeProto()) and name in self.declared:
+                # Only the model knows this type. Its sizes may be stale, so they only pass through.
+                payload.value_info.add(name=alias, type=self.declared[name])
+                type.CopyFrom(self.declared[name])
+                opaque.forget_sizes(type)
+            results.append(import_type(type))
+            tensor_of(results[-1])
+        return OpaqueOp(
+            operands,
+            results,
+            op_type=node.op_type,
+            domain="onnx:ge" if node.domain == "ge" else domain_of(node),
+            pure=opaque.is_pure(bare, self.header),
+            payload=blob(payload.SerializeToString()),
+        )
+
+    def _known_contents(self, value: SSAValue, name: str) -> TensorProto | None:
+        """A small constant, which a result's shape may depend on."""
+        tensor, owner = self.build.tensor(value), value.owner
+        values = owner.inline_values() if isinstance(owner, ConstOp) else tensor.ints
+        if values is None or tensor.static_shape is None:
+            return None
+        return helper.make_tensor(name, CODES[tensor.dtype], tensor.static_shape, values)

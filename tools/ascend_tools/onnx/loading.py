@@ -1,0 +1,172 @@
+"""Loading a model file without its weights, which are read when they are needed."""
+
+import math
+import os
+from dataclasses import dataclass
+from mmap import ACCESS_READ, mmap
+from pathlib import Path, PureWindowsPath
+
+from google.protobuf.message import DecodeError
+from onnx import GraphProto, ModelProto, TensorProto, numpy_helper
+from onnx.checker import ValidationError
+
+from ascend_dialect.dtypes import OPAQUE
+from ascend_dialect.errors import AscendError
+from ascend_dialect.tensors import MAX_RANK
+from ascend_dialect.weights import FileRange, InMemory, Source, WeightError
+from ascend_tools.onnx.types import dtype_for, element_name
+from ascend_tools.onnx.wire import Field, fields, prefix
+
+_LAZY_BYTES = 4096
+_LFS = b"version https://git-lfs"
+
+
+def text(value: str | bytes) -> str:
+    """A string field. For one that is not UTF-8, protobuf gives bytes."""
+    if isinstance(value, bytes):
+        raise AscendError(f"the name {value[:80]!r} is not UTF-8")
+    return value
+
+
+def _version(path: Path) -> tuple[int, ...]:
+    status = path.stat()
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+@dataclass(frozen=True)
+class _ModelRange(FileRange):
+    """A weight inside the model file, which the output may since have replaced."""
+
+    version: tuple[int, ...]
+
+    def read(self, start: int, stop: int) -> bytes:
+        data = super().read(start, stop)
+        if _version(self.path) != self.version:
+            raise WeightError(f"{self.path} has changed since it was opened")
+        return data
+
+
+class ModelFile:
+    """A parsed model, whose large initializers have no data until `source` is asked."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+        self.data_files: dict[str, Path] = {}
+        """The external data files that were met so far, by their name in the model."""
+        self.lazy: list[Source | None] = []
+        """For each of the graph's initializers, its bytes if they were left in the file."""
+        try:
+            with path.open("rb") as file:
+                if path.is_file() and path.stat().st_size:
+                    with mmap(file.fileno(), 0, access=ACCESS_READ) as data:
+                        self.model = self._parse(data)
+                else:
+                    self.model = self._parse(file.read())
+        except OSError as error:
+            raise AscendError(f"cannot read the file: {error.strerror}") from error
+
+    def _parse(self, data: bytes | mmap) -> ModelProto:
+        if not len(data):
+            raise AscendError("the file is empty")
+        if data[: len(_LFS)] == _LFS:
+            raise AscendError("this is a Git LFS pointer, not the model; run 'git lfs pull'")
+        try:
+            model = ModelProto.FromString(
+                b"".join(
+                    self._graph(data, field)
+                    if field.number == ModelProto.GRAPH_FIELD_NUMBER
+                    else data[field.start : field.stop]
+                    for field in fields(data, 0, len(data))
+                )
+            )
+        except DecodeError as error:
+            raise AscendError("the file is truncated or damaged, or not an ONNX model") from error
+        if not model.HasField("graph") or (model.ir_version >= 3 and not model.opset_import):
+            raise AscendError(
+                "the file is truncated or not an ONNX model: it has no graph or opset"
+            )
+        return model
+
+    def _graph(self, data: bytes | mmap, graph: Field) -> bytes:
+        body = b"".join(
+            self._initializer(data, field)
+            if field.number == GraphProto.INITIALIZER_FIELD_NUMBER
+            else data[field.start : field.stop]
+            for field in fields(data, graph.body, graph.stop)
+        )
+        return prefix(graph.number, len(body)) + body
+
+    def _initializer(self, data: bytes | mmap, tensor: Field) -> bytes:
+        self.lazy.append(None)
+        if isinstance(data, mmap) and tensor.stop - tensor.body > _LAZY_BYTES:
+            parts = list(fields(data, tensor.body, tensor.stop))
+            raws = [part for part in parts if part.number == TensorProto.RAW_DATA_FIELD_NUMBER]
+            if len(raws) == 1:
+                _, start, body, stop = raws[0]
+                self.lazy[-1] = _ModelRange(self.path, body, stop - body, _version(self.path))
+                rest = data[tensor.body : start] + data[stop : tensor.stop]
+                return prefix(tensor.number, len(rest)) + rest
+        return data[tensor.start : tensor.stop]
+
+    def source(self, tensor: TensorProto) -> Source:
+        """The bytes of a tensor of numbers that is not among the `lazy` ones."""
+        if tensor.data_location == TensorProto.EXTERNAL:
+            return self._external(tensor)
+        if tensor.HasField("raw_data"):
+            return InMemory(tensor.raw_data)
+        try:
+            return InMemory(numpy_helper.from_array(numpy_helper.to_array(tensor)).raw_data)
+        except (ValueError, TypeError, OverflowError, ValidationError) as error:
+            raise AscendError(f"the data of '{text(tensor.name)}' do not fit its shape") from error
+
+    def embed(self, tensor: TensorProto, lazy: Source | None = None) -> None:
+        """Make a tensor hold its own data."""
+        if lazy or tensor.data_location == TensorProto.EXTERNAL:
+            source = lazy or self._external(tensor)
+            tensor.raw_data = bytes(source.read(0, source.size))
+            tensor.ClearField("data_location")
+            tensor.ClearField("external_data")
+
+    def _external(self, tensor: TensorProto) -> Source:
+        entries = {text(entry.key): text(entry.value) for entry in tensor.external_data}
+        path = self._data_file(entries.get("location", ""))
+        try:
+            offset, total = int(entries.get("offset", 0)), path.stat().st_size
+            exact = math.prod(tensor.dims) * dtype_for(tensor.data_type).size
+            is_modelled = dtype_for(tensor.data_type) is not OPAQUE
+            size = int(entries.get("length", 0)) or (exact if is_modelled else total - offset)
+        except ValueError as error:
+            raise AscendError(f"the offset or length of '{tensor.name}' is no number") from error
+        if min(offset, size) < 0 or offset + size > total:
+            raise AscendError(f"the data file {path} is truncated: it lacks '{tensor.name}'")
+        return FileRange(path, offset, size)
+
+    def _data_file(self, location: str) -> Path:
+        if location in self.data_files:
+            return self.data_files[location]
+        spelled = PureWindowsPath(location)  # It knows both kinds of separator, and drives.
+        if not spelled.parts or spelled.anchor or ".." in spelled.parts or "\0" in location:
+            raise AscendError(f"the data file '{location}' must lie inside the model's folder")
+        path = self.path.parent.joinpath(*spelled.parts)
+        # In a download cache, the model and its data are both links into one other folder.
+        folders = os.path.realpath(self.path.parent), Path(os.path.realpath(self.path)).parent
+        if not any(Path(os.path.realpath(path)).is_relative_to(folder) for folder in folders):
+            raise AscendError(f"the data file {path} is a link that leaves the model's folder")
+        if not os.path.isfile(path):
+            raise AscendError(f"the data file {path} is missing")
+        if FileRange(path, 0, 0).read(0, min(len(_LFS), path.stat().st_size)) == _LFS:
+            raise AscendError(f"the data file {path} is a Git LFS pointer; run 'git lfs pull'")
+        self.data_files[location] = path
+        return path
+
+
+def shape_of_tensor(tensor: TensorProto) -> tuple[int, ...]:
+    element_name(tensor.data_type)
+    shape = tuple(tensor.dims)
+    if (
+        len(shape) > MAX_RANK
+        or any(dim < 0 for dim in shape)
+        or math.prod(filter(None, shape)) >> 60
+    ):
+        raise AscendError(f"the tensor '{text(tensor.name)}' has the shape {list(shape[:40])}")
+    return shape

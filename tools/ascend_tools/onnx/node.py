@@ -1,0 +1,100 @@
+"""An ONNX node as an import rule sees it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from onnx import AttributeProto, NodeProto, helper
+from xdsl.ir import SSAValue
+from xdsl.utils.exceptions import VerifyException
+
+from ascend_dialect.dims import Shape
+from ascend_dialect.dtypes import I64, DType
+from ascend_dialect.errors import check
+from ascend_dialect.graph import GraphBuilder
+from ascend_dialect.tensors import Tensor
+
+_REQUIRED: Any = object()
+
+
+class Builder(GraphBuilder):
+    """Makes each of the lists that stand for attributes only once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._lists: dict[tuple[tuple[int, ...], DType], SSAValue] = {}
+        self._scalars: dict[tuple[str, DType], SSAValue] = {}
+
+    def ints(self, values: Iterable[int], dtype: DType = I64) -> SSAValue:
+        key = tuple(values), dtype
+        if key not in self._lists:
+            self._lists[key] = super().ints(*key)
+        return self._lists[key]
+
+    def scalar(self, value: float, dtype: DType) -> SSAValue:
+        key = repr(value), dtype  # As numbers, 0.0 and -0.0 are equal.
+        if key not in self._scalars:
+            self._scalars[key] = super().scalar(value, dtype)
+        return self._scalars[key]
+
+
+class Node:
+    """Whatever is asked for and not known raises VerifyException, and the node stays opaque."""
+
+    def __init__(
+        self,
+        proto: NodeProto,
+        inputs: Sequence[SSAValue | None],
+        opset: int,
+        build: Builder,
+        constant: Callable[[Any], SSAValue],
+    ) -> None:
+        self.inputs = inputs
+        self.output_count = len(proto.output)
+        self.opset = opset
+        self.build = build
+        self.constant = constant
+        """Makes a constant of a TensorProto."""
+        self.unread: dict[str, AttributeProto] = {each.name: each for each in proto.attribute}
+        """A node with an attribute that its rule has not read stays opaque."""
+
+    def __getitem__(self, index: int) -> SSAValue:
+        value = self.optional(index)
+        if value is None:
+            raise VerifyException("an input is missing")
+        return value
+
+    def optional(self, index: int) -> SSAValue | None:
+        return self.inputs[index] if index < len(self.inputs) else None
+
+    def attribute(self, name: str, default: Any = _REQUIRED) -> Any:
+        if name not in self.unread:
+            check(default is not _REQUIRED, "an attribute is missing")
+            return default
+        value = helper.get_attribute_value(self.unread.pop(name))
+        return value.decode(errors="replace") if isinstance(value, bytes) else value
+
+    def expect(self, **defaults: object) -> None:
+        """These attributes must have these values, which are their defaults."""
+        for name, default in defaults.items():
+            check(self.attribute(name, default) == default, "an attribute is not modelled")
+
+    def ignore(self, *names: str) -> None:
+        for name in names:
+            self.unread.pop(name, None)
+
+    def tensor(self, index: int = 0) -> Tensor:
+        return self.build.tensor(self[index])
+
+    def shape(self, index: int = 0) -> Shape:
+        shape = self.tensor(index).shape
+        if shape is None:
+            raise VerifyException("a rank is unknown")
+        return shape
+
+    def ints(self, index: int, attribute: str | None = None) -> Sequence[int] | None:
+        """A list that is a constant input, or in older opsets an attribute. None if absent."""
+        if self.optional(index) is None:
+            return self.attribute(attribute, None) if attribute else None
+        tensor = self.tensor(index)
+        check(tensor.ints is not None and tensor.rank in (0, 1), "a list is not constant")
+        return tensor.ints

@@ -1,0 +1,127 @@
+"""Running opaque ops and whole files with onnxruntime, which is imported only then."""
+
+import ctypes
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from onnx import TensorProto, TypeProto, helper, numpy_helper
+from xdsl.dialects.builtin import ModuleOp
+
+from ascend_dialect.constants import Array, read_bytes
+from ascend_dialect.errors import AscendError
+from ascend_dialect.ops import OpaqueOp
+from ascend_dialect.reference.execute import Evaluator, ExecutionError
+from ascend_tools.onnx import opaque
+from ascend_tools.onnx.header import Header
+from ascend_tools.onnx.types import export_type, tensor_proto_type
+
+_NUMPY_LACKS = ("bfloat16", "float8", "float6", "float4", "int4)", "int2)")
+
+
+class _Session:
+    """An inference session that also takes and gives the element types that numpy lacks."""
+
+    def __init__(self, model: str | bytes) -> None:
+        try:
+            import onnxruntime
+        except ImportError as error:
+            raise ExecutionError(
+                "running ONNX ops needs the 'onnx' extra: pip install 'ascend-opt[onnx]'"
+            ) from error
+        self._runtime: Any = onnxruntime
+        options = self._runtime.SessionOptions()
+        options.graph_optimization_level = self._runtime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.log_severity_level = 4
+        options.enable_cpu_mem_arena = False
+        if isinstance(model, bytes):  # One op, of which there may be thousands.
+            options.intra_op_num_threads = 1
+        self._session = self._runtime.InferenceSession(
+            model, options, ["CPUExecutionProvider"], enable_fallback=False
+        )
+
+    def _feed(self, value: Any, as_ort_value: bool) -> Any:
+        if not isinstance(value, np.ndarray):
+            return value
+        if value.dtype.type.__module__ == "numpy" and not as_ort_value:
+            return np.asarray(value, order="C")
+        proto = numpy_helper.from_array(value)
+        fed = self._runtime.OrtValue.ortvalue_from_shape_and_type(value.shape, proto.data_type)
+        data = proto.raw_data
+        ctypes.memmove(fed.data_ptr(), data, min(len(data), fed.tensor_size_in_bytes()))
+        return fed
+
+    def run(self, inputs: Mapping[str, Any]) -> list[Any]:
+        types = [output.type for output in self._session.get_outputs()]
+        is_raw = any(name in type for type in types for name in _NUMPY_LACKS)
+        feeds = {name: self._feed(value, is_raw) for name, value in inputs.items()}
+        if not is_raw:
+            return self._session.run(None, feeds)
+        return [
+            numpy_helper.to_array(
+                TensorProto(
+                    data_type=value.element_type(),
+                    dims=value.shape(),
+                    raw_data=ctypes.string_at(value.data_ptr(), value.tensor_size_in_bytes()),
+                )
+            )
+            for value in self._session.run_with_ort_values(None, feeds)
+        ]
+
+
+def runner(path: Path | str) -> Callable[[Mapping[str, Array]], list[Array]]:
+    """A function that runs a model file under onnxruntime, with its optimizations off."""
+    try:
+        session = _Session(str(path))
+    except Exception as error:  # onnxruntime's errors share no narrower base.
+        raise ExecutionError(f"onnxruntime cannot load it: {opaque.first_line(error)}") from error
+
+    def run(inputs: Mapping[str, Array]) -> list[Array]:
+        try:
+            return session.run(inputs)
+        except Exception as error:
+            raise ExecutionError(
+                f"onnxruntime cannot run it: {opaque.first_line(error)}"
+            ) from error
+
+    return run
+
+
+def _type_of(value: Any, declared: TypeProto) -> TypeProto:
+    """An operand's type, without a shape, so that one session serves all."""
+    if isinstance(value, np.ndarray) and not declared.HasField("optional_type"):
+        return tensor_proto_type(helper.np_dtype_to_tensor_dtype(value.dtype), None)
+    return declared
+
+
+def evaluator(module: ModuleOp) -> Evaluator:
+    """Runs the opaque ops of a module that came from ONNX."""
+    header = Header.of(module)
+    session_for = lru_cache(maxsize=256)(_Session)
+
+    def run(op: OpaqueOp, values: Sequence[Any]) -> Sequence[Any]:
+        if opaque.is_initializer(op):
+            tensor = opaque.initializer_of(op)
+            assert op.payload is not None
+            tensor.raw_data = read_bytes(op.payload)
+            return [numpy_helper.to_array(tensor)]
+        node = opaque.payload_of(op).node[0]
+        types = [
+            _type_of(value, export_type(type)) for value, type in zip(values, op.operand_types)
+        ]
+        model = opaque.model_of(node, header, types)
+        session = session_for(model.SerializeToString())
+        return session.run(dict(zip(opaque.operand_names(node), values)))
+
+    def evaluate(op: OpaqueOp, values: Sequence[Any]) -> Sequence[Any]:
+        try:
+            return run(op, values)
+        except AscendError as error:
+            raise ExecutionError(str(error), op) from error
+        except Exception as error:
+            reason = opaque.first_line(error)
+            raise ExecutionError(f"onnxruntime cannot run {op.op_type}: {reason}", op) from error
+
+    return evaluate

@@ -1,0 +1,57 @@
+"""What ONNX's operator schemas say, in the form that import and export ask for."""
+
+from functools import cache
+from typing import NamedTuple
+
+from onnx import defs
+
+from ascend_dialect.dtypes import DType
+from ascend_tools.onnx.types import CODES, element_name
+
+OLDEST_OPSET = 9
+NEWEST_OPSET: int = defs.onnx_opset_version()
+DEFAULT_OPSET = 18
+"""For a graph that did not come from ONNX: the newest that ATC documents."""
+
+_DTYPES = {f"tensor({element_name(code)})": dtype for dtype, code in CODES.items()}
+
+
+class Parameter(NamedTuple):
+    variable: str
+    """Parameters with the same type variable have the same dtype."""
+    dtypes: frozenset[DType]
+    is_optional: bool
+
+
+class Signature(NamedTuple):
+    since: int
+    inputs: tuple[Parameter, ...]
+    outputs: tuple[Parameter, ...]
+    arity: range
+    attributes: dict[str, int]
+    """The AttributeProto type of each."""
+
+    def input(self, index: int) -> Parameter:
+        return self.inputs[min(index, len(self.inputs) - 1)]
+
+
+def _parameter(formal: defs.OpSchema.FormalParameter) -> Parameter:
+    dtypes = frozenset(_DTYPES[name] for name in formal.types if name in _DTYPES)
+    is_optional = formal.option == defs.OpSchema.FormalParameterOption.Optional
+    return Parameter(formal.type_str, dtypes, is_optional)
+
+
+@cache
+def signature(op_type: str, opset: int, domain: str = "") -> Signature | None:
+    """The signature of a standard op, or None if that opset has no such op."""
+    try:
+        schema = defs.get_schema(op_type, min(opset, 2**31 - 1), domain)
+    except (defs.SchemaError, UnicodeError, TypeError):
+        return None
+    return Signature(
+        schema.since_version,
+        tuple(map(_parameter, schema.inputs)),
+        tuple(map(_parameter, schema.outputs)),
+        range(schema.min_input, schema.max_input + 1),
+        {name: int(attribute.type) for name, attribute in schema.attributes.items()},
+    )
