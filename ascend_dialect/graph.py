@@ -44,17 +44,18 @@ class OpBuilder:
     def ints(self, values: Iterable[int], dtype: DType = I64) -> SSAValue:
         """A constant list."""
         values = [int(value) for value in values]
-        return self._inline(values, Tensor(dtype, (len(values),)))
+        return self.inline(values, Tensor(dtype, (len(values),)))
 
     def scalar(self, value: float, dtype: DType) -> SSAValue:
         """A constant of rank 0."""
-        return self._inline([float(value) if dtype.is_float else int(value)], Tensor(dtype, ()))
+        return self.inline([float(value) if dtype.is_float else int(value)], Tensor(dtype, ()))
 
     def const(self, array: Array, layout: Layout = ND) -> SSAValue:
         """A constant from a numpy array in its origin shape."""
         return self(ConstOp.from_array(array, layout))
 
-    def _inline(self, values: Sequence[float], tensor: Tensor) -> SSAValue:
+    def inline(self, values: Sequence[float], tensor: Tensor) -> SSAValue:
+        """A constant in a plain format from its elements, row-major."""
         packer: Any = tensor.dtype.type
         is_bool = tensor.dtype is BOOL
         data = struct.pack(f"{len(values)}?", *values) if is_bool else packer.pack(values)

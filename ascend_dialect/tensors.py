@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from xdsl.dialects.builtin import (
     DYNAMIC_INDEX,
@@ -84,6 +84,10 @@ class Tensor(NamedTuple):
     def with_layout(self, layout: Layout) -> Tensor:
         return Tensor(self.dtype, self.shape, layout)
 
+    def is_like(self, other: Tensor) -> bool:
+        """Whether both provably have the same dtype, shape and layout."""
+        return self.shape is not None and self[:3] == other[:3]
+
     def may_be(self, other: Tensor) -> bool:
         """Whether both can describe one value."""
         if self.dtype is not other.dtype or self.layout != other.layout:
@@ -151,10 +155,11 @@ def tensor_of(item: SSAValue | Attribute) -> Tensor:
     """What a type, or a value's type, says. Each `?` becomes a new symbol."""
     type = item if isinstance(item, Attribute) else item.type
     # Hashing a type costs more than most shape rules, so the answer is kept on the type itself.
-    memo = type.__dict__.get("_ascend")
+    fields: Any = type.__dict__
+    memo: Any = fields.get("_ascend")
     if memo is None:
         dtype, shape, layout = _read_type(type)
         is_dynamic = shape is not None and None in shape
-        memo = type.__dict__["_ascend"] = Tensor(dtype, cast(Shape, shape), layout), is_dynamic
-    tensor, is_dynamic = memo
+        memo = fields["_ascend"] = Tensor(dtype, cast(Shape, shape), layout), is_dynamic
+    tensor, is_dynamic = cast(tuple[Any, bool], memo)
     return Tensor(tensor.dtype, _shape(tensor.shape), tensor.layout) if is_dynamic else tensor

@@ -78,8 +78,9 @@ def _checked(element: Any, result: Tensor) -> Dim | None:
     if isinstance(element, Sym):
         fits = all(abs(factor) < 2**31 for factor in element.terms.values())
         return element if fits and is_simple(element) else None
-    in_range = element is not None and result.dtype.min <= element <= result.dtype.max
-    return int(element) if in_range else None
+    if element is None or not result.dtype.min <= element <= result.dtype.max:
+        return None
+    return int(element)
 
 
 def elements_of(

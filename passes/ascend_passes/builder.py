@@ -8,6 +8,8 @@ from functools import cached_property
 
 from xdsl.ir import Block, Operation, SSAValue
 
+from ascend_dialect.dims import Dim, Sym
+from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.facts import Facts
 from ascend_dialect.graph import OpBuilder
 from ascend_dialect.ops import DependOp
@@ -32,7 +34,28 @@ class Sweep:
     options: Options
     facts: Facts = field(default_factory=Facts)
     seen: dict[Hashable, Operation] = field(default_factory=dict)
-    """Ops above the current one, filed by a fusion that looks for twins."""
+
+    def twin(self, key: Hashable, op: Operation) -> Operation | None:
+        """The op above that was filed under `key`. If there is none, `op` is filed there."""
+        first = self.seen.get(key)
+        if first is not None and first is not op and first.parent is not None:
+            return first
+        self.seen[key] = op
+        return None
+
+    def input_with(self, dim: Dim | None) -> SSAValue | None:
+        """The first argument of the block that has this dynamic dimension."""
+        return self._inputs.get(dim)
+
+    @cached_property
+    def _inputs(self) -> dict[Dim | None, SSAValue]:
+        tensors = [(argument, self.facts(argument)) for argument in reversed(self.block.args)]
+        return {
+            dim: argument
+            for argument, tensor in tensors
+            for dim in tensor.shape or ()
+            if isinstance(dim, Sym) and tensor.dtype is not OPAQUE
+        }
 
     @cached_property
     def has_control_edges(self) -> bool:
@@ -52,6 +75,8 @@ class Builder(OpBuilder):
         self.replacements: dict[SSAValue, SSAValue] = {}
         self.reorderings: dict[SSAValue, Sequence[SSAValue]] = {}
         self.warnings: list[str] = []
+        self.is_lossy = False
+        """Set by an exact fusion for a rewrite that `--allow-lossy-casts` let through."""
 
     def insert(self, op: Operation) -> None:
         self.new_ops[op] = self._anchor

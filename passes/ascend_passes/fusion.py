@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Sequence
+from contextlib import suppress
 from enum import IntEnum
+from itertools import takewhile
 from typing import Any, ClassVar
 
 from xdsl.ir import Operation, SSAValue
@@ -40,13 +42,19 @@ class Fusion(RewritePattern):
     targets: ClassVar[Sequence[Target | str]] = TARGETS
     since: ClassVar[GeVersion] = GeVersion(0)
     stage: ClassVar[Stage] = Stage.FUSE
-    aliases: ClassVar[Sequence[str]] = ()
+    exact: ClassVar[bool] = False
+    """Whether it keeps every bit for all inputs, and not only finite values up to rounding."""
+    finds_twins: ClassVar[bool] = False
+    """Whether it relies on `Sweep.twin`, and so on having seen the ops above."""
 
     def __init__(self, options: Options) -> None:
         self.options = options
 
     def rewrite(self, op: Any, build: Builder) -> SSAValue | Sequence[SSAValue] | None:
-        """The values that replace `op`'s results, or None if this is not the pattern at all."""
+        """The values that replace `op`'s results, or None if this is not the pattern at all.
+
+        A fusion that has named all its replacements through `build.replace` returns `()`.
+        """
         raise NotImplementedError
 
     @classmethod
@@ -68,10 +76,10 @@ class Fusion(RewritePattern):
         try:
             if (new := self.rewrite(op, build)) is not None:
                 values = [new] if isinstance(new, SSAValue) else new
-                if len(values) != len(op.results):
+                if len(values) != len(op.results) and (values or not build.replacements):
                     raise AscendError(f"{self.name} must return a value for each result", op)
                 build.replacements.update(zip(op.results, values))
-                rewrite = Rewrite.prepare(self.name, build)
+                rewrite = Rewrite.prepare(self.name, self.exact, build)
         except VerifyException as error:
             raise Declined(f"the replacement would not verify: {error}") from error
         except WeightError as error:
@@ -81,15 +89,21 @@ class Fusion(RewritePattern):
                 build.discard()
         return rewrite
 
-    def sweep_to(self, op: Operation) -> Sweep:
+    def _sweep_to(self, op: Operation) -> Sweep:
         """The state that our driver would have on reaching `op`, for use in another."""
         assert op.parent is not None
-        return Sweep(op.parent, self.options)
+        sweep = Sweep(op.parent, self.options)
+        if self.finds_twins:
+            for above in takewhile(lambda each: each is not op, op.parent.ops):
+                with suppress(Declined):
+                    if isinstance(above, self.root) and (unmade := self.attempt(above, sweep)):
+                        unmade.build.discard()
+        return sweep
 
     def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
         if isinstance(op, self.root) and self.applies(self.options):
             try:
-                rewrite = self.attempt(op, self.sweep_to(op))
+                rewrite = self.attempt(op, self._sweep_to(op))
             except Declined:
                 return
             if rewrite is not None:

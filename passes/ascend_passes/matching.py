@@ -8,11 +8,14 @@ from typing import TypeVar
 from xdsl.ir import Operation, OpResult, SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.constants import Array
+from ascend_dialect.constants import Array, stored_size
 from ascend_dialect.formats import ND, Layout
 from ascend_dialect.targets import ASCEND_950
 from ascend_dialect.tensors import tensor_of
 from ascend_passes.builder import Builder, Declined, require
+
+MAX_GROWTH = 1 << 20
+"""The bytes that one rewrite may add to a model's constants."""
 
 _Op = TypeVar("_Op", bound=Operation)
 _T = TypeVar("_T")
@@ -57,6 +60,14 @@ def require_plain(op: Operation) -> None:
 
 def require_sole_use(value: SSAValue, what: str) -> None:
     require(value.has_one_use(), f"{what} is also used elsewhere")
+
+
+def require_no_growth(new: int, old: Sequence[SSAValue], user: Operation) -> None:
+    """`new` bytes of constants are made from `old`, of which those that only `user` reads go."""
+    if new > MAX_GROWTH:
+        going = [x for x in set(old) if all(use.operation is user for use in x.uses)]
+        growth = new - sum(stored_size(tensor_of(x)) for x in going)
+        require(growth <= MAX_GROWTH, f"the constants would grow by {growth:,} bytes")
 
 
 def permutation_of(op: object) -> tuple[int, ...] | None:

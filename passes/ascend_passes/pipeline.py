@@ -19,9 +19,9 @@ from ascend_passes.options import DEFAULT_GE_VERSION, GeVersion, Options
 
 
 def find_fusion(name: str, fusions: Iterable[type[Fusion]] = FUSIONS) -> type[Fusion] | None:
-    """The fusion with this name or alias, in any letter case."""
+    """The fusion with this name, in any letter case."""
     for fusion in fusions:
-        if name.strip().lower() in map(str.lower, (fusion.name, *fusion.aliases)):
+        if name.strip().lower() == fusion.name.lower():
             return fusion
     return None
 

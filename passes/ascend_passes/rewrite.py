@@ -47,12 +47,13 @@ class Rewrite:
     """A rewrite that is about to be made. The old ops are in the graph, the new ones not yet."""
 
     fusion: str
+    exact: bool
     build: Builder
     removed: Sequence[Operation]
     """The ops that will be left without a use, users first."""
 
     @staticmethod
-    def prepare(fusion: str, build: Builder) -> Rewrite:
+    def prepare(fusion: str, exact: bool, build: Builder) -> Rewrite:
         """Check what a fusion built against the rules that hold for all of them."""
         for old in build.replacements:
             _keep_type(fusion, build, old)
@@ -60,7 +61,7 @@ class Rewrite:
             op.verify_()
             if any(operand in build.replacements for operand in op.operands):
                 raise AscendError(f"{fusion} uses a value that it replaces", build.root)
-        rewrite = Rewrite(fusion, build, _left_unused(build))
+        rewrite = Rewrite(fusion, exact and not build.is_lossy, build, _left_unused(build))
         if (size_of := build.options.size_of) is not None:
             sizes = {op: size_of(op) for op in build.new_ops}
             if expanded := [op.name for op, size in sizes.items() if size > 1]:

@@ -25,6 +25,7 @@ class FloatStatus(Fusion):
     name = "FloatStatusFusion"
     root = (ops.SubOp, ops.ReshapeOp)
     stage = Stage.CLEAN
+    exact = True
 
     def rewrite(self, op: ops.SubOp | ops.ReshapeOp, build: Builder) -> SSAValue | None:
         x = self._checked_value(op) if isinstance(op, ops.SubOp) else self._reshaped(op, build)

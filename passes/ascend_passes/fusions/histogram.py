@@ -28,6 +28,7 @@ class HistogramToV2(Fusion):
     root = ops.HistogramOp
     targets = (ASCEND_950,)
     stage = Stage.CLEAN
+    exact = True
 
     def rewrite(self, op: ops.HistogramOp, build: Builder) -> SSAValue:
         require_plain(op)

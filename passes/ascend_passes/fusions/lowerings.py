@@ -18,6 +18,7 @@ class PermuteToTranspose(Fusion):
     root = ops.PermuteOp
     since = GeVersion(9, 1)
     stage = Stage.CLEAN
+    exact = True
 
     def rewrite(self, op: ops.PermuteOp, build: Builder) -> SSAValue:
         return transposed(build, op.x, op.permutation, tensor_of(op.y).layout)
@@ -27,10 +28,10 @@ class GlobalAveragePoolToMean(Fusion):
     """global_average_pool(x) -> reduce_mean(x, spatial axes) [rank 3 to 5]"""
 
     name = "GlobalavgpoolPass"
-    aliases = ("Globalavgpoolpass",)
     root = ops.GlobalAveragePoolOp
     since = GeVersion(9, 1)
     stage = Stage.CLEAN
+    exact = True
 
     def rewrite(self, op: ops.GlobalAveragePoolOp, build: Builder) -> SSAValue:
         require_plain(op)
@@ -46,6 +47,7 @@ class SplitMeanWithCast(Fusion):
     root = ops.ReduceMeanWithCastOp
     since = GeVersion(9, 1)
     stage = Stage.CLEAN
+    exact = True
 
     def rewrite(self, op: ops.ReduceMeanWithCastOp, build: Builder) -> SSAValue:
         require_plain(op)
@@ -62,6 +64,7 @@ class CastLikeToCast(Fusion):
     name = "CastlikeFusionPass"
     root = ops.CastLikeOp
     stage = Stage.CLEAN
+    exact = True
 
     def rewrite(self, op: ops.CastLikeOp, build: Builder) -> SSAValue:
         if not is_constant(op.target):

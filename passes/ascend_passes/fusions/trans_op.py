@@ -104,6 +104,7 @@ class ConversionChain(Fusion):
     name = "TransOpWithoutReshapeFusionPass"
     root = (ops.CastOp, ops.TransDataOp, ops.TransposeOp, ops.TransposeDOp)
     stage = Stage.CLEAN
+    exact = True
 
     def rewrite(self, op: Operation, build: Builder) -> SSAValue | None:
         if not _is_conversion(op):
@@ -163,4 +164,5 @@ class ConversionChain(Fusion):
         inputs = [first, *(to for _, to in steps)]
         after = sum(not has_kernel(target, kind, x, to) for (kind, to), x in zip(steps, inputs))
         require(after <= before, f"{target} has no kernel for the direct conversion")
+        build.is_lossy = len(shortest_chain(x.dtype for x in types)) > 2
         return steps

@@ -1,0 +1,222 @@
+"""Moving transposes through the ops that do not care about the order of axes.
+
+A *region* of such ops can be computed in another order, that of a transposed input before its
+transpose. Transposes of that permutation then vanish from the region's inputs, and their inverses
+from its outputs; other inputs and outputs need new ones. The region grows op by op from the root,
+and the one that leaves the fewest transposes is taken, if that is fewer than before.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from xdsl.ir import Operation, SSAValue
+
+from ascend_dialect import ops
+from ascend_dialect.constants import stored_size
+from ascend_dialect.formats import ND
+from ascend_dialect.tensors import tensor_of
+from ascend_passes.builder import Builder, require
+from ascend_passes.fusion import Fusion, Stage
+from ascend_passes.matching import (
+    MAX_GROWTH,
+    constant,
+    constant_ints,
+    is_constant,
+    permutation_of,
+    transposed,
+)
+
+MAX_REGION = 48
+_MAX_USERS = 16
+
+_ANY_ORDER = (
+    ops.ElementwiseOp,
+    ops.CastOp,
+    ops.ConcatDOp,
+    ops.SplitVDOp,
+    ops.SoftmaxV2Op,
+    ops.ReductionOp,
+    ops.PadV3Op,
+    ops.StridedSliceV2Op,
+)
+
+
+def _data(op: Operation) -> Sequence[SSAValue]:
+    """The operands that have the axes of the result, unlike bounds and lists of axes."""
+    return op.operands if isinstance(op, ops.ElementwiseOp | ops.ConcatDOp) else op.operands[:1]
+
+
+def _axis_list(op: Operation) -> SSAValue | None:
+    if isinstance(op, ops.ReductionOp | ops.StridedSliceV2Op):
+        return op.axes
+    return op.paddings if isinstance(op, ops.PadV3Op) else None
+
+
+def _users(value: SSAValue) -> list[Operation]:
+    return [use.operation for use in islice(value.uses, _MAX_USERS + 1)]
+
+
+class _Region:
+    """Ops whose values are each to be `transpose(new value, perm)`."""
+
+    def __init__(self, transpose: Operation, perm: tuple[int, ...], build: Builder) -> None:
+        self.like, self.perm, self.build = transpose, perm, build
+        self.inverse = tuple(sorted(range(len(perm)), key=perm.__getitem__))
+        self.ops: dict[Operation, None] = {}
+        self._new: dict[SSAValue, SSAValue] = {}
+
+    def _is_free(self, value: SSAValue) -> bool:
+        """Whether an input needs no transpose at run time."""
+        tensor = tensor_of(value)
+        if is_constant(value):
+            return value.has_one_use() or stored_size(tensor) <= MAX_GROWTH
+        return tensor.size == 1
+
+    def _reduced(self, op: ops.ReductionOp) -> tuple[int, ...]:
+        return op.reduced_axes(constant_ints(op.axes) or (), len(self.perm))
+
+    def _drops_axes(self, op: object) -> bool:
+        return isinstance(op, ops.ReductionOp) and not op.keep_dims
+
+    def admits(self, op: object) -> bool:
+        if not isinstance(op, _ANY_ORDER) or op.parent is not self.build.root.parent:
+            return False
+        rank, axes = len(self.perm), _axis_list(op)
+        if axes is not None and constant_ints(axes) is None:
+            return False
+        if any(tensor_of(value).layout != ND for value in (*_data(op), *op.results)):
+            return False
+        if not all(tensor_of(x).rank == rank or self._is_free(x) for x in _data(op)):
+            return False
+        if isinstance(op, ops.ReductionOp) and not op.keep_dims:
+            # Its result stays as it is, so the axes that are left must be in order.
+            left = [old for axis, old in enumerate(self.perm) if axis not in self._reduced(op)]
+            return tensor_of(op.x).rank == rank and left == sorted(left)
+        return tensor_of(op.results[0]).rank == rank
+
+    def _is_plain_transpose(self, op: object, perm: tuple[int, ...]) -> bool:
+        if permutation_of(op) != perm or not isinstance(op, ops.Transposition):
+            return False
+        return tensor_of(op.x).layout == tensor_of(op.y).layout == ND
+
+    def _is_inside(self, value: SSAValue) -> bool:
+        return value.owner in self.ops and not self._drops_axes(value.owner)
+
+    def _added(self, value: SSAValue) -> int:
+        """How many more transposes there would be at `value`."""
+        users = _users(value)
+        outside = [user for user in users if user not in self.ops]
+        is_all = len(users) <= _MAX_USERS
+        if self._is_inside(value):
+            undone = sum(self._is_plain_transpose(user, self.inverse) for user in outside)
+            return (undone < len(outside) or not is_all) - undone
+        if (is_all and len(outside) == len(users)) or self._is_free(value):
+            return 0
+        if self._is_plain_transpose(value.owner, self.perm):
+            return -(is_all and not outside)
+        return 1
+
+    def _neighbours(self, op: Operation) -> Iterator[object]:
+        for value in (*_data(op), *(() if self._drops_axes(op) else op.results)):
+            if len(users := _users(value)) <= _MAX_USERS and not self._drops_axes(value.owner):
+                yield from users if value.owner is op else [value.owner]
+
+    def grow(self, root: Operation) -> bool:
+        """Become the best region around `root`, and tell whether it leaves fewer transposes."""
+        queue, added, best = [root], 0, (0, 0)
+        for op in queue:
+            values = {*_data(op), *op.results}
+            added -= sum(map(self._added, values)) if self.ops else 0
+            self.ops[op] = None
+            added += sum(map(self._added, values))
+            best = min(best, (added, len(self.ops)))
+            for near in self._neighbours(op):
+                if len(queue) < MAX_REGION and near not in queue and self.admits(near):
+                    queue.append(near)  # pyright: ignore[reportArgumentType]
+        self.ops = dict.fromkeys(queue[: best[1]])
+        # The count above is only a guide where a value has more users than it looks at.
+        return sum(map(self._added, {v for op in self.ops for v in (*_data(op), *op.results)})) < 0
+
+    def _input(self, value: SSAValue) -> SSAValue:
+        build, tensor = self.build, tensor_of(value)
+        if self._is_plain_transpose(transpose := value.owner, self.perm):
+            return transpose.operands[0]  # pyright: ignore[reportAttributeAccessIssue]
+        if tensor.size == 1:
+            return value
+        if self._is_free(value):
+            array = constant(value, "an operand")
+            array = array.reshape((1,) * (len(self.perm) - array.ndim) + array.shape)
+            return build.const(array.transpose(self.inverse))
+        return transposed(build, value, self.inverse, like=self.like)
+
+    def rebuild(self, op: Operation) -> None:
+        """Build `op` in the new order, after the region's ops that feed it."""
+        if op.results[0] in self._new:
+            return
+        for value in _data(op):
+            if self._is_inside(value):
+                self.rebuild(value.owner)  # pyright: ignore[reportArgumentType]
+        build = self.build
+        build.before(op)
+        data = [self._new[x] if self._is_inside(x) else self._input(x) for x in _data(op)]
+        new = self._reordered(op, data)
+        build(new)
+        for old, value in zip(op.results, new.results):
+            self._new[old] = value
+            self._hand_over(old, value)
+
+    def _reordered(self, op: Any, data: list[SSAValue]) -> Operation:
+        build, perm, values = self.build, self.perm, dict[str, object](op.properties)
+        rest = list(op.operands[len(data) :])
+        if isinstance(op, ops.ReductionOp):
+            rest = [build.ints(sorted(perm[axis] for axis in self._reduced(op)))]
+        elif isinstance(op, ops.StridedSliceV2Op):
+            dtype = tensor_of(op.axes).dtype
+            rest[2] = build.ints((perm[axis] for axis in constant_ints(op.axes) or ()), dtype)
+        elif isinstance(op, ops.PadV3Op):
+            pairs = op.pairs(constant_ints(op.paddings) or ())
+            rest[0] = build.ints(pairs[axis][side] for side in (0, 1) for axis in self.inverse)
+            values["paddings_contiguous"] = False
+        elif isinstance(op, ops.SoftmaxV2Op):
+            values["axes"] = sorted(perm[axis] for axis in op.axes)
+        for name in {"concat_dim", "split_dim"} & values.keys():
+            values[name] = perm[getattr(op, name)]
+        return type(op)(*data, *rest, to=tensor_of(op.results[0]).dtype, **values)
+
+    def _hand_over(self, old: SSAValue, new: SSAValue) -> None:
+        build = self.build
+        if not self._is_inside(old):
+            return build.replace(old, new)
+        outside = [use.operation for use in old.uses if use.operation not in self.ops]
+        undoing = [user for user in outside if self._is_plain_transpose(user, self.inverse)]
+        for user in undoing:
+            build.replace(user.results[0], new)
+        if len(undoing) < len(outside):
+            build.replace(old, transposed(build, new, self.perm, like=self.like))
+
+
+class MoveTransposes(Fusion):
+    """transposes around elementwise ops, reductions, concat, pad and slice -> fewer transposes"""
+
+    name = "TransposeMotionPass"
+    root = _ANY_ORDER
+    stage = Stage.LATE
+
+    def rewrite(self, op: Operation, build: Builder) -> Sequence[SSAValue] | None:
+        for value in _data(op):
+            if (perm := permutation_of(transpose := value.owner)) is None:
+                continue
+            assert isinstance(transpose, Operation)
+            region = _Region(transpose, perm, build)
+            if region.admits(op) and region.grow(op):
+                for member in region.ops:
+                    region.rebuild(member)
+                reenters = any(
+                    x in build.replacements for new in build.new_ops for x in new.operands
+                )
+                require(not reenters, "a value leaves the ops and comes back into them")
+                return ()
+        return None

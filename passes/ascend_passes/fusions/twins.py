@@ -1,0 +1,88 @@
+"""Ops that an op above has computed already."""
+
+import zlib
+from collections.abc import Hashable, Sequence
+
+from xdsl.ir import SSAValue
+
+from ascend_dialect import ops
+from ascend_dialect.constants import WeightAttr, source_of
+from ascend_dialect.tensors import tensor_of
+from ascend_dialect.weights import WeightError, chunks
+from ascend_passes.builder import Builder, require
+from ascend_passes.fusion import Fusion, Stage
+
+_CONVERSIONS = (ops.CastOp, ops.TransDataOp, ops.Transposition, ops.ViewOp)
+_SAMPLE = 256
+
+
+class _TwinFusion(Fusion):
+    stage = Stage.CLEAN
+    exact = True
+    finds_twins = True
+
+    def merge(self, op: ops.AscendOp, build: Builder) -> Sequence[SSAValue] | None:
+        if not op.results or any(operand.has_one_use() for operand in op.operands):
+            return None
+        properties, attributes = frozenset(op.properties.items()), frozenset(op.attributes.items())
+        key = type(op), tuple(op.operands), op.result_types, properties, attributes
+        if not (twin := build.sweep.twin(key, op)):
+            return None
+        require(op.is_pure, "the op may be random, or have effects")
+        return list(twin.results)
+
+
+class EqualConversions(_TwinFusion):
+    """equal casts, trans_datas, transposes or reshapes of one value -> the first of them"""
+
+    name = "TransOpBreadthFusionPass"
+    root = _CONVERSIONS
+
+    def rewrite(self, op: ops.AscendOp, build: Builder) -> Sequence[SSAValue] | None:
+        return self.merge(op, build)
+
+
+class CommonSubexpressions(_TwinFusion):
+    """other equal ops on equal operands -> the first of them [not random, no effects]"""
+
+    name = "CommonSubexpressionEliminationPass"
+    root = (ops.TypedOp, ops.OpaqueOp, ops.DependOp)
+
+    def rewrite(self, op: ops.AscendOp, build: Builder) -> Sequence[SSAValue] | None:
+        return None if isinstance(op, _CONVERSIONS) else self.merge(op, build)
+
+
+def _fingerprint(op: ops.ConstOp) -> Hashable:
+    """Equal for equal contents. Of a weight it reads three samples, once."""
+    value = op.value
+    if not isinstance(value, WeightAttr):
+        source = source_of(value)
+        return bytes(source.read(0, source.size))
+    if "_fingerprint" not in vars(value):
+        try:
+            source = op.source()
+            size = source.size
+            starts = (0, size // 2, max(size - _SAMPLE, 0))
+            samples = (source.read(start, min(start + _SAMPLE, size)) for start in starts)
+            vars(value)["_fingerprint"] = tuple(map(zlib.crc32, samples))
+        except WeightError:
+            return value
+    return vars(value)["_fingerprint"]
+
+
+def _have_equal_bytes(a: ops.ConstOp, b: ops.ConstOp) -> bool:
+    if not isinstance(a.value, WeightAttr) or a.value == b.value:
+        return True
+    return all(bytes(x) == bytes(y) for x, y in zip(chunks(a.source()), chunks(b.source())))
+
+
+class EqualConstants(_TwinFusion):
+    """constants with equal types and bits -> the first of them"""
+
+    name = "ConstantFuseSamePass"
+    root = ops.ConstOp
+
+    def rewrite(self, op: ops.ConstOp, build: Builder) -> SSAValue | None:
+        key = tensor_of(op.y), _fingerprint(op), frozenset(op.attributes.items())
+        twin = build.sweep.twin(key, op)
+        return twin.y if isinstance(twin, ops.ConstOp) and _have_equal_bytes(twin, op) else None

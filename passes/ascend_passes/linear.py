@@ -1,0 +1,132 @@
+"""What folds into a convolution or a matmul: a scale and an offset for each output channel."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TypeVar
+
+from xdsl.ir import SSAValue
+
+from ascend_dialect import ops
+from ascend_dialect.constants import Array, stored_size
+from ascend_dialect.dtypes import DType
+from ascend_dialect.tensors import Tensor, tensor_of
+from ascend_passes.builder import Builder, require
+from ascend_passes.matching import (
+    constant,
+    known,
+    producer,
+    require_no_growth,
+    require_plain,
+    require_sole_use,
+)
+
+Linear = ops.ConvolutionOp | ops.ProductOp
+_Op = TypeVar("_Op", ops.ConvolutionOp, ops.ProductOp)
+
+
+def either_order(op: ops.BinaryOp, kind: type[_Op]) -> Iterator[tuple[_Op, SSAValue]]:
+    """The operand that is a `kind`, with the other one. A divisor is never the former."""
+    commutes = isinstance(op, ops.AddOp | ops.MulOp)
+    for x, other in [(op.x1, op.x2), (op.x2, op.x1)][: 2 if commutes else 1]:
+        if linear := producer(x, kind):
+            yield linear, other
+
+
+def channel_axis(op: Linear) -> int:
+    """The result's axis of output channels, counted from the end."""
+    if isinstance(op, ops.ProductOp):
+        return -1
+    return tensor_of(op.y).layout.axes(4).index("C") - 4
+
+
+def is_per_channel(op: Linear, other: Tensor) -> bool:
+    """Whether `other` varies along the channels alone, and does not widen the result."""
+    result, axis = tensor_of(op.y).shape, channel_axis(op)
+    if result is None or other.shape is None or len(other.shape) > len(result):
+        return False
+    return all(
+        dim == 1 or (i == axis and isinstance(dim, int) and dim == result[axis])
+        for i, dim in enumerate(other.shape, -len(other.shape))
+    )
+
+
+def per_channel(op: Linear, value: SSAValue, what: str) -> Array:
+    """The constant `value` as a list of one entry, or of one for each channel."""
+    require(is_per_channel(op, tensor_of(value)), f"{what} is not one value for each channel")
+    return constant(value, what).astype("float64").reshape(-1)
+
+
+def _rounded(exact: Array, dtype: DType) -> Array:
+    import numpy as np
+
+    largest = float(np.abs(exact).max(initial=0))
+    require(largest <= dtype.max, f"the folded weights would not be finite in {dtype}")
+    is_normal = largest == 0 or largest >= dtype.tiniest * 2 ** (dtype.digits + 4)
+    require(is_normal, f"the folded weights would lose their precision in {dtype}")
+    return exact.astype(dtype.numpy)
+
+
+def fold(op: Linear, scale: Array | None, offset: Array | None, build: Builder) -> SSAValue:
+    """`op * scale + offset`, as one op with new constants. The old ones may have other readers."""
+    import numpy as np
+
+    x, weights, bias = op.operands[0], op.operands[1], op.bias
+    result, tensor = tensor_of(op.y), tensor_of(weights)
+    require_plain(op)
+    require(
+        tensor.dtype.is_float and tensor.dtype is result.dtype,
+        "it does not compute in one float type",
+    )
+    require_sole_use(op.y, f"the result of {op.name}")
+    channels = known(result.shape, "the rank is unknown")[channel_axis(op)]
+    require(isinstance(channels, int), "the number of channels is dynamic")
+    total = None if bias is None else constant(bias, "the bias").astype(np.float64)
+    with np.errstate(all="ignore"):
+        if scale is not None:
+            array = constant(weights, "the weight")
+            require_no_growth(stored_size(tensor), [weights], op)
+            if isinstance(op, ops.ProductOp):
+                axis = -2 if op.transposed[1] else -1
+            else:
+                axis = tensor.layout.axes(4).index("N") - 4
+            wide = np.float64 if tensor.dtype.size == 8 else np.float32
+            scaled = array.astype(wide, copy=False) * scale.astype(wide).reshape(
+                -1, *[1] * (-1 - axis)
+            )
+            weights = build.const(_rounded(scaled, tensor.dtype), tensor.layout)
+            total = None if total is None else total * scale
+        if offset is not None:
+            total = offset + (np.zeros(int(channels)) if total is None else total)  # pyright: ignore
+        if total is not None:
+            dtype = result.dtype if bias is None else tensor_of(bias).dtype
+            require(
+                np.abs(total).max(initial=0) <= dtype.max,
+                f"the bias would not be finite in {dtype}",
+            )
+            bias = build.const(total.astype(dtype.numpy))
+    return build(type(op)(x, weights, bias, to=result, **op.properties))
+
+
+def fold_batch_norm(linear: Linear, norm: ops.BNInferOp, build: Builder) -> SSAValue:
+    import numpy as np
+
+    scale, offset, mean, variance = (
+        constant(value, "a statistic").astype(np.float64) for value in norm.operands[1:]
+    )
+    with np.errstate(all="ignore"):
+        scale = scale / np.sqrt(variance + norm.epsilon)
+        offset = offset - mean * scale
+    return fold(linear, scale, offset, build)
+
+
+def fold_binary(op: ops.BinaryOp, linear: Linear, other: SSAValue, build: Builder) -> SSAValue:
+    """Fold an add, sub, mul or div of `linear` and the constant `other`."""
+    require_plain(op)
+    require(tensor_of(op.y).layout == tensor_of(linear.y).layout, "the format would change")
+    if isinstance(op, ops.AddOp | ops.SubOp):
+        offset = per_channel(linear, other, "the addend")
+        return fold(linear, None, offset if isinstance(op, ops.AddOp) else -offset, build)
+    scale = per_channel(linear, other, "the factor")
+    require(isinstance(op, ops.MulOp) or (abs(scale) > 1e-300).all(), "the divisor holds a zero")
+    return fold(linear, scale if isinstance(op, ops.MulOp) else 1 / scale, None, build)
