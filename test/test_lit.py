@@ -6,10 +6,10 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
-from forked import ForkingPopen
 from lit.LitTestCase import load_test_suite
 
 from ascend_tools import mlir
+from forked import ForkingPopen
 
 ROOT = Path(__file__).with_name("filecheck")
 FILES = sorted(path for path in ROOT.rglob("*.mlir") if "Inputs" not in path.parts)

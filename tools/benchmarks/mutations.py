@@ -1,0 +1,101 @@
+"""Seeded ways to damage a file: by byte, by token, and by protobuf field."""
+
+import re
+from random import Random
+
+_TOKEN = re.compile(rb'"(?:[^"\\\n]|\\.)*+"|[0-9]+|[%#@!^]?[A-Za-z_][A-Za-z_.]*|\s+|.', re.DOTALL)
+_NUMBERS = (0, 1, 2, 3, 4, 5, 7, 16, 17, 33, 255, 2**16, 2**31, 2**32, 2**40, 2**63 - 1, 2**63)
+_WORDS = [
+    *"-1 ? * 0x7F800000 1.0e999 -0.0 0.5 true null none unit [] {} () <> i1 ui8 f8E5M2".split(),  # noqa: SIM905
+    *['""', '"\\00"', '"\\FF"', '"%FF"', '"卷积"', '"../x"', '"/"', "卷积", "\0", "\r", "\ufeff"],
+    *["[" * 500, "9" * 5000, "tensor<*xf32>", "tensor<0xf32>", "tensor<f32>", "loc(unknown)"],
+]
+
+
+def mutate_bytes(data: bytes, random: Random) -> bytes:
+    start = random.randrange(len(data) + 1)
+    end = start + random.choice((1, 1, 1, 2, 4, 8, 64))
+    middles = (b"", random.randbytes(end - start), b"\xff" * (end - start), data[start:end] * 2)
+    if random.random() < 0.1:
+        return data[:start]
+    return data[:start] + random.choice(middles) + data[end:]
+
+
+def mutate_text(data: bytes, random: Random) -> bytes:
+    """Mostly a token for another of its kind, which gets past the syntax to what lies behind."""
+    choice = random.random()
+    if choice < 0.1 or not data:
+        return mutate_bytes(data, random)
+    pieces = data.splitlines(keepends=True) if choice < 0.2 else _TOKEN.findall(data)
+    places = [index for index, piece in enumerate(pieces) if not piece.isspace()] or [0]
+    if choice > 0.4:
+        places = [index for index in places if len(pieces[index]) > 1 or pieces[index].isdigit()]
+    index = random.choice(places or [0])
+    piece = pieces[index]
+    if choice < 0.4:
+        pieces[index] = random.choice((b"", piece * 2, random.choice(pieces) + piece))
+    elif choice < 0.5:
+        pieces[index] = random.choice(_WORDS).encode()
+    elif piece.isdigit():
+        pieces[index] = b"%d" % random.choice(_NUMBERS)
+    else:
+        alike = [each for each in pieces if each[:1] == piece[:1]]
+        pieces[index] = random.choice(alike)
+    return b"".join(pieces)
+
+
+def _varint(value: int) -> bytes:
+    groups = [value >> shift & 0x7F for shift in range(0, max(value.bit_length(), 1), 7)]
+    return bytes([group | 0x80 for group in groups[:-1]] + groups[-1:])
+
+
+def _fields(data: bytes) -> list[tuple[int, bytes]]:
+    """A message's tags and values, without a schema. Empty if the bytes are no message."""
+    fields: list[tuple[int, bytes]] = []
+    position = 0
+
+    def number() -> int:
+        nonlocal position
+        value = 0
+        for shift in range(0, 70, 7):
+            value |= (data[position] & 0x7F) << shift
+            position += 1
+            if data[position - 1] < 0x80:
+                break
+        return value
+
+    try:
+        while position < len(data):
+            tag = number()
+            if tag & 7 == 0:
+                fields.append((tag, _varint(number())))
+            else:
+                size = number() if tag & 7 == 2 else {1: 8, 5: 4}[tag & 7]
+                fields.append((tag, data[position : position + size]))
+                position += size
+    except (IndexError, KeyError):
+        return []
+    return fields if position == len(data) else []
+
+
+def mutate_protobuf(data: bytes, random: Random, depth: int = 0) -> bytes:
+    """Change one field at any depth, and keep the lengths around it right."""
+    fields = _fields(data)
+    if not fields or depth > 20 or random.random() < 0.03:
+        return mutate_bytes(data, random)
+    weights = [min(len(value), 2000) ** 0.5 + 1 for _, value in fields]
+    index = random.choices(range(len(fields)), weights)[0]
+    tag, value = fields[index]
+    if random.random() < 0.12:
+        twin = random.choice([field for field in fields if field[0] == tag])
+        fields[index : index + 1] = random.choice(([], [twin], [(tag, value), twin]))
+    elif tag & 7 == 0:
+        fields[index] = tag, _varint(random.choice((*_NUMBERS, 2**64 - 1, random.randrange(30))))
+    elif tag & 7 == 2:
+        fields[index] = tag, mutate_protobuf(value, random, depth + 1)
+    else:
+        fields[index] = tag, random.randbytes(len(value))
+    return b"".join(
+        _varint(tag) + (_varint(len(value)) if tag & 7 == 2 else b"") + value
+        for tag, value in fields
+    )
