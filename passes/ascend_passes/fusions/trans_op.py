@@ -23,6 +23,7 @@ from ascend_passes.matching import permutation_of
 MAX_RUN = 32
 """How many ops a match looks back, so that a chain that cannot fuse costs linear time."""
 
+_NO_GAIN = "the path would not get shorter"
 _FORMATS = ("NCHW", "NHWC", "NC1HWC0", "FRACTAL_Z")
 
 
@@ -116,7 +117,8 @@ class ConversionChain(Fusion):
             try:
                 steps = self._plan(run, build)
             except Declined as declined:
-                reason = declined  # The shortest run's is the most to the point.
+                # The shortest run's is the most to the point, unless it had nothing to gain.
+                reason = reason if reason and str(declined) == _NO_GAIN else declined
                 continue
             x = run.ordered_source(build)
             for kind, to in steps:
@@ -152,7 +154,7 @@ class ConversionChain(Fusion):
         if first.dtype is not last.dtype and not cast_first:
             steps.append((ops.CastOp, last))
 
-        require(len(steps) < len(old), "the path would not get shorter")
+        require(len(steps) < len(old), _NO_GAIN)
         dying = Run(run.dying()).conversions()
         require(
             len(steps) <= len(dying), "other paths need these conversions, so ops would be added"
