@@ -144,15 +144,27 @@ def step(rng, build, x):
             (lambda: ops.UnsqueezeOp(x, axes=[axis]), lambda a: np.expand_dims(a, axis)),
             (lambda: ops.PadV3Op(x, build.ints([n, 0] * rank)), lambda a: np.pad(a, (n, 0))),
             (lambda: cut(x, begin, build.ints([end]), n), lambda a: a[along(slice(begin, end, n))]),
-            (lambda: cut(x, 0, dimension(build, x, other), 1), lambda a: a[along(slice(a.shape[other]))]),
+            (
+                lambda: cut(x, 0, dimension(build, x, other), 1),
+                lambda a: a[along(slice(a.shape[other]))],
+            ),
             (table, lambda a: np.zeros((4,) * rank)[along(slice(a.shape[other]))]),
             (reshaped, lambda a: a.reshape(a.shape[axis], -1)),
             (counted, lambda a: np.arange(0, a.shape[axis] - begin, n)),
-            (lambda: ops.AddOp(x, build(ops.TransposeDOp(x, perm=perm))), lambda a: a + a.transpose(perm)),
-            (lambda: ops.FlattenOp(x, axis=axis), lambda a: a.reshape(math.prod(a.shape[:axis]), -1)),
-            (lambda: ops.ReduceSumOp(x, build.ints([axis]), keep_dims=True), lambda a: a.sum(axis, keepdims=True)),
+            (
+                lambda: ops.AddOp(x, build(ops.TransposeDOp(x, perm=perm))),
+                lambda a: a + a.transpose(perm),
+            ),
+            (
+                lambda: ops.FlattenOp(x, axis=axis),
+                lambda a: a.reshape(math.prod(a.shape[:axis]), -1),
+            ),
+            (
+                lambda: ops.ReduceSumOp(x, build.ints([axis]), keep_dims=True),
+                lambda a: a.sum(axis, keepdims=True),
+            ),
         ]
-    )  # fmt: skip
+    )
 
 
 def test_the_facts_of_random_graphs_hold_for_concrete_sizes():

@@ -235,17 +235,17 @@ func.func @windows(
     %bias: tensor<6xf32>,
     %image: tensor<1x9x9x4xf16, #ascend.format<NHWC>>,
     %hwcn: tensor<3x3x4x8xf16, #ascend.format<HWCN>>) {
-  %conv = ascend.conv2d %x, %filter, %bias {strides = [1, 1, 2, 1], pads = [1, 1, 0, 2], dilations = [1, 1, 1, 2], groups = 2} : tensor<1x6x5x7xf32>
+  %conv = ascend.conv2d %x, %filter, %bias {dilations = [1, 1, 1, 2], groups = 2, strides = [1, 1, 2, 1], pads = [1, 1, 0, 2]} : tensor<1x6x5x7xf32>
   %conv_v2 = ascend.conv2d_v2 %image, %hwcn : tensor<1x7x7x8xf16, #ascend.format<NHWC>>
-  %max = ascend.max_pool_v3 %x {strides = [1, 1, 2, 2], ksize = [1, 1, 2, 2], ceil_mode = true} : tensor<1x4x5x5xf16>
-  %avg = ascend.avg_pool_v2 %image {pads = [1, 1, 1, 1], ksize = [1, 3, 3, 1], exclusive = false} : tensor<1x9x9x4xf16, #ascend.format<NHWC>>
+  %max = ascend.max_pool_v3 %x {ksize = [1, 1, 2, 2], ceil_mode = true, strides = [1, 1, 2, 2]} : tensor<1x4x5x5xf16>
+  %avg = ascend.avg_pool_v2 %image {exclusive = false, ksize = [1, 3, 3, 1], pads = [1, 1, 1, 1]} : tensor<1x9x9x4xf16, #ascend.format<NHWC>>
   func.return
 }
 // CHECK-LABEL: func.func @windows(
-// CHECK-NEXT: %conv = ascend.conv2d %x, %filter, %bias {strides = [1, 1, 2, 1], pads = [1, 1, 0, 2], dilations = [1, 1, 1, 2], groups = 2} : tensor<1x6x5x7xf32>
+// CHECK-NEXT: %conv = ascend.conv2d %x, %filter, %bias {dilations = [1, 1, 1, 2], groups = 2, strides = [1, 1, 2, 1], pads = [1, 1, 0, 2]} : tensor<1x6x5x7xf32>
 // CHECK-NEXT: %conv_v2 = ascend.conv2d_v2 %image, %hwcn : tensor<1x7x7x8xf16, #ascend.format<NHWC>>
-// CHECK-NEXT: %max = ascend.max_pool_v3 %x {strides = [1, 1, 2, 2], ksize = [1, 1, 2, 2], ceil_mode = true} : tensor<1x4x5x5xf16>
-// CHECK-NEXT: %avg = ascend.avg_pool_v2 %image {pads = [1, 1, 1, 1], ksize = [1, 3, 3, 1], exclusive = false} : tensor<1x9x9x4xf16, #ascend.format<NHWC>>
+// CHECK-NEXT: %max = ascend.max_pool_v3 %x {ksize = [1, 1, 2, 2], ceil_mode = true, strides = [1, 1, 2, 2]} : tensor<1x4x5x5xf16>
+// CHECK-NEXT: %avg = ascend.avg_pool_v2 %image {exclusive = false, ksize = [1, 3, 3, 1], pads = [1, 1, 1, 1]} : tensor<1x9x9x4xf16, #ascend.format<NHWC>>
 
 func.func @products(
     %a: tensor<2x3xf16>,
