@@ -42,8 +42,7 @@ def dtype_numbered(number: object) -> DType:
 def get(holder: Message, name: str, default: object = None) -> object:
     """An attribute as a number, a string, or a tuple of either. Any other stays a message."""
     attr = holder.attr.get(name)
-    kind = None if attr is None else attr.WhichOneof("value")
-    if kind is None:
+    if attr is None or (kind := attr.WhichOneof("value")) is None:
         return default
     if kind in ("i", "f", "b", "dt"):
         return getattr(attr, kind)

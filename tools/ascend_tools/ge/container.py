@@ -9,6 +9,7 @@ from google.protobuf import text_format
 from google.protobuf.message import DecodeError, EncodeError
 
 from ascend_dialect.errors import AscendError
+from ascend_tools.diagnostics import SourceError
 from ascend_tools.ge.schema import Message, ModelDef
 
 MAX_BYTES = 2**31 - 1
@@ -63,8 +64,8 @@ def _parse_text(path: Path, data: bytes) -> Message:
         if not line or (line > data.rstrip().count(b"\n") and data.count(b"{") > data.count(b"}")):
             raise AscendError(f"{path} is truncated; dump the graph again") from None
         reason = re.sub(r"^[\d:]+ : ('.*?': )?", "", str(error), flags=re.S)
-        place = f"{path}:{line}:{error.GetColumn()}"
-        raise AscendError(f"{place}: not a ge_proto dump: {reason[:160]}") from None
+        message, column = f"not a ge_proto dump: {reason[:160]}", error.GetColumn() or 1
+        raise SourceError(message, str(path), line, column) from None
     except ValueError as error:
         raise AscendError(f"{path} is not a ge_proto dump: {str(error)[:160]}") from None
     except (RecursionError, DecodeError, EncodeError):

@@ -26,6 +26,7 @@ FORMATS = {
 _FORMAT_NAMES = {number: name for name, number in FORMATS.items()}
 _DTYPES = {f"DT_{name}": dtype for dtype, (name, _) in DTYPES.items()}
 _UNRANKED = (-2,)
+_CHANNEL_FIRST = ("ND", "NCHW", "NCDHW")
 
 NOT_INFERRED = OpaqueType(name_attr("not inferred"))
 ORIGIN = ("origin_format", "origin_format_for_int", "origin_shape")
@@ -71,6 +72,11 @@ class Descriptor(NamedTuple):
     @property
     def type(self) -> Attribute:
         return _type(self)
+
+
+def same_order(a: Layout, b: Layout) -> bool:
+    """Whether two formats put every element in the same place, and name its axes alike."""
+    return a == b or (a.format in _CHANNEL_FIRST and b.format in _CHANNEL_FIRST)
 
 
 def _format(name: object, packed: object) -> tuple[str, int, int]:
@@ -163,3 +169,13 @@ def write_descriptor(desc: Message, tensor: Tensor) -> None:
     if tensor.static_shape is not None:
         attributes |= {"shape_range": None, "origin_shape_range": None}
     put(desc, attributes)
+
+
+def resize_descriptor(desc: Message, tensor: Tensor) -> None:
+    """`write_descriptor`, but a format that our type does not tell, as a bias's NCHW, stays."""
+    old = read_descriptor(desc)
+    write_descriptor(desc, tensor)
+    if tensor.layout == ND and old.format in NAMED and old.origin == old.format:
+        desc.layout, number = old.format, FORMATS[old.format]
+        put(desc, {"format_for_int": number, "origin_format_for_int": number})
+        put(desc, {"origin_format": old.format})

@@ -23,16 +23,17 @@ from ascend_dialect.tensors import OpaqueType, Tensor
 from ascend_dialect.weights import InMemory
 from ascend_tools.ge import container
 from ascend_tools.ge.attributes import get
-from ascend_tools.ge.descriptors import NOT_INFERRED, read_descriptor
+from ascend_tools.ge.descriptors import NOT_INFERRED, read_descriptor, same_order
 from ascend_tools.ge.external import CONSTANTS, weight_file
 from ascend_tools.ge.schema import Message
 from ascend_tools.ge.topology import Ref, Topology
-from ascend_tools.ge.typed import is_ordinary, result_ports, same_order, typed_op
+from ascend_tools.ge.typed import is_ordinary, result_ports, typed_op
 
 MODEL, GRAPH, NODE, WEIGHT = "ge.model", "ge.graph", "ge.node", "ge.weight"
 """Our attributes: of the module, of a function, of a typed op, and of an opaque one."""
 
 OUTPUT_NAME = "_origin_output_tensor_name"
+_CONSTANT_ATTRIBUTES = ("value", "dtype", "location", "length")
 _CONTROL = OpaqueType(name_attr("control"))
 
 
@@ -153,7 +154,7 @@ class _GraphReader:
     def _opaque(self, node: Message, inputs: list[SSAValue | None]) -> ops.OpaqueOp:
         operands = [value for value in inputs if value is not None]
         if not operands and self.topology.linked(node.name).control:
-            nothing = self.build(ops.ConstOp(InMemory(b""), Tensor(BOOL, (0,))))
+            nothing = self.build.inline([], Tensor(BOOL, (0,)))
             operands = [self._after(nothing, node.name)]
         descs = map(read_descriptor, node.output_desc)
         types = [NOT_INFERRED if desc.is_blank else desc.type for desc in descs]
@@ -177,9 +178,6 @@ class _GraphReader:
         self.values.update((Ref(node.name, port), y) for port, y in zip(ports, op.results))
         if op.results:
             self.done[node.name] = op.results[0]
-
-
-_CONSTANT_ATTRIBUTES = ("value", "dtype", "location", "length")
 
 
 def read_model(path: Path, binary: bool) -> ModuleOp:

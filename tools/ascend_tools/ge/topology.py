@@ -14,6 +14,7 @@ _INPUTS = ("Data", "PlaceHolder")
 _SINKS = ("NetOutput", "End")
 _BACK_EDGES = ("NextIteration", "RefNextIteration")
 _BRANCHES = ("Switch", "RefSwitch", "SwitchN")
+_VARIABLES = ("Variable", "VariableV2", "RefData")
 _WRITERS = re.compile(r"Assign|(Sparse|Fused)?Apply|Scatter|Inplace|ViewCopy")
 
 
@@ -48,8 +49,7 @@ def _writes_in_place(node: Message) -> bool:
     """GE marks that by giving an output the name of an input."""
     names = [get(node, f"_{side}_name_key") for side in ("input", "output")]
     inputs, outputs = (each if isinstance(each, tuple) else () for each in names)
-    is_marked = get(node, "reference") or (inputs != ("x",) and set(inputs) & set(outputs))
-    return bool(is_marked or _WRITERS.match(node.type))
+    return bool(set(inputs) & set(outputs) or get(node, "reference") or _WRITERS.match(node.type))
 
 
 class Topology:
@@ -153,6 +153,9 @@ class Topology:
             if _writes_in_place(node):
                 overwritten.update(ref for ref in self.edges[name].data if ref)
                 overwritten.update(Ref(name, port) for port in range(len(node.output_desc)))
+            elif node.subgraph_name:  # It may write to the variables that it is given.
+                refs = (ref for ref in self.edges[name].data if ref)
+                overwritten.update(ref for ref in refs if self.nodes[ref.node].type in _VARIABLES)
         pinned |= {ref.node for ref in overwritten}
         for name, edges in self.edges.items():
             for source in self._sources(edges):

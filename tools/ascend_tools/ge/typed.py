@@ -7,16 +7,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from xdsl.ir import SSAValue
+from xdsl.irdl import OptionalDef
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import I8, OPAQUE, DType
 from ascend_dialect.errors import check
-from ascend_dialect.formats import ND, Layout
+from ascend_dialect.formats import ND
 from ascend_dialect.ops import properties
 from ascend_dialect.tensors import Tensor, tensor_of
 from ascend_tools.ge.attributes import UNDEFINED, dtype_number, dtype_numbered, get
-from ascend_tools.ge.descriptors import Descriptor, read_descriptor
+from ascend_tools.ge.descriptors import Descriptor, read_descriptor, same_order
 from ascend_tools.ge.prototypes import BY_TYPE, Implied, Prototype, Unread, ge_layouts
 from ascend_tools.ge.schema import Message
 
@@ -37,8 +38,11 @@ _INSTRUCTIONS = re.compile(
 """Private attributes that tell GE how to run this very node, and that a fusion would drop."""
 
 _AXIS_FREE = (ops.ElementwiseOp, ops.CastOp, ops.CastLikeOp, ops.TransDataOp, ops.Transposition)
-_DTYPE_ATTRIBUTES = {"Cast": "dst_type", "Shape": "dtype", "HistogramV2": "y_dtype"}
-_CHANNEL_FIRST = ("ND", "NCHW", "NCDHW")
+_DTYPE_ATTRIBUTES = {
+    "Cast": ("dst_type", None),
+    "Shape": ("dtype", 3),
+    "HistogramV2": ("y_dtype", 3),
+}
 
 
 def is_ordinary(node: Message, known: Sequence[str]) -> bool:
@@ -53,11 +57,6 @@ def is_ordinary(node: Message, known: Sequence[str]) -> bool:
         elif name not in known and not _BOOKKEEPING.fullmatch(name):
             return False
     return True
-
-
-def same_order(a: Layout, b: Layout) -> bool:
-    """Whether two formats put every element in the same place, and name its axes alike."""
-    return a == b or (a.format in _CHANNEL_FIRST and b.format in _CHANNEL_FIRST)
 
 
 def _describes(desc: Descriptor, tensor: Tensor) -> bool:
@@ -91,7 +90,7 @@ def _properties(node: Message, prototype: Prototype) -> dict[str, Any]:
             values[name] = _property(prototype.op.PROPERTIES[name], value)
             check(values[name] is not OPAQUE, "the data type is not modelled")
         else:
-            is_optional = "Opt" in type(definition).__name__
+            is_optional = isinstance(definition, OptionalDef)
             check(is_optional or definition.default_value is not None, f"{name} is missing")
     return values
 
@@ -114,7 +113,7 @@ def _check_formats(op: ops.TypedOp, inputs: Sequence[Descriptor], output: Descri
     for port, layout in ge_layouts(op).items():
         format = (*inputs, output)[port].format
         if format == "ND":
-            check(layout.format in _CHANNEL_FIRST, "the axes are not named")
+            check(same_order(layout, ND), "the axes are not named")
         else:
             check(format == layout.format, "the axes are named otherwise")
     if isinstance(op, ops.GlobalAveragePoolOp) and output.is_blank:
@@ -130,9 +129,8 @@ def _requested(node: Message, output: Descriptor, x: Tensor) -> Tensor | DType |
     check(not (is_cube and x.dtype is I8), "the result's data type is not known")
     if node.type not in _DTYPE_ATTRIBUTES:
         return None
-    dtype = dtype_numbered(
-        get(node, _DTYPE_ATTRIBUTES[node.type], 3 if node.type != "Cast" else "")
-    )
+    name, default = _DTYPE_ATTRIBUTES[node.type]
+    dtype = dtype_numbered(get(node, name, default))
     check(dtype is not OPAQUE, "the data type is not modelled")
     return dtype
 
@@ -160,15 +158,12 @@ def result_ports(node: Message) -> list[int]:
 
 def _declare_results(op: ops.TypedOp, outputs: Sequence[Descriptor]) -> None:
     check(len(outputs) == len(op.results), "the number of outputs is wrong")
-    types = []
-    for desc, result in zip(outputs, op.results):
-        inferred = tensor_of(result)
+    types = list(op.result_types)
+    for index, desc in enumerate(outputs):
+        inferred = tensor_of(types[index])
         check(_describes(desc, inferred), "the result is not what its descriptor says")
-        declared = None if desc.is_blank else desc.tensor
-        is_usable = declared is not None and declared.shape is not None
-        types.append(
-            inferred.with_shape(declared.shape).type if declared and is_usable else result.type
-        )
+        if not desc.is_blank and (declared := desc.tensor) and declared.shape is not None:
+            types[index] = inferred.with_shape(declared.shape).type
     op.retype(types)
     op.verify_()
 
