@@ -1,7 +1,17 @@
 """Storage formats and compute types for a whole graph, at the least cost in conversions."""
 
+from ascend_passes.layouts.assign import AssignLayouts, assign_layouts
 from ascend_passes.layouts.conversions import Conversion, conversions_in
 from ascend_passes.layouts.kernels import likely_fallbacks
 from ascend_passes.layouts.log import LayoutLog
+from ascend_passes.layouts.problem import PRECISION_MODES
 
-__all__ = ["Conversion", "LayoutLog", "conversions_in", "likely_fallbacks"]
+__all__ = [
+    "PRECISION_MODES",
+    "AssignLayouts",
+    "Conversion",
+    "LayoutLog",
+    "assign_layouts",
+    "conversions_in",
+    "likely_fallbacks",
+]

@@ -61,7 +61,7 @@ def conversions_in(module: ModuleOp) -> list[Conversion]:
     """The casts, trans_datas and layout transposes that are not of weights, the largest first."""
     weights, facts = Weights(module.walk()), Facts()
     graph = [op for op in module.walk() if isinstance(op, ops.AscendOp) and op not in weights.ops]
-    place = {op: index for index, op in enumerate(graph)}
+    place: dict[Operation, int] = {op: index for index, op in enumerate(graph)}
 
     def readers(op: Operation) -> list[Operation]:
         users = {use.operation for use in op.results[0].uses if not is_ordering(use)}

@@ -1,0 +1,124 @@
+"""Rewriting a function to a plan."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from xdsl.ir import Operation, SSAValue
+from xdsl.pattern_rewriter import PatternRewriter
+from xdsl.rewriter import InsertPoint, Rewriter
+
+from ascend_dialect import ops
+from ascend_dialect.facts import Facts
+from ascend_dialect.graph import OpBuilder
+from ascend_dialect.tensors import Tensor, tensor_of
+from ascend_passes.layouts.forms import Choice, Form, declared
+from ascend_passes.layouts.problem import Node, Problem, Value
+from ascend_passes.layouts.routes import Step
+from ascend_passes.layouts.solver import Plan
+from ascend_passes.rewrite import erase_dead
+
+
+class _Inserter(OpBuilder):
+    """Adds ops before `user`, under its name."""
+
+    def __init__(self, user: Operation) -> None:
+        super().__init__(Facts())
+        self.user = user
+
+    def __call__(self, op: Operation) -> SSAValue:
+        op.location = self.user.location
+        Rewriter.insert_op(op, InsertPoint.before(self.user))
+        return op.results[0]
+
+    def convert(self, x: SSAValue, step: Step) -> SSAValue:
+        if step.is_cast:
+            return self(ops.CastOp(x, to=step.result.dtype))
+        if step.is_trans_data:
+            return self(ops.TransDataOp(x, to=step.result.layout))
+        if step.is_op:  # ND and NCHW are the same bytes.
+            return self(ops.ReshapeOp(x, self.ints([0] * 4), to=step.result.layout))
+        return x
+
+
+class Applier:
+    def __init__(self, problem: Problem, plan: Plan) -> None:
+        self.problem = problem
+        self.plan = plan
+        self._made: dict[Value, SSAValue] = {}
+        self._converted: dict[tuple[Value, Sequence[Step]], SSAValue] = {}
+        self._weights: dict[tuple[SSAValue, Form], SSAValue] = {}
+
+    def route(self, value: Value, form: Form) -> tuple[Step, ...]:
+        return self.plan.routes[value][form]
+
+    def run(self) -> None:
+        problem = self.problem
+        arguments, *nodes = problem.nodes
+        self._made.update((value, value.ssa) for value in arguments.outputs)
+        node_of = {node.op: node for node in nodes}
+        for op in problem.graph:
+            if op in node_of:
+                self._rewrite(node_of[op], self.plan.choices[node_of[op]])
+            elif not self._reuse(op, problem.values[problem.sources[op.results[0]]]):
+                Rewriter.replace_op(op, [], [op.operands[0]])
+        replaced = [value.owner for value, _ in self._weights]
+        rewriter = PatternRewriter(InsertPoint.before(problem.graph[-1]))
+        erase_dead((op for op in replaced if isinstance(op, Operation)), rewriter, Facts())
+
+    def _rewrite(self, node: Node, choice: Choice) -> None:
+        op, operands = node.op, list(node.op.operands)
+        for index, (value, form) in enumerate(zip(node.inputs, choice.inputs)):
+            if value is not None and form is not None:
+                operands[index] = self._follow(value, self.route(value, form), op)
+            elif form is not None:
+                operands[index] = self._weight(operands[index], form, op)
+        op.operands = operands
+        if isinstance(op, ops.DependOp):
+            op.retype([op.x.type])
+        elif any(declared(y)[:2] != form[:2] for y, form in zip(op.results, choice.outputs)):
+            assert isinstance(op, ops.AscendOp)
+            pairs = zip(op.results, choice.outputs)
+            op.retype([Tensor(f.dtype, tensor_of(y).shape, f.layout).type for y, f in pairs])
+        self._made.update(zip(node.outputs, op.results))
+
+    def _follow(self, value: Value, route: tuple[Step, ...], user: Operation) -> SSAValue:
+        """The value at the end of `route`. Steps that no earlier user took go before this one."""
+        x = self._made[value]
+        for length, step in enumerate(route, 1):
+            key = value, route[:length]
+            if key not in self._converted:
+                self._converted[key] = _Inserter(user).convert(x, step)
+            x = self._converted[key]
+        return x
+
+    def _reuse(self, op: Operation, value: Value) -> bool:
+        """Keep one of the graph's own conversions, with its name, if the plan has it too."""
+        for form in self.plan.routes[value]:
+            route = self.route(value, form)
+            for length, step in enumerate(route, 1):
+                is_alike = step.is_cast if isinstance(op, ops.CastOp) else step.is_trans_data
+                is_open = (value, route[:length]) not in self._converted
+                if is_alike and is_open and step.result[:2] == declared(op.results[0])[:2]:
+                    op.operands = [self._follow(value, route[: length - 1], op)]
+                    self._converted[value, route[:length]] = op.results[0]
+                    return True
+        return False
+
+    def _weight(self, value: SSAValue, form: Form, user: Operation) -> SSAValue:
+        """A weight in `form`, behind the same control edges."""
+        form, tensor = form._replace(padding=()), tensor_of(value)
+        is_as_wanted = form[:2] == declared(value)[:2] and form.shape in (None, tensor.shape)
+        if is_as_wanted and not isinstance(value.owner, ops.CastOp | ops.TransDataOp):
+            return value
+        if (value, form) not in self._weights:
+            build = _Inserter(user)
+            const = self.problem.weights.converted(value, form)
+            new, old, after = build(const), value.owner, list[SSAValue]()
+            while isinstance(old, ops.DependOp):
+                after += old.after
+                old = old.x.owner
+            if isinstance(old, Operation):
+                const.location, new.name_hint = old.location, old.results[0].name_hint
+            self._weights[value, form] = build(ops.DependOp(new, *after)) if after else new
+        return self._weights[value, form]

@@ -1,0 +1,54 @@
+"""GE's way, to compare with: wrap each op in conversions, and let the fusions cancel them."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
+
+from ascend_dialect.formats import plain
+from ascend_dialect.targets import Target
+from ascend_passes.driver import apply_fusions
+from ascend_passes.fusions import conversions, trans_op, twins
+from ascend_passes.layouts.apply import Applier
+from ascend_passes.layouts.assign import problems_in
+from ascend_passes.layouts.forms import Form, declared
+from ascend_passes.layouts.problem import Value
+from ascend_passes.layouts.routes import Step
+from ascend_passes.layouts.solver import Plan, greedy_choices
+from ascend_passes.log import Log
+from ascend_passes.options import Options
+
+_FUSIONS = (
+    trans_op.ConversionChain,
+    twins.EqualConversions,
+    conversions.RemoveCasts,
+    conversions.InverseConversions,
+    conversions.SharedTransData,
+)
+
+
+class _Wrapper(Applier):
+    """Takes each value back to its origin format and dtype, and from there to each user's."""
+
+    def route(self, value: Value, form: Form) -> tuple[Step, ...]:
+        made = self.plan.choices[value.maker].outputs[value.index]
+        dtype = declared(value.ssa).dtype
+        dtype = dtype if dtype.holds(made.dtype) else made.dtype
+        # The fusions know NCHW, and not ND, as the origin of NC1HWC0.
+        ends = sorted((made.layout, form.layout), key=lambda layout: layout.is_blocked)
+        home = plain(ends[0].origin)
+        stops = [(made.dtype, home), (dtype, home), (form.dtype, home), form[:2]]
+        forms = (Form(*stop) for stop in (made[:2], *stops))
+        return tuple(Step(a, b) for a, b in pairwise(forms) if a != b)
+
+    def _reuse(self, op: Operation, value: Value) -> bool:
+        return False
+
+
+def wrap_and_fuse(module: ModuleOp, target: Target, precision_mode: str = "origin") -> Log:
+    """Assign layouts op by op, with the same kernels and dtypes as `assign_layouts` has."""
+    for problem in problems_in(module, target, precision_mode):
+        _Wrapper(problem, Plan(greedy_choices(problem), {})).run()
+    return apply_fusions(module, _FUSIONS, Options(target))

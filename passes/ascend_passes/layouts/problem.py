@@ -1,0 +1,230 @@
+"""A function as an assignment problem: choices for each op, and routes for each value."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from xdsl.dialects.func import FuncOp, ReturnOp
+from xdsl.ir import Operation, SSAValue
+
+from ascend_dialect import ops
+from ascend_dialect.dtypes import DType
+from ascend_dialect.errors import AscendError
+from ascend_dialect.facts import Facts
+from ascend_dialect.formats import Layout
+from ascend_dialect.targets import Target
+from ascend_dialect.tensors import tensor_of
+from ascend_passes.layouts.choices import BlockedRules
+from ascend_passes.layouts.forms import (
+    Choice,
+    Form,
+    bytes_moved,
+    declared,
+    nominal_shape,
+    origin,
+    padding,
+)
+from ascend_passes.layouts.kernels import (
+    FORMAT_BOUND,
+    Dtypes,
+    has_kernel,
+    kernel_choices,
+    values_of,
+)
+from ascend_passes.layouts.precision import lowered_dtypes, ops_in_f16
+from ascend_passes.layouts.routes import Step, possible_steps
+from ascend_passes.layouts.weights import Weights
+
+PRECISION_MODES = ("origin", "fp16")
+
+
+@dataclass(eq=False)
+class Node:
+    """An op, or the function as the maker of its arguments."""
+
+    op: Operation
+    choices: list[Choice]
+    costs: list[int]
+    """The bytes that each choice moves by itself. Only a cast has any."""
+    inputs: list[Value | None] = field(default_factory=list)
+    """None is a weight, or an operand that is not read."""
+    outputs: list[Value] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Value:
+    """A run-time value, whichever conversions the graph now passes it through."""
+
+    ssa: SSAValue
+    maker: Node
+    index: int
+    uses: list[tuple[Node, int]] = field(default_factory=list)
+    steps: dict[Step, int] = field(default_factory=dict)
+    """The conversions that it may take, each with its cost."""
+
+    def made(self) -> list[Form]:
+        """Its form under each choice of its maker."""
+        return [choice.outputs[self.index] for choice in self.maker.choices]
+
+
+def wanted(node: Node, index: int) -> list[Form]:
+    """An operand's form under each choice of its user."""
+    return [form for choice in node.choices if (form := choice.inputs[index]) is not None]
+
+
+def _only_relays(op: Operation, dtypes: Dtypes) -> bool:
+    """Whether `op` is a cast with nothing to do, or a trans_data that only packs or unpacks."""
+    if not isinstance(op, ops.TransDataOp):
+        return isinstance(op, ops.CastOp) and dtypes[0] is dtypes[1]
+    x, y = tensor_of(op.x), tensor_of(op.y)
+    if x.rank is None or x.layout.axes(x.rank) != y.layout.axes(x.rank):
+        return False
+    is_blocked = x.layout.is_blocked or y.layout.is_blocked
+    return is_blocked and x.with_layout(y.layout).type == op.y.type
+
+
+def _blocked(op: Operation, choice: Choice, weights: Weights) -> list[Layout]:
+    """The blocked formats that a choice asks of run-time values."""
+    forms = zip(values_of(op), (*choice.inputs, *choice.outputs))
+    return [f.layout for x, f in forms if f and f.layout.is_blocked and x not in weights]
+
+
+class Problem:
+    def __init__(self, func: FuncOp, target: Target, precision_mode: str) -> None:
+        if precision_mode not in PRECISION_MODES:
+            modes = " and ".join(PRECISION_MODES)
+            raise AscendError(f"unknown precision mode '{precision_mode}'; the modes are {modes}")
+        if len(func.body.blocks) != 1 or any(op.regions for op in func.body.ops):
+            raise AscendError("layouts need a function of one block, without nested regions", func)
+        self.target = target
+        self.facts = Facts()
+        self.weights = Weights(func.body.ops)
+        self.graph = [op for op in func.body.ops if op not in self.weights.ops]
+        self.notes: list[str] = []
+        lowered: Collection[Operation] = ()
+        if precision_mode == "fp16":
+            lowered, self.notes = ops_in_f16(self.graph, self.weights)
+
+        self.sources: dict[SSAValue, SSAValue] = {}
+        """For the result of a conversion that is to be chosen anew, the value that it converts."""
+        dtypes = self._dtypes(lowered)
+        fixed = {op: self._fixed_choices(op, dtypes[op]) for op in dtypes}
+        self._layouts = self._layouts_in_need(func, fixed)
+        self._rules = BlockedRules(target, self.weights, self.facts, self._forms_of)
+
+        self.nodes: list[Node] = []
+        self.values: dict[SSAValue, Value] = {}
+        self._add(Node(func, [Choice((), tuple(map(declared, func.args)))], [0]), func.args)
+        for op in dtypes:
+            choices = self._distinct(op, dtypes[op], self._choices(op, dtypes[op], fixed[op]))
+            self._add(Node(op, choices, [self._cost(op, each) for each in choices]), op.results)
+        for value in self.values.values():
+            asked = dict.fromkeys(form for use in value.uses for form in wanted(*use))
+            made = dict.fromkeys(value.made())
+            shape = nominal_shape(self.facts(value.ssa))
+            steps = possible_steps(target, tuple(made), tuple(asked), origin(value.ssa))
+            value.steps = {step: step.cost(shape) for step in steps}
+
+    def source(self, value: SSAValue) -> SSAValue:
+        return self.sources.get(value, value)
+
+    def _dtypes(self, lowered: Collection[Operation]) -> dict[Operation, Dtypes]:
+        """The dtypes of each op that computes something. The others are noted in `sources`."""
+        found: dict[Operation, Dtypes] = {}
+        made: dict[SSAValue, DType] = {}
+        for op in self.graph:
+            dtypes = [tensor_of(value).dtype for value in values_of(op)]
+            if op in lowered:
+                dtypes = lowered_dtypes(op)
+            if isinstance(op, ops.CastOp | ops.DependOp):  # They take x as it comes.
+                x = self.source(op.x)
+                dtypes[0] = made.get(x) or tensor_of(x).dtype
+            if isinstance(op, ops.DependOp):
+                dtypes[-1] = dtypes[0]
+            if _only_relays(op, dtypes) and op.operands[0] not in self.weights:
+                self.sources[op.results[0]] = self.source(op.operands[0])
+            else:
+                found[op] = dtypes
+                made.update(zip(op.results, dtypes[len(op.operands) :]))
+        return found
+
+    def _fixed_choices(self, op: Operation, dtypes: Dtypes) -> list[Choice]:
+        """An op's rows in its kernel table, or else the one way that it runs without them."""
+        if isinstance(op, FORMAT_BOUND) and has_kernel(op, dtypes, self.target, self.weights):
+            return list(kernel_choices(op, dtypes, self.target, self.weights))
+        is_free = isinstance(op, ops.TypedOp | ops.DependOp) and not isinstance(op, ops.TransDataOp)
+        layouts = (origin(x) if is_free else tensor_of(x).layout for x in values_of(op))
+        forms, count = tuple(map(Form, dtypes, layouts)), len(op.operands)
+        return [Choice(forms[:count], forms[count:])]
+
+    def _layouts_in_need(self, func: FuncOp, fixed: dict[Operation, list[Choice]]) -> list[Layout]:
+        """The blocked formats that something cannot do without. Any other only adds conversions."""
+        layouts = [tensor_of(argument).layout for argument in func.args]
+        for op, choices in fixed.items():
+            asked = [_blocked(op, choice, self.weights) for choice in choices]
+            if all(asked):
+                layouts += (layout for each in asked for layout in each)
+        return [layout for layout in dict.fromkeys(layouts) if layout.is_blocked]
+
+    def _forms_of(self, operand: SSAValue) -> Sequence[Form]:
+        value = self.values.get(self.source(operand))
+        return value.made() if value else ()
+
+    def _choices(self, op: Operation, dtypes: Dtypes, fixed: list[Choice]) -> Iterable[Choice]:
+        if isinstance(op, ReturnOp):  # Padding is no part of a result.
+            forms = [declared(x) for x in op.operands]
+            loose = (padding(self.facts(x), form.layout) for x, form in zip(op.operands, forms))
+            yield Choice(tuple(form._replace(padding=p) for form, p in zip(forms, loose)), ())
+        elif isinstance(op, FORMAT_BOUND):
+            for choice in fixed:
+                if all(layout in self._layouts for layout in _blocked(op, choice, self.weights)):
+                    yield from self._rules.with_padding(op, choice)
+        else:
+            yield from fixed
+            for layout in self._free_layouts(op, dtypes):
+                yield from self._rules.choices(op, dtypes, layout)
+
+    def _free_layouts(self, op: Operation, dtypes: Dtypes) -> list[Layout]:
+        """The blocked formats to try for an op that no table ties to one."""
+        if not self._layouts or not op.results:
+            return []
+        own = tensor_of(op.results[0]).layout
+        if isinstance(op, ops.DependOp):
+            if not isinstance(self.source(op.x).owner, ops.TypedOp | ops.DependOp):
+                # x may be a variable, which no conversion must read ahead of the control edge.
+                return [own] if own.is_blocked else []
+        elif not has_kernel(op, dtypes, self.target, self.weights) and not isinstance(
+            op, ops.CastOp
+        ):
+            return []
+        return [x for x in self._layouts if x == own or not x.format.startswith("FRACTAL_Z")]
+
+    def _distinct(self, op: Operation, dtypes: Dtypes, choices: Iterable[Choice]) -> list[Choice]:
+        """Of those that differ in their weights alone, the one that changes them least."""
+        read = 0 if isinstance(op, ops.ShapeOp) else 1 if isinstance(op, ops.DependOp) else None
+        as_is = [(dtype, tensor_of(x).layout) for x, dtype in zip(op.operands, dtypes)]
+        found: dict[object, Choice] = {}
+        for choice in sorted(
+            choices,
+            key=lambda c: sum(f is not None and f[:2] != x for f, x in zip(c.inputs, as_is)),
+        ):
+            inputs = (*choice.inputs[:read], *[None] * len(op.operands))[: len(op.operands)]
+            at_run_time = (f for f, x in zip(inputs, op.operands) if x not in self.weights)
+            found.setdefault((*at_run_time, *choice.outputs), Choice(inputs, choice.outputs))
+        return list(found.values())
+
+    def _cost(self, op: Operation, choice: Choice) -> int:
+        if isinstance(op, ops.CastOp) and (x := choice.inputs[0]) is not None:
+            return bytes_moved(nominal_shape(self.facts(op.x)), x, choice.outputs[0])
+        return 0
+
+    def _add(self, node: Node, results: Sequence[SSAValue]) -> None:
+        self.nodes.append(node)
+        for index, (x, form) in enumerate(zip(node.op.operands, node.choices[0].inputs)):
+            value = None if form is None else self.values.get(self.source(x))
+            node.inputs.append(value)
+            if value is not None:
+                value.uses.append((node, index))
+        node.outputs = [Value(y, node, index) for index, y in enumerate(results)]
+        self.values.update(zip(results, node.outputs))
