@@ -4,7 +4,7 @@ Padding is no part of a value, so inside a graph every array has its origin shap
 is real wherever it can be seen: in arguments, results and constants.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -27,7 +27,10 @@ Evaluator: TypeAlias = Callable[[OpaqueOp, Sequence[Any]], Sequence[Any]]
 Observer: TypeAlias = Callable[[Operation, Sequence[Any], Sequence[Any]], None]
 """Sees each op with its operands and results."""
 
-MAX_TENSOR_BYTES = 16 << 30
+Step: TypeAlias = Callable[[Operation, Sequence[Any]], Sequence[Any]]
+"""Gives an op's results for its operands: `run_op`, or something around it."""
+
+MAX_TENSOR_BYTES = 4 << 30
 
 
 class ExecutionError(AscendError):
@@ -81,7 +84,7 @@ def run_op(op: Operation, arrays: Sequence[Any], evaluate: Evaluator | None = No
     elif isinstance(op, DependOp):
         results = [arrays[0]]
     elif isinstance(op, OpaqueOp) and evaluate is not None:
-        results = list(evaluate(op, arrays))
+        results = [np.asarray(y) if isinstance(y, np.generic) else y for y in evaluate(op, arrays)]
     else:
         name = f"the opaque op {op.op_type}" if isinstance(op, OpaqueOp) else f"'{op.name}'"
         raise ExecutionError(f"there is no kernel for {name}", op)
@@ -90,39 +93,57 @@ def run_op(op: Operation, arrays: Sequence[Any], evaluate: Evaluator | None = No
     return results
 
 
+def run_ops(
+    ops: Sequence[Operation], known: Mapping[SSAValue, Any], wanted: Sequence[SSAValue], step: Step
+) -> list[Any]:
+    """Run `ops` in their order, from the `known` values, freeing each after its last use."""
+    last_user = {operand: op for op in ops for operand in op.operands}
+    values, kept = dict(known), set(wanted)
+
+    def fetch(value: SSAValue) -> Any:
+        if value in values:
+            return values[value]
+        if not isinstance(value.owner, ConstOp):
+            raise ExecutionError("a value comes from outside the function")
+        # A constant is read at each use, so that no weight stays in memory in between.
+        return value.owner.array()
+
+    for op in ops:
+        if isinstance(op, ConstOp):
+            continue
+        values.update(zip(op.results, step(op, [fetch(operand) for operand in op.operands])))
+        for value in (*op.operands, *op.results):
+            if last_user.get(value, op) is op and value not in kept:
+                values.pop(value, None)
+    return [fetch(value) for value in wanted]
+
+
+def body_of(func: FuncOp) -> tuple[list[Operation], Sequence[SSAValue]]:
+    """A function's ops, and the values that it returns."""
+    if len(func.body.blocks) != 1:
+        raise ExecutionError("only a function of one block can run", func)
+    *body, end = func.body.block.ops
+    if not isinstance(end, ReturnOp):
+        raise ExecutionError(f"there is no kernel for '{end.name}'", end)
+    return body, end.operands
+
+
 def compute(
     func: FuncOp,
     inputs: Sequence[Any],
     evaluate: Evaluator | None = None,
     observe: Observer | None = None,
 ) -> list[Any]:
-    """Run a function on arrays in their origin shapes, freeing each after its last use."""
-    if len(func.body.blocks) != 1:
-        raise ExecutionError("only a function of one block can run", func)
-    *body, end = func.body.block.ops
-    if not isinstance(end, ReturnOp):
-        raise ExecutionError(f"there is no kernel for '{end.name}'", end)
-    last_user = {operand: op for op in (*body, end) for operand in op.operands}
-    values: dict[SSAValue, Any] = dict(zip(func.args, inputs, strict=True))
+    """Run a function on arrays in their origin shapes."""
 
-    def fetch(value: SSAValue) -> Any:
-        # A constant is read at each use, so that no weight stays in memory in between.
-        return values[value] if value in values else run_op(value.owner, ())[0]  # pyright: ignore
-
-    for op in body:
-        if isinstance(op, ConstOp):
-            continue
-        operands = [fetch(operand) for operand in op.operands]
+    def step(op: Operation, operands: Sequence[Any]) -> list[Any]:
         results = run_op(op, operands, evaluate)
         if observe is not None:
             observe(op, operands, results)
-        values.update(
-            (value, array) for value, array in zip(op.results, results) if value.first_use
-        )
-        for operand in op.operands:
-            if last_user[operand] is op:
-                values.pop(operand, None)
-    return [fetch(operand) for operand in end.operands]
+        return results
+
+    body, returned = body_of(func)
+    return run_ops(body, dict(zip(func.args, inputs, strict=True)), returned, step)
 
 
 def execute(func: FuncOp, inputs: Sequence[Any], evaluate: Evaluator | None = None) -> list[Any]:

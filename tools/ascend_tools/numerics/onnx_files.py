@@ -1,0 +1,73 @@
+"""Two ONNX files under onnxruntime, which shares no code with our importer, exporter or kernels."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ascend_dialect.errors import AscendError
+from ascend_dialect.graph import main_function
+from ascend_dialect.names import input_ports
+from ascend_dialect.reference.execute import ExecutionError
+from ascend_tools import files
+from ascend_tools.numerics.outcome import Outcome, Settings, counted, placed
+from ascend_tools.numerics.results import Reference, trials_for
+from ascend_tools.numerics.trials import Trial
+
+_TITLE = "numerics under onnxruntime"
+
+
+def _run(path: Path, feeds: list[Mapping[str, Any]]) -> list[list[Any]]:
+    """One session at a time, since each holds all the weights."""
+    from ascend_tools import onnx
+
+    run = onnx.runner(path)
+    return [run(feed) for feed in feeds]
+
+
+def check_onnx_files(
+    before_path: Path, after_path: Path, before_module: ModuleOp, settings: Settings
+) -> Outcome:
+    """Whether both files give the same results. `before_module` is the first, as imported."""
+    func, evaluate = main_function(before_module), files.evaluator_for(before_module)
+    try:
+        ours = trials_for(func, settings, evaluate)
+    except ExecutionError as error:
+        return Outcome("unchecked", [f"{_TITLE}: unchecked: {placed(error)}"])
+    # Left to itself, each file uses its own defaults, and so these are compared too.
+    feeds: list[Mapping[str, Any]] = [
+        {
+            port.name: array
+            for port, array in zip(input_ports(func), trial.inputs)
+            if port.default is None or settings.inputs is not None
+        }
+        for trial in ours
+    ]
+    try:
+        expected = _run(before_path, feeds * 2)
+    except AscendError as error:
+        return Outcome("unchecked", [f"{_TITLE}: unchecked: the input does not run: {error}"])
+    try:
+        actual = _run(after_path, feeds)
+    except AscendError as error:
+        return Outcome("failed", [f"{_TITLE}: failed: the output does not run: {error}"])
+
+    trials = [Trial(trial.inputs, results) for trial, results in zip(ours, expected)]
+    reference = Reference(func, trials, evaluate)
+    differences = reference.differences(actual, settings.tolerance)
+    lines = reference.lines(differences, settings.tolerance)
+    if any(each.mismatch for each in differences):
+        again = reference.differences(expected[len(ours) :], settings.tolerance)
+        if any(each.mismatch for each in again):
+            reason = "the results differ from one run to the next"
+            return Outcome("unchecked", [f"{_TITLE}: unchecked: {reason}"])
+        is_strict = settings.tolerance is not None
+        if is_strict or any(each.mismatch for each in reference.beyond_rounding(actual)):
+            return Outcome("failed", [f"{_TITLE}: failed: the two files' results differ", *lines])
+        lines.append("  the graph amplifies rounding, which explains the difference")
+    if names := reference.all_nan():
+        return Outcome("unchecked", [f"{_TITLE}: unchecked: the result {names[0]} is all NaN"])
+    return Outcome("passed", [f"{_TITLE}: passed on {counted(len(ours), 'set')} of inputs", *lines])

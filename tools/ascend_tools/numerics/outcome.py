@@ -1,0 +1,46 @@
+"""What a check is told, and what it answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from xdsl.dialects.builtin import LocationAttr
+
+from ascend_dialect.errors import AscendError
+from ascend_dialect.names import describe_location
+
+
+@dataclass(frozen=True)
+class Settings:
+    tolerance: float | None = None
+    """The largest error that a float result may have. 0 is bit for bit, None the defaults."""
+    inputs: Path | Mapping[str, Any] | None = None
+    """An `.npz` file or arrays by name, in place of random inputs."""
+    seed: int = 0
+    reproducer: Path | None = None
+    """The `.mlir` file to write when a rewrite is to blame. Its inputs go beside it."""
+    lossy_precision: bool = False
+    """Whether the new graph is meant to compute in f16 what the old one did in f32."""
+
+
+@dataclass
+class Outcome:
+    status: Literal["passed", "failed", "unchecked"]
+    lines: list[str] = field(default_factory=list)
+    """The report, for standard error."""
+    blamed: str | None = None
+    """The name of the fusion that changed the numbers."""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def at(location: LocationAttr) -> str:
+    place = describe_location(location)
+    return f" at {place}" if place else ""
+
+
+def placed(error: AscendError) -> str:
+    return f"{error}{at(error.op.location) if error.op else ''}"

@@ -1,0 +1,140 @@
+"""Random arrays that suit what a graph does with them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from xdsl.ir import Operation, SSAValue, Use
+
+from ascend_dialect import ops
+from ascend_dialect.constants import Array
+from ascend_dialect.dtypes import BOOL, DTYPES, DType
+from ascend_dialect.ops.base import local_tensor
+from ascend_dialect.tensors import tensor_of
+from ascend_tools.numerics.rounding import MOVES
+
+INT_RANGES = ((-100, 100), (1, 4), (0, 1), (0, 0), (1, 1))
+"""What an integer input is drawn from: the first range on which the graph runs."""
+
+
+def steers(op: Operation, index: int) -> bool:
+    """Whether this integer operand may be a shape, an axis or an index, and not data."""
+    if isinstance(op, ops.ElementwiseOp | ops.ConcatDOp | ops.DependOp):
+        return False
+    return index > 0 or isinstance(op, ops.FillOp | ops.RangeOp | ops.OpaqueOp)
+
+
+def steering_uses(value: SSAValue) -> list[Use]:
+    """Where the elements of `value` steer an op, after they have merely been moved."""
+    found: list[Use] = []
+    pending, seen = [value], {value}
+    while pending:
+        for use in pending.pop().uses:
+            op = use.operation
+            if isinstance(op, ops.TypedOp) and steers(op, use.index):
+                found.append(use)
+            elif isinstance(op, MOVES):
+                results = [y for y in op.results if y not in seen and tensor_of(y).dtype.is_int]
+                pending += results
+                seen.update(results)
+    return found
+
+
+def _table_size(op: Operation) -> int | None:
+    """How many values the index of a gather may take."""
+    if isinstance(op, ops.GatherV2Op):
+        axes = local_tensor(op.axis).ints
+    elif isinstance(op, ops.GatherElementsOp | ops.GatherNdOp):
+        axes = (op.dim,) if isinstance(op, ops.GatherElementsOp) else None
+    else:
+        return None
+    shape = tensor_of(op.x).shape or (None,)
+    dims = [shape[axis % len(shape)] for axis in axes] if axes else shape
+    return min(dim if isinstance(dim, int) else 2 for dim in dims)
+
+
+def index_limit(uses: Sequence[Use]) -> int | None:
+    sizes = (_table_size(use.operation) for use in uses if use.index == 1)
+    return min((size for size in sizes if size is not None), default=None)
+
+
+def _list_for(use: Use, count: int, rng: Generator) -> Sequence[Any] | None:
+    """A shape, a permutation or axes that fit the op's declared result."""
+    op = use.operation
+    x, y = tensor_of(op.operands[0]).shape, tensor_of(op.results[0]).shape
+    if isinstance(op, ops.TransposeOp | ops.ReductionOp):
+        axes = rng.permutation(max(count, 0 if x is None else len(x)))
+        return list(axes[:count])
+    if isinstance(op, ops.ReshapeOp | ops.ExpandOp | ops.FillOp):
+        dims = y if y is not None and len(y) == count else (None,) * count
+        sizes = [dim if isinstance(dim, int) else 1 for dim in dims]
+        free = [axis for axis, dim in enumerate(dims) if not isinstance(dim, int)]
+        if free:
+            sizes[rng.choice(free)] = -1 if isinstance(op, ops.ReshapeOp) else 1
+        return sizes
+    return None
+
+
+def integers(
+    dtype: DType, shape: Sequence[int], uses: Sequence[Use], style: int, rng: Generator
+) -> Array:
+    """`style` picks among INT_RANGES, where `uses` do not tell better."""
+    low, high = INT_RANGES[style]
+    if (limit := index_limit(uses)) is not None:
+        low, high = (0, limit - 1) if style == 0 else (low, high)
+        high = max(min(high, limit - 1), 0)
+    elif uses and style == 0:
+        if (entries := _list_for(uses[0], math.prod(shape), rng)) is not None:
+            return np.array(entries).astype(dtype.numpy).reshape(shape)
+        low, high = 0, 2
+    high = int(min(high, dtype.max))
+    array = rng.integers(int(min(max(low, dtype.min), high)), high + 1, shape)
+    if (low, high) == (0, 1) and array.ndim:
+        array[..., :1] = 1  # A mask leaves something in each row.
+    return array.astype(dtype.numpy)
+
+
+def moderate(dtype: DType, shape: Sequence[int], rng: Generator, scale: float = 1) -> Array:
+    """Normally distributed floats, or integers a hundred times their size."""
+    if dtype is BOOL:
+        return np.asarray(rng.random(shape) < 0.5)
+    values = rng.standard_normal(shape, np.float64 if dtype.size == 8 else np.float32) * scale
+    if dtype.is_int:
+        values = np.clip(values * 100, dtype.min, dtype.max)
+    return np.asarray(values).astype(dtype.numpy)
+
+
+@cache
+def edge_values(dtype: DType, finite: bool = False) -> Array:
+    """Those of `dtype` at and just beyond the limits of any type's range and precision."""
+    if dtype is BOOL:
+        return np.array([False, True])
+    if dtype.is_int:
+        limits = {int(each.max) for each in DTYPES} | {2**each.digits for each in DTYPES}
+        near = {sign * (n + step) for n in limits for step in (0, 1, 2) for sign in (1, -1)}
+        return np.array(sorted(n for n in near | {0} if dtype.min <= n <= dtype.max), dtype.numpy)
+    sizes = {0.0, 0.5, 1.5, 1 / 3}
+    for each in DTYPES:
+        sizes |= {float(each.max), each.max * 2.0, each.tiniest, each.tiniest / 2}
+        sizes |= {1 + 2.0 ** (1 - each.digits), 1 + 2.0**-each.digits}
+    values = [sign * size for size in sorted(sizes) if size <= dtype.max for sign in (1, -1)]
+    with np.errstate(all="ignore"):
+        array = np.array(values if finite else [*values, math.nan, math.inf, -math.inf])
+        return np.unique(array.astype(dtype.numpy).view(f"u{dtype.size}")).view(dtype.numpy)
+
+
+def special(dtype: DType, shape: Sequence[int], rng: Generator, plant: Sequence[float]) -> Array:
+    """Finite edge values among moderate ones and, in floats, the values in `plant`."""
+    flat = moderate(dtype, (math.prod(shape),), rng)
+    edges = rng.permutation(edge_values(dtype, finite=True))
+    if dtype.is_float:
+        with np.errstate(all="ignore"):
+            edges = np.concatenate([np.array(plant).astype(dtype.numpy), edges])
+    count = min(flat.size, len(edges))
+    flat[rng.choice(flat.size, count, replace=False)] = edges[:count]
+    return flat.reshape(shape)

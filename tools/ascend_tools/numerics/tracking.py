@@ -1,0 +1,84 @@
+"""Following a graph while it is rewritten: its values, and its ops."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from ascend_dialect import ops
+from ascend_dialect.reference.execute import Evaluator, run_op, run_ops
+from ascend_passes.rewrite import Rewrite
+from ascend_tools.numerics.region import ops_between
+
+MAX_KEPT_BYTES = 512 << 20
+"""Of each trial's inner values. Those beyond it are computed again when they are needed."""
+
+
+class Values:
+    """One trial's values in a graph that is being rewritten, computed on demand."""
+
+    def __init__(self, func: FuncOp, inputs: Sequence[Any], evaluate: Evaluator | None) -> None:
+        self.arguments: dict[SSAValue, Any] = dict(zip(func.args, inputs))
+        self.evaluate = evaluate
+        self.kept: dict[SSAValue, Any] = {}
+        self.bytes = 0
+
+    def __contains__(self, value: object) -> bool:
+        return value in self.kept or value in self.arguments
+
+    def forget(self, values: Sequence[SSAValue]) -> None:
+        self.bytes -= sum(getattr(self.kept.pop(value, None), "nbytes", 0) for value in values)
+
+    def keep(self, values: Sequence[SSAValue], arrays: Sequence[Any]) -> None:
+        self.forget(values)
+        self.kept.update(zip(values, arrays))
+        self.bytes += sum(getattr(array, "nbytes", 0) for array in arrays)
+        while self.bytes > MAX_KEPT_BYTES and len(self.kept) > len(values):
+            self.forget([next(iter(self.kept))])
+
+    def _step(self, op: Operation, operands: Sequence[Any]) -> list[Any]:
+        results = run_op(op, operands, self.evaluate)
+        self.keep(op.results, results)
+        return results
+
+    def __call__(self, wanted: Sequence[SSAValue]) -> list[Any]:
+        missing = ops_between(self, wanted)
+        needed = [*wanted, *(operand for op in missing for operand in op.operands)]
+        known = {x: self.kept.get(x, self.arguments.get(x)) for x in needed if x in self}
+        return run_ops(missing, known, wanted, self._step)
+
+
+class Ledger:
+    """What each op must be, if the graph changes only as the rewrites say."""
+
+    def __init__(self, module: ModuleOp) -> None:
+        self.entries: dict[Operation, tuple[Sequence[SSAValue], dict[str, Attribute]]] = {}
+        self.moves: dict[SSAValue, SSAValue] = {}
+        self._enter(module.walk())
+
+    def _enter(self, new_ops: Iterable[Operation]) -> None:
+        self.entries.update((op, (tuple(op.operands), dict(op.properties))) for op in new_ops)
+
+    def record(self, rewrite: Rewrite) -> None:
+        self._enter(rewrite.build.new_ops)
+        self.moves.update(rewrite.build.replacements)
+        for op in rewrite.removed:
+            self.entries.pop(op, None)
+
+    def _current(self, value: SSAValue) -> SSAValue:
+        path: list[SSAValue] = []
+        while value in self.moves:
+            path.append(value)
+            value = self.moves[value]
+        self.moves.update(dict.fromkeys(path, value))
+        return value
+
+    def is_kept(self, op: Operation) -> bool:
+        operands, properties = self.entries.get(op, ((), None))
+        read = slice(1 if isinstance(op, ops.DependOp) else None)
+        expected = [self._current(operand) for operand in operands[read]]
+        return properties == op.properties and expected == list(op.operands[read])
