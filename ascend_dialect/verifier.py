@@ -7,6 +7,7 @@ from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.errors import AscendError, check
 from ascend_dialect.names import input_ports
+from ascend_dialect.ops import AscendOp
 from ascend_dialect.ops.structure import check_contents
 from ascend_dialect.tensors import tensor_of
 
@@ -23,7 +24,12 @@ def _check_order(op: Operation, defined: set[Operation]) -> None:
 
 
 def _check_signature(func: FuncOp) -> None:
-    for port, type in zip(input_ports(func), func.function_type.inputs):
+    inputs, outputs = func.function_type.inputs, func.function_type.outputs
+    for attrs, types in ((func.arg_attrs, inputs), (func.res_attrs, outputs)):
+        check(
+            attrs is None or len(attrs) == len(types), "has attributes for too few or many values"
+        )
+    for port, type in zip(input_ports(func), inputs):
         rank = tensor_of(type).rank
         check(
             not port.dims or len(port.dims) == rank, "ascend.dims needs a name for each dimension"
@@ -48,7 +54,10 @@ def verify(module: ModuleOp) -> None:
         try:
             _check_order(op, defined)
             _verify_op(op)
-        except VerifyException as error:
-            reason = " ".join(str(error).split())
+        except Exception as error:
+            # Other dialects' verifiers also assert, and raise errors of their own.
+            if isinstance(op, AscendOp) and not isinstance(error, VerifyException):
+                raise
+            reason = " ".join(str(error).split()) or "is not valid"
             raise AscendError(f"'{op.name}' op {reason}", op) from None
         defined.add(op)

@@ -21,7 +21,7 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 
 from ascend_dialect.dtypes import DType, dtype_of
-from ascend_dialect.names import name_attr, read_name
+from ascend_dialect.names import name_attr, read_name, unquote
 
 
 class Kind(NamedTuple):
@@ -29,7 +29,7 @@ class Kind(NamedTuple):
     encode: Callable[[Any], Attribute]
     decode: Callable[[Any], Any]
     parse: Callable[[Parser], Any]
-    print: Callable[[Printer, Any], None] = Printer.print_attribute
+    print: Callable[[Printer, Any], None] = lambda printer, attr: printer.print_attribute(attr)
 
 
 def _parse_integer(parser: Parser) -> int:
@@ -82,7 +82,9 @@ INTS = Kind(
     ),
     lambda printer, attr: printer.print_string(str(list(INTS.decode(attr)))),
 )
-TEXT = Kind(base(StringAttr), name_attr, read_name, lambda p: StringAttr(p.parse_str_literal()))
+TEXT = Kind(
+    base(StringAttr), name_attr, read_name, lambda parser: unquote(parser.parse_str_literal())
+)
 DTYPE = Kind(base(TypeAttribute), lambda dtype: dtype.type, dtype_of, Parser.parse_type)
 ATTRIBUTE = Kind(AnyAttr(), lambda attr: attr, lambda attr: attr, Parser.parse_attribute)
 

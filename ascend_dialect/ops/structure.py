@@ -153,6 +153,8 @@ class DependOp(AscendOp):
 
     def verify_(self) -> None:
         check(self.y.type == self.x.type, "the result must have x's type")
+        for value in self.operands:
+            tensor_of(value)
 
 
 def is_ordering(use: Use) -> bool:
@@ -190,5 +192,5 @@ class OpaqueOp(AscendOp):
         return self.pure
 
     def verify_(self) -> None:
-        for result in self.results:
-            tensor_of(result)
+        for value in (*self.operands, *self.results):
+            tensor_of(value)  # It checks storage against origin.
