@@ -16,6 +16,7 @@ from xdsl.dialects.builtin import (
     IntegerAttr,
     ModuleOp,
     NoneAttr,
+    UnitAttr,
     i64,
 )
 from xdsl.ir import Attribute
@@ -26,7 +27,7 @@ from ascend_dialect.names import name_attr, read_name
 from ascend_tools.onnx.schemas import DEFAULT_OPSET, NEWEST_OPSET, OLDEST_OPSET
 from ascend_tools.onnx.scopes import nested_nodes
 
-_MODEL, _OPSET = "onnx.model", "onnx.opset"
+_MODEL, _OPSET, _EXTERNAL = "onnx.model", "onnx.opset", "onnx.external_data"
 _Message = TypeVar("_Message", bound=Message)
 
 
@@ -88,18 +89,17 @@ class Header:
 
 
 def remember_data_files(module: ModuleOp, paths: Iterable[Path]) -> None:
-    """They go into the module's location, which clones keep and text leaves out."""
+    """The paths go into the module's location, which clones keep and text leaves out."""
     files = [FileLineColLoc(name_attr(str(path)), IntAttr(0), IntAttr(0)) for path in paths]
     if files:
+        module.attributes[_EXTERNAL] = UnitAttr()
         module.location = FusedLoc(ArrayAttr(files), NoneAttr())
 
 
-def data_files(module: ModuleOp) -> list[Path]:
-    """The external data files of the model that `module` was read from."""
+def data_files(module: ModuleOp) -> list[Path] | None:
+    """The data files of the model that `module` was read from, or None if it was one file."""
+    if _EXTERNAL not in module.attributes:
+        return None
     parts = module.location.locations if isinstance(module.location, FusedLoc) else None
-    files = (
-        [part for part in parts if isinstance(part, FileLineColLoc)]
-        if isinstance(parts, ArrayAttr)
-        else []
-    )
-    return [Path(read_name(file.filename) or "") for file in files]
+    listed = parts if isinstance(parts, ArrayAttr) else ()
+    return [Path(read_name(p.filename) or "") for p in listed if isinstance(p, FileLineColLoc)]

@@ -14,7 +14,7 @@ from ascend_dialect.errors import check
 from ascend_dialect.tensors import Tensor
 from ascend_tools.onnx.mappings import ATTRIBUTES, REDUCTIONS, SAME_OPERANDS
 from ascend_tools.onnx.node import Node
-from ascend_tools.onnx.types import dtype_for
+from ascend_tools.onnx.value_types import dtype_for
 
 Rule: TypeAlias = Callable[[Node], ops.TypedOp]
 

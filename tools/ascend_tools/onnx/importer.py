@@ -31,7 +31,7 @@ from ascend_tools.onnx.scopes import (
     rename_inside,
     subgraphs,
 )
-from ascend_tools.onnx.types import CODES, dtype_for, export_type, import_type, tensor_type
+from ascend_tools.onnx.value_types import CODES, dtype_for, export_type, import_type, tensor_type
 from ascend_tools.progress import progress
 
 InputShapes = Mapping[str, Sequence[int | None]]
@@ -189,7 +189,7 @@ class _Importer:
             self.values[value.name] = self.build.argument(port, type)
 
     def _default(self, name: str, type: Attribute) -> Attribute | None:
-        """An input's initializer. One that the input's type does not describe goes in the header."""
+        """An input's initializer. If the input's type does not describe it, the header keeps it."""
         if name not in self.constants:
             return None
         proto, lazy = self.constants.pop(name)

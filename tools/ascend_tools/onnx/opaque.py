@@ -17,7 +17,7 @@ from ascend_dialect.tensors import tensor_of
 from ascend_tools.onnx.header import Header, decode, domain_of
 from ascend_tools.onnx.schemas import NEWEST_OPSET, signature
 from ascend_tools.onnx.scopes import Names, captures, nested_nodes, rename_inside, subgraphs
-from ascend_tools.onnx.types import element_code
+from ascend_tools.onnx.value_types import element_code
 
 INITIALIZER = "Initializer"
 

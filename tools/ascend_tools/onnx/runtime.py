@@ -16,7 +16,7 @@ from ascend_dialect.ops import OpaqueOp
 from ascend_dialect.reference.execute import Evaluator, ExecutionError
 from ascend_tools.onnx import opaque
 from ascend_tools.onnx.header import Header
-from ascend_tools.onnx.types import export_type, tensor_proto_type
+from ascend_tools.onnx.value_types import export_type, tensor_proto_type
 
 _NUMPY_LACKS = ("bfloat16", "float8", "float6", "float4", "int4)", "int2)")
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from onnx import defs
 
 from ascend_dialect.dtypes import DType
-from ascend_tools.onnx.types import CODES, element_name
+from ascend_tools.onnx.value_types import CODES, element_name
 
 OLDEST_OPSET = 9
 NEWEST_OPSET: int = defs.onnx_opset_version()

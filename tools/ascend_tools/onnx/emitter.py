@@ -1,0 +1,213 @@
+"""What an export rule writes with. Nothing here reads a weight or names a value, so a dry run is
+cheap."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from onnx import NodeProto, ValueInfoProto
+from xdsl.ir import SSAValue
+
+from ascend_dialect.constants import Array, array_source
+from ascend_dialect.dtypes import F32, F64, I32, I64, OPAQUE, DType
+from ascend_dialect.errors import AscendError
+from ascend_dialect.facts import Facts
+from ascend_dialect.ops import ConstOp
+from ascend_dialect.reference.kernel import cast
+from ascend_dialect.tensors import tensor_of
+from ascend_dialect.weights import Source
+from ascend_tools.onnx.schemas import Signature, signature
+from ascend_tools.onnx.value_types import CODES, dtype_for
+
+_CARRIERS = (I32, I64, F32, F64)
+"""What an op computes in, where its opset does not have it for the operands' own dtype."""
+
+
+class Constant(NamedTuple):
+    code: int
+    shape: tuple[int, ...]
+    source: Callable[[], Source]
+
+
+@dataclass(eq=False, slots=True)
+class Value:
+    dtype: DType
+    wish: str = ""
+    """What it would like to be called."""
+    constant: Constant | None = None
+
+    def array(self) -> Array:
+        assert self.constant is not None
+        source = self.constant.source()
+        data = source.read(0, source.size)
+        return np.frombuffer(data, self.dtype.numpy).reshape(self.constant.shape)
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    op_type: str
+    inputs: Sequence[Value | None]
+    outputs: Sequence[Value | None]
+    attributes: Mapping[str, Any]
+    name: str = ""
+    opaque: tuple[NodeProto, Mapping[str, Value]] | None = None
+    """The node as it was read, and the values that its subgraphs capture."""
+
+
+Operand: TypeAlias = Value | float | None
+"""A number is a scalar of the first operand's dtype."""
+
+
+def value_for(ssa: SSAValue) -> Value:
+    """A value that stands for `ssa`, with its contents if it is a constant."""
+    tensor, owner = tensor_of(ssa), ssa.owner
+    if isinstance(owner, ConstOp) and (shape := tensor.static_shape) is not None:
+        return Value(tensor.dtype, constant=Constant(CODES[tensor.dtype], shape, owner.source))
+    return Value(tensor.dtype)
+
+
+def _computed(dtype: DType, shape: Iterable[int], array: Callable[[], Array], wish: str) -> Value:
+    return Value(dtype, wish, Constant(CODES[dtype], tuple(shape), lambda: array_source(array())))
+
+
+class Emitter:
+    def __init__(self, opset: int) -> None:
+        self.opset = opset
+        self.nodes: list[Node] = []
+        self.declared: dict[Value, ValueInfoProto] = {}
+        """The types that ONNX cannot infer."""
+        self.facts = Facts()
+        self._literals: dict[tuple[str, DType], Value] = {}
+
+    def has(self, op_type: str, dtype: DType | None = None) -> bool:
+        """Whether the opset has the op, and for a first input of this dtype."""
+        schema = signature(op_type, self.opset)
+        return schema is not None and (dtype is None or dtype in schema.inputs[0].dtypes)
+
+    def __call__(self, op_type: str, *operands: Operand, **attributes: Any) -> Value:
+        """Add a node, and return its only output. Attributes that are None are left out."""
+        return self.several(1, op_type, *operands, **attributes)[0]
+
+    def several(
+        self, count: int, op_type: str, *operands: Operand, **attributes: Any
+    ) -> list[Value]:
+        schema = signature(op_type, self.opset)
+        if schema is None:
+            raise AscendError(f"opset {self.opset} has no {op_type}")
+        first = next(each for each in operands if isinstance(each, Value))
+        inputs = [
+            self.literal(each, first.dtype) if isinstance(each, int | float) else each
+            for each in operands
+        ]
+        while inputs[-1] is None:
+            inputs.pop()
+        own = {schema.input(i).variable: x.dtype for i, x in enumerate(inputs) if x is not None}
+        inputs = [x and self._carried(op_type, schema, i, x) for i, x in enumerate(inputs)]
+        used = {schema.input(i).variable: x.dtype for i, x in enumerate(inputs) if x is not None}
+        variable, allowed, _ = schema.outputs[0]
+        if "to" in attributes:
+            dtype = dtype_for(attributes["to"])
+        elif op_type == "ConstantOfShape":
+            dtype = attributes["value"].dtype
+        else:
+            dtype = used.get(variable) or next(iter(allowed))
+        if dtype not in allowed and dtype is not OPAQUE:
+            raise AscendError(f"opset {self.opset} has no {op_type} that gives {dtype}")
+        outputs = [Value(dtype) for _ in range(count)]
+        self.nodes.append(Node(op_type, inputs, outputs, attributes))
+        return [self.cast(output, own.get(variable, dtype)) for output in outputs]
+
+    def _carried(self, op_type: str, schema: Signature, index: int, value: Value) -> Value:
+        allowed = schema.input(index).dtypes
+        if value.dtype in allowed or value.dtype is OPAQUE:
+            return value
+        for carrier in _CARRIERS:
+            if carrier in allowed and carrier.holds(value.dtype) and op_type != "Cast":
+                return self.cast(value, carrier)
+        raise AscendError(f"opset {self.opset} has no {op_type} for {value.dtype}")
+
+    def literal(self, values: Any, dtype: DType = I64) -> Value:
+        """A constant number, or list of them."""
+        key = repr(values), dtype
+        if key not in self._literals:
+            shape = (len(values),) if isinstance(values, list | tuple) else ()
+            self._literals[key] = _computed(dtype, shape, lambda: np.array(values, dtype.numpy), "")
+        return self._literals[key]
+
+    def known(self, ssa: SSAValue, what: str) -> tuple[int, ...]:
+        """An operand that this opset wants as an attribute."""
+        ints = () if tensor_of(ssa).size == 0 else self.facts(ssa).ints
+        if ints is None:
+            raise AscendError(f"opset {self.opset} needs {what} to be constant")
+        return ints
+
+    def rank(self, ssa: SSAValue) -> int:
+        rank = tensor_of(ssa).rank
+        if rank is None and (rank := self.facts(ssa).rank) is None:
+            raise AscendError(f"opset {self.opset} needs its operand's rank to be known")
+        return rank
+
+    def axis(self, axis: int, ssa: SSAValue, more: int = 0) -> int:
+        """An axis of a value with `more` dimensions added. Before opset 11 none is negative."""
+        return axis + self.rank(ssa) + more if axis < 0 and self.opset < 11 else axis
+
+    def cast(self, value: Value, dtype: DType) -> Value:
+        if value.dtype is dtype:
+            return value
+        if value.constant is not None:
+            return _computed(
+                dtype, value.constant.shape, lambda: cast(value.array(), dtype), value.wish
+            )
+        return self.cast_node(value, dtype)
+
+    def cast_node(self, value: Value, dtype: DType) -> Value:
+        saturate = 0 if dtype.is_float and dtype.size == 1 else None
+        return self("Cast", value, to=CODES[dtype], saturate=saturate)
+
+    def transpose(self, value: Value, perm: Sequence[int], fold: bool = False) -> Value:
+        """With `fold`, a constant is transposed now."""
+        if list(perm) == sorted(perm):
+            return value
+        if fold and value.constant is not None:
+            shape = [value.constant.shape[axis] for axis in perm]
+            return _computed(value.dtype, shape, lambda: value.array().transpose(perm), value.wish)
+        return self("Transpose", value, perm=list(perm))
+
+    def with_rank(self, value: Value, ssa: SSAValue, rank: int) -> Value:
+        """A list as rank 1, or one element as rank 0. The dialect takes other ranks too."""
+        if tensor_of(ssa).rank == rank:
+            return value
+        if value.constant is not None:
+            shape = (int(np.prod(value.constant.shape)),) * rank
+            return Value(value.dtype, value.wish, value.constant._replace(shape=shape))
+        return self("Reshape", value, self.literal([-1] * rank))
+
+    def index_list(self, value: Value, ssa: SSAValue, dtype: DType = I64) -> Value:
+        return self.cast(self.with_rank(value, ssa, 1), dtype)
+
+    def with_axes(self, op_type: str, x: Value, axes: Sequence[int], **attributes: Any) -> Value:
+        """A node whose axes are an attribute or an input, as the opset has it. Empty is absent."""
+        if self.takes_attribute(op_type, "axes"):
+            return self(op_type, x, axes=[*axes] or None, **attributes)
+        return self(op_type, x, self.literal([*axes]) if axes else None, **attributes)
+
+    def takes_attribute(self, op_type: str, name: str) -> bool:
+        schema = signature(op_type, self.opset)
+        return schema is not None and name in schema.attributes
+
+
+Rule: TypeAlias = Callable[..., Value | list[Value]]
+"""rule(emitter, op, *operands) -> the op's result, or a list of them."""
+
+RULES: dict[type, Rule] = {}
+
+
+def rule(*kinds: type) -> Callable[[Rule], Rule]:
+    def register(function: Rule) -> Rule:
+        RULES.update(dict.fromkeys(kinds, function))
+        return function
+
+    return register

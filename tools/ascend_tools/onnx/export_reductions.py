@@ -1,0 +1,80 @@
+"""Export rules for reductions, histograms and the overflow flag."""
+
+import math
+
+from ascend_dialect import ops
+from ascend_dialect.dtypes import F32, F64, I32, I64
+from ascend_dialect.ops.reductions import spatial_axes
+from ascend_dialect.tensors import tensor_of
+from ascend_tools.onnx.emitter import Emitter, Value, rule
+from ascend_tools.onnx.export_elementwise import is_finite
+from ascend_tools.onnx.mappings import REDUCTIONS
+
+_NAMES: dict[type, str] = {kind: name for name, kind in REDUCTIONS.items()}
+_NAMES |= {ops.ReduceMeanWithCastOp: "ReduceMean", ops.ReduceAllOp: "ReduceMin"}
+
+
+@rule(*_NAMES)
+def _reduce(e: Emitter, op: ops.ReductionOp, x: Value, axes: Value) -> Value:
+    name, keepdims, x = _NAMES[type(op)], int(op.keep_dims), e.cast(x, op.requested.dtype)
+    if axes.constant is None and not e.takes_attribute(name, "axes"):
+        noop = None if op.empty_means_all else 1
+        return e(name, x, e.index_list(axes, op.axes), keepdims=keepdims, noop_with_empty_axes=noop)
+    listed = [e.axis(axis, op.x) for axis in e.known(op.axes, "the axes")]
+    return e.with_axes(name, x, listed, keepdims=keepdims) if listed or op.empty_means_all else x
+
+
+@rule(ops.GlobalAveragePoolOp)
+def _global_average_pool(e: Emitter, op: ops.GlobalAveragePoolOp, x: Value) -> Value:
+    tensor = tensor_of(op.x)
+    axes = spatial_axes(tensor)
+    if tensor.rank is None or (axes and axes == [*range(2, tensor.rank)]):
+        return e("GlobalAveragePool", x)
+    return e.with_axes("ReduceMean", x, axes) if axes else x
+
+
+@rule(ops.FloatStatusOp)
+def _float_status(e: Emitter, op: ops.FloatStatusOp, x: Value) -> Value:
+    # x - x is NaN exactly where x is not finite, and one NaN makes the sum one.
+    found = e.cast(e("IsNaN", e("ReduceSum", e("Sub", x, x), keepdims=0)), F32)
+    rank = op.requested.rank
+    return found if rank == 0 else e("Reshape", found, e.literal([1] * (rank or 1)))
+
+
+@rule(ops.HistogramOp, ops.HistogramV2Op)
+def _histogram(
+    e: Emitter, op: ops.HistogramOp | ops.HistogramV2Op, x: Value, *bounds: Value
+) -> Value:
+    def equal(a: Value, b: Value) -> Value:
+        return e("Not", e("Less", a, b))  # They are ordered.
+
+    def unless(keep: Value, value: Value, otherwise: float) -> Value:
+        return e("Where", keep, value, e.literal(otherwise, F64))
+
+    values = e("Reshape", e.cast(x, F64), e.literal([-1]))
+    is_number = is_finite(e, op, values)
+    if isinstance(op, ops.HistogramOp):
+        low, high = e.literal(op.min, F64), e.literal(op.max, F64)
+    else:
+        low, high = (e.cast(e.with_rank(v, ssa, 0), F64) for v, ssa in zip(bounds, op.operands[1:]))
+    if isinstance(op, ops.HistogramV2Op) or op.min == op.max:
+        least = e("ReduceMin", unless(is_number, values, math.inf), keepdims=0)
+        most = e("ReduceMax", unless(is_number, values, -math.inf), keepdims=0)
+        uses_data = equal(low, high)
+        low, high = e("Where", uses_data, least, low), e("Where", uses_data, most, high)
+        margin = e.cast(equal(low, high), F64)
+        low, high = e("Sub", low, margin), e("Add", high, margin)
+    is_outside = e("Or", e("Less", values, low), e("Greater", values, high))
+    places = e("Div", e("Mul", e("Sub", values, low), op.bins), e("Sub", high, low))
+    places = unless(e("Less", places, op.bins), places, op.bins - 1)
+    # What is not counted goes to a bin beyond the last.
+    places = e.cast(unless(e("And", is_number, e("Not", is_outside)), places, op.bins), I64)
+    if e.opset >= 16:
+        zeros = e("ConstantOfShape", e.literal([op.bins + 1]), value=e.literal([0]))
+        ones = e("ConstantOfShape", e("Shape", places), value=e.literal([1]))
+        counts = e("ScatterElements", zeros, places, ones, reduction="add")
+        counts = e("Slice", counts, e.literal([0]), e.literal([op.bins]))
+    else:
+        hits = e("Equal", e.with_axes("Unsqueeze", places, [1]), e.literal([*range(op.bins)]))
+        counts = e.with_axes("ReduceSum", e.cast(hits, I32), [0], keepdims=0)
+    return e.cast(counts, op.requested.dtype)
