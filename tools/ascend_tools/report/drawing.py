@@ -16,7 +16,7 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.formats import BLOCKED, NAMED
 from ascend_dialect.names import describe_location, input_ports, output_ports, read_name
-from ascend_dialect.ops import CastOp, DependOp, TransDataOp, Transposition
+from ascend_dialect.ops import DependOp
 from ascend_dialect.tensors import tensor_of
 from ascend_tools.report.markup import h
 from ascend_tools.report.views import Node, View, origins, producers, source, users
@@ -25,7 +25,7 @@ from ascend_tools.stats import kind_of, printable
 FORMATS = ("ND", *NAMED, *BLOCKED)
 """Each is a class in the style sheet."""
 
-_CELL, _LINE, _MAX_CELLS, _MARGIN = 6.7, 14, 34, 10
+_CELL, _LINE, _MAX_CELLS, _MARGIN = 6.7, 14, 30, 10
 _LAYOUT = {
     "direction": "topbottom",
     "effort": "fast",
@@ -90,7 +90,7 @@ def _values(label: str, values: Sequence[SSAValue]) -> Iterator[str]:
         yield f"{label}: {len(values) - 6:,} more"
 
 
-def _box(node: Node, is_focus: bool) -> _Box:
+def _box(node: Node, view: View) -> _Box:
     if isinstance(node, BlockArgument):
         func = node.block.parent_op()
         is_port = isinstance(func, FuncOp) and node.block is func.body.first_block
@@ -102,7 +102,7 @@ def _box(node: Node, is_focus: bool) -> _Box:
         name = ", ".join(port.name for port in output_ports(func))
         shape, kind, inputs, outputs = "port", "output", (), node.operands
     else:
-        shape = "conversion" if isinstance(node, CastOp | TransDataOp | Transposition) else ""
+        shape = "conversion" if node in view.conversions else ""
         name, kind, inputs, outputs = (
             place_of(node.location),
             kind_of(node),
@@ -112,7 +112,7 @@ def _box(node: Node, is_focus: bool) -> _Box:
     lines = [kind, *map(describe_value, outputs[:1]), *filter(None, [name])]
     tooltip = [kind, *filter(None, [name]), *_values("in", inputs), *_values("out", outputs)]
     return _Box(
-        f"{format_of(outputs[0]) if outputs else 'ND'}.{shape}.{'focus' if is_focus else ''}",
+        f"{format_of(outputs[0]) if outputs else 'ND'}.{shape}.{'focus' if node in view.focus else ''}",
         list(map(_fitted, lines)),
         "\n".join(map(printable, tooltip)),
     )
@@ -136,7 +136,7 @@ def _draw_box(box: _Box, x: float, y: float) -> Element:
 def _arrows(view: View) -> tuple[list[_Box], dict[tuple[int, int], str]]:
     """The boxes, and the classes of the arrow from each to each."""
     index = {node: i for i, node in enumerate(view.nodes)}
-    boxes = [_box(node, node in view.focus) for node in view.nodes]
+    boxes = [_box(node, view) for node in view.nodes]
     arrows: dict[tuple[int, int], str] = {}
     for node, i in index.items():
         for slot, value in enumerate(node.operands if isinstance(node, Operation) else ()):
@@ -173,7 +173,7 @@ def draw(view: View) -> Element | None:
         (_draw_box(box, *centre) for box, centre in zip(boxes, layout.positions().values())),
         viewBox=f"{low['x'] - _MARGIN:.0f} {low['y'] - _MARGIN:.0f} {width} {height}",
         # A wide drawing shrinks to its pane while it stays legible, and then scrolls.
-        style=f"max-width:{width}px;min-width:{width * 2 // 3}px",
+        style=f"max-width:{width}px;min-width:{width * 3 // 4}px",
     )
 
 

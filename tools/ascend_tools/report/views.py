@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple, TypeAlias
 
@@ -11,18 +11,20 @@ from xdsl.dialects.func import ReturnOp
 from xdsl.ir import Attribute, BlockArgument, Operation, OpResult, SSAValue
 
 from ascend_dialect.names import fuse_locations
-from ascend_tools.stats import is_computation
+from ascend_tools.stats import Census, is_computation
 
 Node: TypeAlias = Operation | BlockArgument
 """An input, an op that is no constant, or the return that stands for the outputs."""
 
-MAX_NEIGHBOURHOOD = 14
-_RINGS = 2
+MAX_NEIGHBOURHOOD = 16
+_WIDTHS = (3, 2)
+"""How many nodes a neighbourhood takes in at each step up or down."""
 
 
 class View(NamedTuple):
     nodes: Sequence[Node]
-    focus: Sequence[Node] = ()
+    focus: Sequence[Node]
+    conversions: Container[Node]
 
 
 def source(value: SSAValue) -> Node | None:
@@ -50,15 +52,12 @@ def origins(location: LocationAttr) -> Sequence[Attribute]:
     return () if isinstance(location, UnknownLoc) else [location]
 
 
-def _locations(nodes: Iterable[Node]) -> list[LocationAttr]:
-    return [node.location for node in nodes if isinstance(node, Operation)]
-
-
 class Graph:
     """A module's nodes, found by the places in the model that they come from."""
 
-    def __init__(self, module: ModuleOp) -> None:
+    def __init__(self, module: ModuleOp, census: Census) -> None:
         self.order: dict[Node, int] = {}
+        self.conversions = {conversion.op for conversion in census.conversions}
         self._at: dict[Attribute, list[Operation]] = {}
         for op in module.walk():
             for region in op.regions:
@@ -69,20 +68,38 @@ class Graph:
                 for origin in origins(op.location):
                     self._at.setdefault(origin, []).append(op)
 
-    def at(self, locations: Iterable[LocationAttr]) -> list[Node]:
-        wanted = chain.from_iterable(map(origins, locations))
-        found = chain.from_iterable(self._at.get(origin, ()) for origin in dict.fromkeys(wanted))
+    def at(self, *locations: LocationAttr) -> list[Operation]:
+        wanted = dict.fromkeys(chain.from_iterable(map(origins, locations)))
+        found = chain.from_iterable(self._at.get(origin, ()) for origin in wanted)
         return list(dict.fromkeys(islice(found, MAX_NEIGHBOURHOOD)))
 
-    def around(self, seeds: Sequence[Node], focus: Sequence[Node], rings: int = _RINGS) -> View:
+    def view(self, nodes: Iterable[Node], focus: Sequence[Node] = ()) -> View:
+        return View(sorted(nodes, key=self.order.__getitem__), focus, self.conversions)
+
+    def around(self, seeds: Sequence[Node], focus: Sequence[Node]) -> View:
+        """The seeds, with what lies a few steps above and below them."""
         nodes = dict.fromkeys(seed for seed in seeds if seed in self.order)
-        for _ in range(rings):
-            for node in list(nodes):
-                # An op with thousands of operands must not crowd its users out, nor the reverse.
-                for other in chain(islice(producers(node), 4), islice(users(node), 4)):
-                    if len(nodes) < MAX_NEIGHBOURHOOD and other in self.order:
-                        nodes[other] = None
-        return View(sorted(nodes, key=self.order.__getitem__), focus)
+        fronts = {producers: list(nodes), users: list(nodes)}
+        for width in _WIDTHS:
+            for step, front in fronts.items():
+                found = (other for node in front for other in islice(step(node), MAX_NEIGHBOURHOOD))
+                fresh = [n for n in dict.fromkeys(found) if n not in nodes and n in self.order]
+                front[:] = fresh[: max(0, min(width, MAX_NEIGHBOURHOOD - len(nodes)))]
+                nodes.update(dict.fromkeys(front))
+        return self.view(nodes, focus)
+
+    def counterpart(self, focus: Sequence[Operation], other: View) -> View:
+        """Around `focus` or, without one, around what is nearest to the other graph's."""
+        near = [node for seed in other.focus for node in other.nodes if _touch(seed, node)]
+        for nodes in (near, other.nodes):
+            ops = [node for node in nodes if isinstance(node, Operation)]
+            if seeds := focus or self.at(*(op.location for op in ops))[:2]:
+                return self.around(seeds, focus)
+        return self.view(())
+
+
+def _touch(a: Node, b: Node) -> bool:
+    return a in producers(b) or b in producers(a)
 
 
 class Graphs(NamedTuple):
@@ -92,21 +109,17 @@ class Graphs(NamedTuple):
     after: Graph
 
     def whole(self) -> tuple[View, View]:
-        return View(list(self.before.order)), View(list(self.after.order))
+        return self.before.view(self.before.order), self.after.view(self.after.order)
 
     def at_rewrite(self, location: LocationAttr) -> tuple[View, View]:
-        new = self.after.at([location])
-        old = self.before.at([location, *_locations(new)])
+        new = self.after.at(location)
+        # A conversion that was inserted later bears the name of the op that it serves.
+        new = [op for op in new if op not in self.after.conversions] or new
+        old = self.before.at(location, *(op.location for op in new))
         before = self.before.around(old, old)
-        return before, self._counterpart(self.after, new, before)
+        return before, self.after.counterpart(new, before)
 
-    def at_op(self, op: Operation, causes: Sequence[Operation] = ()) -> tuple[View, View]:
+    def at_op(self, op: Operation) -> tuple[View, View]:
         """Around an op of the graph after."""
-        after = self.after.around([op, *causes[:4]], [op])
-        twins = [twin for twin in self.before.at([op.location]) if type(twin) is type(op)]
-        return self._counterpart(self.before, twins, after), after
-
-    @staticmethod
-    def _counterpart(graph: Graph, focus: Sequence[Node], view: View) -> View:
-        seeds = [*focus, *graph.at(_locations(view.nodes))][:MAX_NEIGHBOURHOOD]
-        return graph.around(seeds, focus, rings=1)
+        after = self.after.around([op], [op])
+        return self.before.counterpart(self.before.at(op.location), after), after
