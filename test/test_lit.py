@@ -17,7 +17,7 @@ FILES = sorted(path for path in ROOT.rglob("*.mlir") if "Inputs" not in path.par
 
 @pytest.fixture(scope="module")
 def cases():
-    for module in ("opt.command", "opt.fusions"):  # Once, for all the forks.
+    for module in ("opt.command", "opt.checks", "opt.fusions"):  # Once, for all the forks.
         import_module(f"ascend_tools.{module}")
     mlir.new_context()
     suite = load_test_suite([str(ROOT)])

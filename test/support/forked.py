@@ -24,8 +24,9 @@ def _run_in_child(main, args):
         gc.freeze()
         os.closerange(3, os.sysconf("SC_OPEN_MAX"))
         sys.argv = list(args)
-        streams = (open(fd, "w" if fd else "r", encoding="utf-8") for fd in range(3))  # noqa: SIM115
-        sys.stdin, sys.stdout, sys.stderr = streams
+        sys.stdin = os.fdopen(0, encoding="utf-8")
+        sys.stdout = os.fdopen(1, "w", encoding="utf-8")
+        sys.stderr = os.fdopen(2, "w", 1, encoding="utf-8", errors="backslashreplace")
         status = main()
     except SystemExit as exit:
         status = exit.code
@@ -42,5 +43,6 @@ def _run_in_child(main, args):
 class ForkingPopen(subprocess.Popen):
     def __init__(self, args, **options):
         if hasattr(os, "fork") and (module := COMMANDS.get(Path(args[0]).name)):
+            options["restore_signals"] = False  # A new Python would set them as ours has.
             options["preexec_fn"] = partial(_run_in_child, import_module(module).main, args)
         super().__init__(args, **options)

@@ -12,7 +12,7 @@ from ascend_dialect.errors import AscendError
 from ascend_dialect.names import describe_location, file_position
 
 MAX_SHOWN_LINE = 200
-MAX_MESSAGE = 4000
+MAX_MESSAGE = 1000
 
 
 class UsageError(AscendError):
@@ -23,6 +23,8 @@ class SourceError(AscendError):
     """An error at a place in a text file. Lines and columns count from 1."""
 
     def __init__(self, message: str, file: str, line: int, column: int, text: str = "") -> None:
+        if len(message) > MAX_MESSAGE:  # It may quote a token of any length.
+            message = message[:MAX_MESSAGE] + "..."
         super().__init__(f"{file}:{line}:{column}: {message}")
         place, excerpt = f"{file}:{line}:{column}", _excerpt(text, column)
         self.diagnostic = Diagnostic("error", message, place, line, excerpt)
@@ -36,9 +38,8 @@ class Diagnostic(NamedTuple):
     excerpt: str = ""
 
     def __str__(self) -> str:
-        message = self.message[:MAX_MESSAGE] + ("..." if len(self.message) > MAX_MESSAGE else "")
         head = f"{self.place}: " if self.place else ""
-        return f"{head}{self.severity}: {message}{self.excerpt}"
+        return f"{head}{self.severity}: {self.message}{self.excerpt}"
 
     @staticmethod
     def at(location: LocationAttr, severity: str, message: str) -> "Diagnostic":

@@ -39,7 +39,7 @@ _OLD_OUTPUT = b"the old output"
 _HIDDEN_BUG = re.compile(r"error: (\w+ failed with .*|after ascend-.*|out of memory)")
 _SWITCHES = [
     b'{"Switch": {"GraphFusion": {"ALL": "off", "PermuteFusionPass": "on"}, "UBFusion": {}}}',
-    b"# comment\nPermuteFusionPass:off\nConvBatchnormFusionPass:on\nOther:off\n",
+    b"PermuteFusionPass:off\nConvBatchnormFusionPass:on\nOther:off\n",
 ]
 
 

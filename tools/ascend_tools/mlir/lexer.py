@@ -26,6 +26,7 @@ _PATTERNS = {
     "BARE_IDENT": _NAME,
     "PUNCTUATION": r"->|\{-\#|\#-\}|\.\.\.|[-:,=<>(){}\[\]+?/*|]",
     "FLOAT_LIT": r"[0-9]++\.[0-9]*+(?:[eE][+-]?[0-9]++)?",
+    "NO_POINT": r"[0-9]++[eE][+-]?[0-9]",
     "INTEGER_LIT": r"0x[0-9a-fA-F]++|[0-9]++",
     "STRING_LIT": _STRING,
     "HASH_IDENT": rf"\#{_SUFFIX}",
@@ -33,7 +34,13 @@ _PATTERNS = {
     "CARET_IDENT": rf"\^{_SUFFIX}",
     "AT_IDENT": f"@(?:{_NAME}|{_STRING})",
     "EOF": r"\Z",
-    "ERROR": ".",
+    "OPEN_STRING": '"',
+    "OTHER": ".",
+}
+_MISTAKES = {
+    "NO_POINT": "a float needs a decimal point, as in 1.0e-5",
+    "OPEN_STRING": "the string is not closed on its line, or has a bad escape",
+    "OTHER": "unexpected character {!r}",
 }
 _TOKEN = re.compile(
     rf"(?:\s++|//[^\n]*+)*+(?:{'|'.join(f'(?P<{k}>{v})' for k, v in _PATTERNS.items())})", re.ASCII
@@ -52,10 +59,8 @@ class Lexer(MLIRLexer):
             return Token(KIND_BY_PUNCTUATION_SPELLING[match[group]], span)
         if group == "STRING_LIT":
             return _string_token(start, self.pos, self.input)
-        if group == "ERROR":
-            if match[group] == '"':
-                raise ParseError(span, "the string is not closed on its line, or has a bad escape")
-            raise ParseError(span, f"unexpected character {match[group]!r}")
+        if group in _MISTAKES:
+            raise ParseError(span, _MISTAKES[group].format(match[group]))
         if self.pos - start > MAX_NUMBER_LENGTH and group.endswith("_LIT"):
             raise ParseError(span, f"the number is above the limit of {MAX_NUMBER_LENGTH} digits")
         return Token(_KINDS[group], span)

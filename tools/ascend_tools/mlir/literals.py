@@ -12,6 +12,7 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import (
     AnyFloat,
     BytesAttr,
+    DenseArrayBase,
     DenseIntOrFPElementsAttr,
     IntegerType,
     LocationAttr,
@@ -69,10 +70,14 @@ class LiteralParser(Parser):
             return type
         expanded = self._alias_characters
         type = self.nested(super().parse_optional_type)
-        is_plain = match and type and expanded == self._alias_characters
-        if is_plain and match and type and not self.text[match.end() : self.pos].strip():
+        has_alias = expanded != self._alias_characters
+        if match and type and not has_alias and self._ends_at(match.end()):
             self._types[match[0]] = type
         return type
+
+    def _ends_at(self, end: int) -> bool:
+        """Whether the current token is the first after `end`."""
+        return end <= self.pos and not self.text[end : self.pos].strip()
 
     def parse_optional_attribute(self) -> Attribute | None:
         return self.nested(super().parse_optional_attribute)
@@ -108,6 +113,17 @@ class LiteralParser(Parser):
 
     def _parse_builtin_dense_resource_attr(self) -> Any:
         self.raise_error("dense_resource is not supported; use dense or #ascend.weight")
+
+    def _parse_builtin_densearray_attr(self) -> DenseArrayBase:
+        """xDSL's cannot read the floats that it prints as bits."""
+        with self.in_angle_brackets():
+            start, type = self.pos, self.parse_type()
+            if not isinstance(type, IntegerType | AnyFloat):
+                self.raise_error("an array holds integers or floats", start)
+            elements = []
+            if self.parse_optional_punctuation(":"):
+                elements = self.parse_list(self.Delimiter.NONE, self._parse_tensor_literal_element)
+        return DenseArrayBase(type, BytesAttr(b"".join(self._pack(e, type) for e in elements)))
 
     def parse_dense_int_or_fp_elements_attr(self, type: Any) -> DenseIntOrFPElementsAttr:
         """xDSL's reads a float's bits as an integer, and builds a splat of any size."""
@@ -153,4 +169,6 @@ class LiteralParser(Parser):
                 return data
         except (OverflowError, ValueError, VerifyException, struct.error):
             pass
+        except NotImplementedError:
+            self.raise_error(f"literals of {type} are not supported", element.span)
         self.raise_error(f"{element.span.text} does not fit in {type}", element.span)

@@ -27,7 +27,7 @@ def _reproducer_path(args: Namespace) -> Path:
     return next(
         path
         for path in paths
-        if not any(os.path.lexists(path.with_suffix(suffix)) for suffix in (".mlir", ".npz"))
+        if not any(os.path.lexists(path.with_suffix(suffix)) for suffix in (".mlir", ".inputs.npz"))
     )
 
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from ascend_passes import Fusion, Log, Options
     from ascend_passes.driver import Observer
-    from ascend_passes.layouts import LayoutLog
+    from ascend_passes.layouts import AssignLayouts, LayoutLog
 
 
 @dataclass
@@ -61,15 +61,17 @@ def _fusion_step(
     return Step(name, run)
 
 
-def _layout_step(target: Target, precision_mode: str) -> Step:
-    from ascend_passes.layouts import AssignLayouts, assign_layouts
+def _layout_step(spec: AssignLayouts) -> Step:
+    from ascend_passes.layouts import assign_layouts
+
+    target = target_named(str(spec.target))
 
     def run(module: ModuleOp, record: Record) -> None:
-        record.layouts = assign_layouts(module, target, precision_mode)
+        record.layouts = assign_layouts(module, target, spec.precision_mode, spec.time_limit)
         record.target = target
-        record.is_lossy |= precision_mode == "fp16"
+        record.is_lossy |= spec.precision_mode != "origin"
 
-    return Step(AssignLayouts.name, run, is_layout=True)
+    return Step(spec.name, run, is_layout=True)
 
 
 def _pass_step(
@@ -77,8 +79,11 @@ def _pass_step(
 ) -> Step:
     """Our own passes run as their flags would, so that remarks and checks cover them."""
     from ascend_passes import FusionPipeline, GeVersion, Options
+    from ascend_passes.layouts import AssignLayouts
     from ascend_tools.opt.fusions import choose_fusions
 
+    if isinstance(each, AssignLayouts):
+        return _layout_step(each)
     if isinstance(each, FusionPipeline):
         version = GeVersion.parse(str(each.ge_version))
         options = Options(target_named(str(each.target)), version, each.allow_lossy_casts)
@@ -134,5 +139,8 @@ def plan_steps(args: Namespace, context: Context | None) -> list[Step]:
         except AscendError as error:
             raise UsageError(str(error)) from None
     if args.assign_layouts:
-        steps.append(_layout_step(args.fusion_pipeline, args.precision_mode or "origin"))
+        from ascend_passes.layouts import AssignLayouts
+
+        spec = AssignLayouts(args.fusion_pipeline.name, args.precision_mode or "origin")
+        steps.append(_layout_step(spec))
     return steps
