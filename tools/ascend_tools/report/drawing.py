@@ -111,8 +111,9 @@ def _box(node: Node, view: View) -> _Box:
         )
     lines = [kind, *map(describe_value, outputs[:1]), *filter(None, [name])]
     tooltip = [kind, *filter(None, [name]), *_values("in", inputs), *_values("out", outputs)]
+    format = format_of(outputs[0]) if outputs else "ND"
     return _Box(
-        f"{format_of(outputs[0]) if outputs else 'ND'}.{shape}.{'focus' if node in view.focus else ''}",
+        f"{format}.{shape}.{'focus' if node in view.focus else ''}",
         list(map(_fitted, lines)),
         "\n".join(map(printable, tooltip)),
     )
