@@ -1,0 +1,44 @@
+"""The quick share of the hunt. `graph_properties` has the properties, and the long mode."""
+
+import random
+
+from hypothesis import HealthCheck, given, note, settings, strategies
+
+from ascend_dialect.targets import TARGETS, target_named
+from ascend_passes import Options
+from ascend_passes.driver import apply_fusions
+from ascend_passes.fusions import FUSIONS
+from ascend_tools import mlir
+from graph_properties import check_properties, hunt, random_case
+
+cases = strategies.randoms(use_true_random=False, note_method_calls=False).map(random_case)
+
+
+@settings(
+    max_examples=100,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+@given(cases, strategies.sampled_from(TARGETS))
+def test_the_properties_hold(case, target):
+    module, fusions = case
+    note(mlir.to_text(module))
+    check_properties(module, fusions, target)
+
+
+def test_the_first_graphs_of_the_long_run_pass():
+    statuses, _ = hunt(range(120))
+    assert statuses["failed"] == 0
+    assert statuses["passed"] > 110
+
+
+def test_the_graphs_reach_every_fusion():
+    missing = {fusion.name for fusion in FUSIONS}
+    for seed in range(3000):
+        module, fusions = random_case(random.Random(seed))
+        missing -= set(apply_fusions(module, fusions, Options(target_named("950"))).count())
+        if not missing:
+            break
+    assert not missing
