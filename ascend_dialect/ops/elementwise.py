@@ -41,6 +41,7 @@ def broadcast_tensors(dtype: DType, *inputs: Tensor) -> Tensor:
 class BinaryOp(ElementwiseOp):
     x1 = operand_def()
     x2 = operand_def()
+    COMMUTES: ClassVar[bool] = False
 
 
 class _ArithmeticOp(BinaryOp):
@@ -67,6 +68,7 @@ class AddOp(_ArithmeticOp):
     """x1 + x2"""
 
     name = "ascend.add"
+    COMMUTES: ClassVar[bool] = True
 
 
 @ascend_op
@@ -81,6 +83,7 @@ class MulOp(_ArithmeticOp):
     """x1 * x2"""
 
     name = "ascend.mul"
+    COMMUTES: ClassVar[bool] = True
 
 
 @ascend_op
@@ -109,6 +112,7 @@ class MaximumOp(_ArithmeticOp):
     """The larger of x1 and x2, or NaN if either is."""
 
     name = "ascend.maximum"
+    COMMUTES: ClassVar[bool] = True
 
 
 @ascend_op
@@ -116,6 +120,7 @@ class MinimumOp(_ArithmeticOp):
     """The smaller of x1 and x2, or NaN if either is."""
 
     name = "ascend.minimum"
+    COMMUTES: ClassVar[bool] = True
 
 
 @ascend_op
@@ -123,6 +128,7 @@ class EqualOp(_ComparisonOp):
     """x1 == x2"""
 
     name = "ascend.equal"
+    COMMUTES: ClassVar[bool] = True
 
 
 @ascend_op
@@ -158,6 +164,7 @@ class LogicalAndOp(_LogicalOp):
     """x1 and x2"""
 
     name = "ascend.logical_and"
+    COMMUTES: ClassVar[bool] = True
 
 
 @ascend_op
@@ -165,6 +172,7 @@ class LogicalOrOp(_LogicalOp):
     """x1 or x2"""
 
     name = "ascend.logical_or"
+    COMMUTES: ClassVar[bool] = True
 
 
 @ascend_op

@@ -128,7 +128,7 @@ class Call(Formula):
         if op := producer(value, self.kind):
             match = match.with_ops(*casts, op)
             yield from _match_all(self.terms, op.operands, match)
-            if self.kind is ops.AddOp:
+            if isinstance(op, ops.BinaryOp) and op.COMMUTES:
                 yield from _match_all(self.terms, op.operands[::-1], match)
 
 

@@ -33,6 +33,14 @@ class Stage(IntEnum):
     """A target's own versions of ops that other fusions match."""
 
 
+def _stand_in(values: object, op: Operation) -> bool:
+    return (
+        isinstance(values, Sequence)
+        and len(values) == len(op.results)
+        and all(isinstance(value, SSAValue) for value in values)
+    )
+
+
 class Fusion(RewritePattern):
     """A rewrite of one op and its neighbours. The docstring's first line states the rule."""
 
@@ -76,7 +84,7 @@ class Fusion(RewritePattern):
         try:
             if (new := self.rewrite(op, build)) is not None:
                 values = [new] if isinstance(new, SSAValue) else new
-                if len(values) != len(op.results) and (values or not build.replacements):
+                if not _stand_in(values, op) and (values or not build.replacements):
                     raise AscendError(f"{self.name} must return a value for each result", op)
                 build.replacements.update(zip(op.results, values))
                 rewrite = Rewrite.prepare(self.name, self.exact, build)

@@ -27,8 +27,7 @@ _Op = TypeVar("_Op", ops.ConvolutionOp, ops.ProductOp)
 
 def either_order(op: ops.BinaryOp, kind: type[_Op]) -> Iterator[tuple[_Op, SSAValue]]:
     """The operand that is a `kind`, with the other one. A divisor is never the former."""
-    commutes = isinstance(op, ops.AddOp | ops.MulOp)
-    for x, other in [(op.x1, op.x2), (op.x2, op.x1)][: 2 if commutes else 1]:
+    for x, other in [(op.x1, op.x2), (op.x2, op.x1)][: 2 if op.COMMUTES else 1]:
         if linear := producer(x, kind):
             yield linear, other
 

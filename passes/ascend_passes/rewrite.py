@@ -55,12 +55,18 @@ class Rewrite:
     @staticmethod
     def prepare(fusion: str, exact: bool, build: Builder) -> Rewrite:
         """Check what a fusion built against the rules that hold for all of them."""
+        for value in (
+            *build.replacements.values(),
+            *(x for op in build.new_ops for x in op.operands),
+        ):
+            if value in build.replacements:
+                raise AscendError(f"{fusion} uses a value that it replaces", build.root)
+            if isinstance(value, OpResult) and not (value.op.parent or value.op in build.new_ops):
+                raise AscendError(f"{fusion} uses {value.op.name} without build()", build.root)
         for old in build.replacements:
             _keep_type(fusion, build, old)
         for op in build.new_ops:
             op.verify_()
-            if any(operand in build.replacements for operand in op.operands):
-                raise AscendError(f"{fusion} uses a value that it replaces", build.root)
         rewrite = Rewrite(fusion, exact and not build.is_lossy, build, _left_unused(build))
         if (size_of := build.options.size_of) is not None:
             sizes = {op: size_of(op) for op in build.new_ops}

@@ -21,7 +21,6 @@ _NEUTRAL: dict[type[Operation], float] = {
     ops.LogicalAndOp: 1,
     ops.LogicalOrOp: 0,
 }
-_COMMUTATIVE = (ops.AddOp, ops.MulOp, ops.LogicalAndOp, ops.LogicalOrOp)
 
 
 def _is_all(value: SSAValue, number: float) -> bool:
@@ -37,7 +36,7 @@ def _candidates(op: Operation, build: Builder) -> Iterator[SSAValue]:
     if isinstance(op, ops.BinaryOp):
         if _is_all(op.x2, _NEUTRAL[type(op)]):
             yield op.x1
-        if isinstance(op, _COMMUTATIVE) and _is_all(op.x1, _NEUTRAL[type(op)]):
+        if op.COMMUTES and _is_all(op.x1, _NEUTRAL[type(op)]):
             yield op.x2
     elif isinstance(op, ops.SelectV2Op):
         yield from (x for x, when in ((op.x1, 1), (op.x2, 0)) if _is_all(op.condition, when))

@@ -100,7 +100,7 @@ def runs_ending_at(root: Operation) -> Iterator[Run]:
 
 
 class ConversionChain(Fusion):
-    """casts, trans_datas and layout transposes -> one cast and one trans_data at most [exact]"""
+    """casts, trans_datas and layout transposes -> one cast and one trans_data at most"""
 
     name = "TransOpWithoutReshapeFusionPass"
     root = (ops.CastOp, ops.TransDataOp, ops.TransposeOp, ops.TransposeDOp)

@@ -1,0 +1,93 @@
+"""Fill the manual's tables from the declarations: `python test/support/manual.py`."""
+
+import inspect
+import re
+from pathlib import Path
+
+from xdsl.irdl import OptionalDef, VariadicDef
+
+from ascend_dialect import Ascend
+from ascend_dialect.targets import TARGETS
+from ascend_passes import Stage
+from ascend_passes.fusions import FUSIONS
+
+PAGES = sorted((Path(__file__).resolve().parents[2] / "docs").glob("*.md"))
+MARKED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end generated -->)", re.DOTALL)
+
+
+def table(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "".join(f"| {' | '.join(cell.replace('|', '&#124;') for cell in x)} |\n" for x in lines)
+
+
+def code(words):
+    return ", ".join(f"`{word}`" for word in words)
+
+
+def fusions():
+    def where(fusion):
+        targets = fusion.target_list()
+        others = [str(target) for target in TARGETS if target not in targets]
+        text = "all" if not others else ", ".join(map(str, targets))
+        if 0 < len(others) < len(targets):
+            text = f"not {', '.join(others)}"
+        return text + (f"; from GE {fusion.since}" if any(fusion.since) else "")
+
+    def row(fusion):
+        rule, _, condition = fusion.rule().removesuffix("]").rpartition(" [")
+        if not fusion.rule().endswith("]"):
+            rule, condition = fusion.rule(), ""
+        stage = Stage(fusion.stage).name.lower()
+        exact = "yes" if fusion.exact else ""
+        return [fusion.name, f"`{rule}`", condition, where(fusion), stage, exact]
+
+    return table(["Name", "Rule", "When", "Targets", "Stage", "Exact"], map(row, FUSIONS))
+
+
+def ops():
+    def operand(name, definition):
+        if isinstance(definition, OptionalDef):
+            return f"[{name}]"
+        return f"{name}..." if isinstance(definition, VariadicDef) else name
+
+    def setting(op, name, definition):
+        if definition.default_value is None:
+            return f"[{name}]" if isinstance(definition, OptionalDef) else name
+        value = op.PROPERTIES[name].decode(definition.default_value)
+        if isinstance(value, float):
+            return f"{name} = {value:g}"
+        text = f'"{value}"' if isinstance(value, str) else str(value).lower()
+        return f"{name} = {list(value) if isinstance(value, tuple) else text}"
+
+    def row(op):
+        definition = op.get_irdl_definition()
+        return [
+            code([op.name.removeprefix("ascend.")]),
+            ", ".join(operand(*each) for each in definition.operands),
+            code(setting(op, *each) for each in definition.properties.items()),
+            " ".join(inspect.getdoc(op).partition("\n\n")[0].split()).replace("*", r"\*"),
+        ]
+
+    rows = map(row, sorted(Ascend.operations, key=lambda op: op.name))
+    return table(["`ascend.`", "Operands", "Properties", "Result"], rows)
+
+
+def targets():
+    rows = (
+        [code([each.name]), each.product, ", ".join(each.soc_versions), ", ".join(each.lacks)]
+        for each in TARGETS
+    )
+    return table(["Target", "Product", "`--soc_version`", "Fused ops that it lacks"], rows)
+
+
+TABLES = {"fusions": fusions, "ops": ops, "targets": targets}
+
+
+def filled(text):
+    return MARKED.sub(lambda found: found[1] + TABLES[found[2]]() + found[3], text)
+
+
+if __name__ == "__main__":
+    for page in PAGES:
+        if (new := filled(old := page.read_text("utf-8"))) != old:
+            page.write_text(new, "utf-8")

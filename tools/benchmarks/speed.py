@@ -1,0 +1,138 @@
+"""CPU time and peak memory of ascend-opt, as ratios to its peers. Each run is a whole process.
+
+    python tools/benchmarks/speed.py [--small MODELS] [--full MODELS] [--native iree-opt]
+
+It needs onnxslim, and a system with `wait4`.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import geometric_mean
+from typing import NamedTuple
+
+import synthetic
+
+_ONNXRUNTIME = """
+import sys, onnxruntime as ort
+options = ort.SessionOptions()
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_BASIC
+options.optimized_model_filepath = sys.argv[2]
+ort.InferenceSession(sys.argv[1], options, providers=["CPUExecutionProvider"])
+"""
+
+Command = Sequence[str | Path]
+
+
+class Cost(NamedTuple):
+    time: float
+    memory: float
+
+    def over(self, peer: "Cost") -> "Cost":
+        return Cost(self.time / peer.time, self.memory / peer.memory)
+
+
+def _once(command: Command) -> Cost:
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"failed: {' '.join(map(str, command))}")
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+
+
+def costs(repeats: int, *commands: Command) -> list[Cost]:
+    """The least that each command took, in runs that take turns."""
+    rounds = [[_once(command) for command in commands] for _ in range(repeats)]
+    return [Cost(*map(min, zip(*runs))) for runs in zip(*rounds)]
+
+
+def tool(name: str) -> Path:
+    return Path(sysconfig.get_path("scripts"), name)
+
+
+def row(work: str, peer: str, ratio: Cost) -> None:
+    print(f"| {work} | {peer} | {ratio.time:.2f} | {ratio.memory:.2f} |", flush=True)
+
+
+def _mean(ratios: Sequence[Cost]) -> Cost:
+    return Cost(*map(geometric_mean, zip(*ratios)))
+
+
+def models(label: str, folder: Path, scratch: Path, repeats: int) -> None:
+    out = scratch / "out.onnx"
+    slim: dict[Path, Cost] = {}
+    runtime: list[Cost] = []
+    for model in sorted(folder.glob("*.onnx")):
+        ours, peer, native = costs(
+            repeats,
+            [tool("ascend-opt"), "--fusion-pipeline=910b", model, "-o", out],
+            [tool("onnxslim"), model, out],
+            [sys.executable, "-c", _ONNXRUNTIME, model, out],
+        )
+        slim[model] = ours.over(peer)
+        runtime.append(ours.over(native))
+        print(f"{model.name}: {ours.time:.2f} s, {slim[model]}", file=sys.stderr)
+    row(f"{len(slim)} {label} models, geometric mean", "onnxslim", _mean(list(slim.values())))
+    row("the same, the worst", "onnxslim", Cost(*map(max, zip(*slim.values()))))
+    if large := [ratio for model, ratio in slim.items() if model.stat().st_size > 100e6]:
+        row(f"the {len(large)} over 100 MB, the worst", "onnxslim", Cost(*map(max, zip(*large))))
+    row(f"{len(slim)} {label} models, geometric mean", "onnxruntime", _mean(runtime))
+
+
+def text(scratch: Path, native: str | None, repeats: int) -> None:
+    opt, stock, source = tool("ascend-opt"), tool("xdsl-opt"), scratch / "in.mlir"
+    source.write_text(synthetic.chain(5))
+    ours, peer = costs(5 * repeats, [opt, source], [stock, source])
+    row("Start-up on five ops", "xdsl-opt", ours.over(peer))
+    passes = ["-p", "ascend-fusion-pipeline{target=950}"]
+    ours, peer = costs(
+        5 * repeats, [opt, source, "--fusion-pipeline=950"], [stock, source, *passes]
+    )
+    row("the same, with the pipeline", "xdsl-opt", ours.over(peer))
+    source.write_text(synthetic.chain(20_000))
+    ours, peer = costs(repeats, [opt, source], [stock, source])
+    row("Read and print 20,000 ops", "xdsl-opt", ours.over(peer))
+    generic = scratch / "generic.mlir"
+    _once([opt, source, "--print-op-generic", "-o", generic])
+    ours, peer = costs(repeats, [opt, generic], [stock, generic])
+    row("the same, from the generic form", "xdsl-opt", ours.over(peer))
+    if native:
+        (peer,) = costs(repeats, [native, "--allow-unregistered-dialect", generic])
+        row("the same, from the generic form", Path(native).name, ours.over(peer))
+
+
+def scaling(scratch: Path, repeats: int) -> None:
+    for name, count in [("chain", 2_000), *((name, 10_000) for name in synthetic.SHAPES)]:
+        commands: list[Command] = []
+        for size in (count, 10 * count):
+            source = scratch / f"{size}.mlir"
+            source.write_text(synthetic.SHAPES[name](size))
+            commands.append([tool("ascend-opt"), "--fusion-pipeline=950", source])
+        small, large = costs(repeats, *commands)
+        row(f"{10 * count:,} ops, {name}", f"{count:,} ops", large.over(small))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Measure ascend-opt against its peers.")
+    parser.add_argument("--small", type=Path, help="a folder of small ONNX models")
+    parser.add_argument("--full", type=Path, help="a folder of full-size ONNX models")
+    parser.add_argument("--native", help="a native MLIR tool, such as iree-opt")
+    parser.add_argument("--repeats", type=int, default=2)
+    args = parser.parse_args()
+    print("| Work | Peer | CPU time | Peak memory |\n|---|---|---:|---:|")
+    with tempfile.TemporaryDirectory() as folder:
+        # Text comes last: a child's peak memory starts at ours, which making the text raises.
+        for label, source in (("full-size", args.full), ("small", args.small)):
+            if source:
+                models(label, source, Path(folder), args.repeats)
+        text(Path(folder), args.native, args.repeats)
+        scaling(Path(folder), args.repeats)
+
+
+if __name__ == "__main__":
+    main()
