@@ -19,7 +19,8 @@ from ascend_dialect.ops import ConstOp
 from ascend_dialect.reference.kernel import cast
 from ascend_dialect.tensors import tensor_of
 from ascend_dialect.weights import Source
-from ascend_tools.onnx.schemas import Signature, signature
+from ascend_tools.onnx.header import Header
+from ascend_tools.onnx.schemas import Signature, is_rare, signature
 from ascend_tools.onnx.value_types import CODES, dtype_for
 
 _CARRIERS = (I32, I64, F32, F64)
@@ -74,8 +75,9 @@ def _computed(dtype: DType, shape: Iterable[int], array: Callable[[], Array], wi
 
 
 class Emitter:
-    def __init__(self, opset: int) -> None:
-        self.opset = opset
+    def __init__(self, header: Header) -> None:
+        self.opset = header.target
+        self._rare_ops = header.rare_ops
         self.nodes: list[Node] = []
         self.declared: dict[Value, ValueInfoProto] = {}
         """The types that ONNX cannot infer."""
@@ -83,9 +85,12 @@ class Emitter:
         self._literals: dict[tuple[str, DType], Value] = {}
 
     def has(self, op_type: str, dtype: DType | None = None) -> bool:
-        """Whether the opset has the op, and for a first input of this dtype."""
+        """Whether the op can be written, and for a first input of this dtype."""
         schema = signature(op_type, self.opset)
-        return schema is not None and (dtype is None or dtype in schema.inputs[0].dtypes)
+        if schema is None or dtype is None:
+            return schema is not None
+        is_run = op_type in self._rare_ops or not is_rare(op_type, dtype)
+        return is_run and dtype in schema.inputs[0].dtypes
 
     def __call__(self, op_type: str, *operands: Operand, **attributes: Any) -> Value:
         """Add a node, and return its only output. Attributes that are None are left out."""

@@ -14,7 +14,7 @@ _NAMES: dict[type, str] = {kind: name for name, kind in SAME_OPERANDS.items()}
 
 
 def _gelu(e: Emitter, x: Value, approximate: str) -> Value:
-    if e.has("Gelu"):
+    if e.has("Gelu", x.dtype):
         return e("Gelu", x, approximate=approximate)
     if approximate == "tanh":
         inner = e("Add", x, e("Mul", e("Pow", x, 3), 0.044715))
@@ -26,7 +26,7 @@ def _gelu(e: Emitter, x: Value, approximate: str) -> Value:
 
 
 def _swish(e: Emitter, x: Value, scale: float) -> Value:
-    if e.has("Swish"):
+    if e.has("Swish", x.dtype):
         return e("Swish", x, alpha=scale)
     return e("Mul", x, e("Sigmoid", x if scale == 1 else e("Mul", x, scale)))
 

@@ -48,12 +48,12 @@ def write(
 
 def size_of(module: ModuleOp, opset: int | None = None) -> Callable[[Operation], int]:
     """How many nodes `write` makes of an op, which need not be in a block yet."""
-    target = Header.of(module, opset).target
+    header = Header.of(module, opset)
 
     def size(op: Operation) -> int:
         if isinstance(op, OpaqueOp):
             return int(not opaque.is_initializer(op) and op.op_type != "Constant")
-        emitter = Emitter(target)
+        emitter = Emitter(header)
         try:
             _emit(emitter, op, [value_for(operand) for operand in op.operands])
         except AscendError:
@@ -86,7 +86,7 @@ def _attribute(value: Any) -> Any:
 class _Exporter:
     def __init__(self, func: FuncOp, header: Header) -> None:
         self.func, self.header = func, header
-        self.emitter = Emitter(header.target)
+        self.emitter = Emitter(header)
         self.names: dict[Value, str] = {}
         self.taken = Names(port.name for port in (*input_ports(func), *output_ports(func)))
         self.weights: list[Weight] = []

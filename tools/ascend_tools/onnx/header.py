@@ -28,6 +28,7 @@ from ascend_tools.onnx.schemas import DEFAULT_OPSET, NEWEST_OPSET, OLDEST_OPSET
 from ascend_tools.onnx.scopes import nested_nodes
 
 _MODEL, _OPSET, _EXTERNAL = "onnx.model", "onnx.opset", "onnx.external_data"
+_RARE_OPS = "onnx.rare_ops"
 _Message = TypeVar("_Message", bound=Message)
 
 
@@ -57,6 +58,8 @@ class Header:
         """The opset to write."""
         if self.target != self.opset and not OLDEST_OPSET <= self.target <= NEWEST_OPSET:
             raise AscendError(f"the opset must be {OLDEST_OPSET} to {NEWEST_OPSET}, not {target}")
+        self.rare_ops: set[str] = set()
+        """The ops that few runtimes have, but that the model uses, and which may so be written."""
         self._functions = {(domain_of(f), f.name, f.overload): f for f in model.functions}
 
     @staticmethod
@@ -65,13 +68,18 @@ class Header:
         if target is None and isinstance(stored, IntegerAttr):
             target = stored.value.data
         if _MODEL in module.attributes:
-            return Header(decode(module.attributes[_MODEL], ModelProto), target)
-        opsets = [helper.make_opsetid("", DEFAULT_OPSET)]
-        return Header(ModelProto(producer_name="ascend-opt", opset_import=opsets), target)
+            header = Header(decode(module.attributes[_MODEL], ModelProto), target)
+        else:
+            opsets = [helper.make_opsetid("", DEFAULT_OPSET)]
+            header = Header(ModelProto(producer_name="ascend-opt", opset_import=opsets), target)
+        header.rare_ops.update((read_name(module.attributes.get(_RARE_OPS)) or "").split())
+        return header
 
     def attach(self, module: ModuleOp) -> None:
         module.attributes[_OPSET] = IntegerAttr(self.target, i64)
         module.attributes[_MODEL] = blob(self.model.SerializeToString(), _MODEL)
+        if self.rare_ops:
+            module.attributes[_RARE_OPS] = name_attr(" ".join(sorted(self.rare_ops)))
 
     def function(self, node: NodeProto) -> FunctionProto | None:
         """The model's own function that `node` calls."""

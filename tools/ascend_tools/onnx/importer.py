@@ -22,7 +22,7 @@ from ascend_tools.onnx.header import Header, domain_of, remember_data_files
 from ascend_tools.onnx.import_rules import MODELLED_OPSETS, RULES
 from ascend_tools.onnx.loading import ModelFile, shape_of_tensor, text
 from ascend_tools.onnx.node import Builder, Node
-from ascend_tools.onnx.schemas import signature
+from ascend_tools.onnx.schemas import is_rare, signature
 from ascend_tools.onnx.scopes import (
     Names,
     defined_names,
@@ -55,14 +55,12 @@ def read(
 
 
 def _check_names(file: ModelFile) -> None:
-    model = file.model
-    nodes = list(
-        nested_nodes(node for each in (model.graph, *model.functions) for node in each.node)
-    )
-    names = [entry.domain for entry in model.opset_import]
+    functions = file.header.functions
+    nodes = list(nested_nodes(node for each in (file.graph, *functions) for node in each.node))
+    names = [entry.domain for entry in file.header.opset_import]
     for node in nodes:
         names += (node.name, node.op_type, node.domain, node.overload, *node.input, *node.output)
-    for graph in (model.graph, *(graph for node in nodes for graph in subgraphs(node))):
+    for graph in (file.graph, *(graph for node in nodes for graph in subgraphs(node))):
         names += defined_names(graph)
         names += (value.name for value in (*graph.output, *graph.value_info))
     for name in names:
@@ -107,7 +105,7 @@ def _in_order(nodes: Sequence[NodeProto], reads: Sequence[list[str]]) -> Sequenc
 class _Importer:
     def __init__(self, file: ModelFile, opset: int | None) -> None:
         _check_names(file)
-        self.file, self.graph = file, file.model.graph
+        self.file, self.graph = file, file.graph
         self.build = Builder()
         self.values: dict[str, SSAValue] = {}
         self.constants: dict[str, tuple[TensorProto, Source | None]] = {
@@ -122,25 +120,14 @@ class _Importer:
         self.header = self._header(opset)
 
     def _header(self, opset: int | None) -> Header:
-        model, graph = self.file.model, self.graph
-        kept = type(model)()
-        for field, value in model.ListFields():
-            if field.name not in ("graph", "training_info"):
-                kept.MergeFrom(type(model)(**{field.name: value}))
-        # Before IR version 4, every initializer is listed as an input, and none can be overridden.
-        inputs = [v for v in graph.input if model.ir_version >= 4 or v.name not in self.constants]
-        kept.graph.CopyFrom(
-            GraphProto(
-                name=text(graph.name),
-                doc_string=text(graph.doc_string) or None,
-                metadata_props=graph.metadata_props,
-                input=inputs,
-                output=graph.output,
-            )
-        )
-        for tensor in nested_tensors(node for each in kept.functions for node in each.node):
+        model = self.file.header
+        model.ClearField("training_info")  # It names weights that fusions replace.
+        if model.ir_version < 4:  # Every initializer is listed as an input, but is a constant.
+            del model.graph.input[:]
+            model.graph.input.extend(v for v in self.graph.input if v.name not in self.constants)
+        for tensor in nested_tensors(node for each in model.functions for node in each.node):
             self.file.embed(tensor)
-        return Header(kept, opset)
+        return Header(model, opset)
 
     def run(self, input_shapes: InputShapes) -> ModuleOp:
         self._arguments(input_shapes)
@@ -281,6 +268,8 @@ class _Importer:
         if node.unread or not self.used.isdisjoint(proto.output[len(op.results) :]):
             op.drop_all_references()
             raise VerifyException("an attribute or an output is not modelled")
+        if is_rare(proto.op_type, tensor_of(op.results[0]).dtype):
+            self.header.rare_ops.add(proto.op_type)
         return op
 
     def _opaque(self, node: NodeProto) -> OpaqueOp:

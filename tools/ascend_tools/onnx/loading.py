@@ -18,6 +18,13 @@ from ascend_tools.onnx.value_types import dtype_for, element_name
 from ascend_tools.onnx.wire import Field, fields, prefix
 
 _LAZY_BYTES = 4096
+_BODY = {
+    GraphProto.NODE_FIELD_NUMBER,
+    GraphProto.INITIALIZER_FIELD_NUMBER,
+    GraphProto.SPARSE_INITIALIZER_FIELD_NUMBER,
+    GraphProto.VALUE_INFO_FIELD_NUMBER,
+    GraphProto.QUANTIZATION_ANNOTATION_FIELD_NUMBER,
+}
 _LFS = b"version https://git-lfs"
 
 
@@ -47,7 +54,10 @@ class _ModelRange(FileRange):
 
 
 class ModelFile:
-    """A parsed model, whose large initializers have no data until `source` is asked."""
+    """A parsed model, whose large initializers have no data until `source` is asked.
+
+    `graph` is the main graph, and `header` is the model without that graph's body.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
@@ -55,13 +65,14 @@ class ModelFile:
         """The external data files that were met so far, by their name in the model."""
         self.lazy: list[Source | None] = []
         """For each of the graph's initializers, its bytes if they were left in the file."""
+        self.graph = GraphProto()
         try:
             with path.open("rb") as file:
                 if path.is_file() and path.stat().st_size:
                     with mmap(file.fileno(), 0, access=ACCESS_READ) as data:
-                        self.model = self._parse(data)
+                        self.header = self._parse(data)
                 else:
-                    self.model = self._parse(file.read())
+                    self.header = self._parse(file.read())
         except OSError as error:
             raise AscendError(f"cannot read the file: {error.strerror}") from error
 
@@ -88,13 +99,18 @@ class ModelFile:
         return model
 
     def _graph(self, data: bytes | mmap, graph: Field) -> bytes:
-        body = b"".join(
-            self._initializer(data, field)
-            if field.number == GraphProto.INITIALIZER_FIELD_NUMBER
-            else data[field.start : field.stop]
-            for field in fields(data, graph.body, graph.stop)
+        """Parse the graph, and return its field without the body."""
+        parts = list(fields(data, graph.body, graph.stop))
+        self.graph.MergeFromString(
+            b"".join(
+                self._initializer(data, field)
+                if field.number == GraphProto.INITIALIZER_FIELD_NUMBER
+                else data[field.start : field.stop]
+                for field in parts
+            )
         )
-        return prefix(graph.number, len(body)) + body
+        rest = b"".join(data[part.start : part.stop] for part in parts if part.number not in _BODY)
+        return prefix(graph.number, len(rest)) + rest
 
     def _initializer(self, data: bytes | mmap, tensor: Field) -> bytes:
         self.lazy.append(None)

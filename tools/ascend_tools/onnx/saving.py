@@ -109,7 +109,7 @@ def _save_pair(
 def _data_path(path: Path, kept: set[str]) -> Path:
     """A name that is free, or that only the model about to be replaced uses."""
     try:
-        tensors = ModelFile(path).model.graph.initializer
+        tensors = ModelFile(path).graph.initializer
         stale = {entry.value for tensor in tensors for entry in tensor.external_data}
     except AscendError:
         stale = set()

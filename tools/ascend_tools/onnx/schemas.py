@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from onnx import defs
 
-from ascend_dialect.dtypes import DType
+from ascend_dialect.dtypes import F64, DType
 from ascend_tools.onnx.value_types import CODES, element_name
 
 OLDEST_OPSET = 9
@@ -33,6 +33,11 @@ class Signature(NamedTuple):
 
     def input(self, index: int) -> Parameter:
         return self.inputs[min(index, len(self.inputs) - 1)]
+
+
+def is_rare(op_type: str, dtype: DType) -> bool:
+    """Whether runtimes lack a standard op, although they have the ops that spell it out."""
+    return op_type == "Swish" or (op_type in ("Gelu", "HardSwish") and dtype is F64)
 
 
 def _parameter(formal: defs.OpSchema.FormalParameter) -> Parameter:
