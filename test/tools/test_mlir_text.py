@@ -187,3 +187,40 @@ def test_other_dialects_come_along():
     module = mlir.parse(text, context=mlir.new_context(allow_unregistered=True))
     assert not any(isinstance(op, ops.AscendOp) for op in module.walk())
     assert '"my.op"(%i) : (i32) -> ()' in mlir.to_text(module)
+
+
+REPEATED = [
+    f"ascend.add %x, %x : {T}",
+    f"ascend.add %x,%v0 : {T}",
+    f"ascend.add %v0, %pair#1 : {T}",
+    f"ascend.add %x, %pair : {T}",
+    f'ascend.relu %x : {T} loc("nN")',
+    f'ascend.relu %x : {T} loc("n")\t',
+    f'ascend.relu %x : {T} loc("n") // loc("nN")',
+    f'ascend.relu %x : {T}\n loc("nN")',
+    f"ascend.leaky_relu %x {{negative_slope = 0.5}} attributes {{a}} : {T}",
+    f'"ascend.leaky_relu"(%x) <{{negative_slope = 0.5 : f32}}> : ({T}) -> {T} loc("nN")',
+    f"ascend.const dense<1.0> : {T}",
+]
+
+
+@pytest.mark.parametrize("line", REPEATED)
+def test_repeated_lines_mean_what_stock_xdsl_reads(line):
+    lines = [f'%pair:2 = ascend.opaque {{op_type = "A"}} : {T}, {T}', f"%v0 = ascend.neg %x : {T}"]
+    lines += [f"%v{n} = {line}".replace("nN", f"n{n}") for n in range(1, 5)]
+    text = function(*lines, f"%last = ascend.neg %v3 : {T}")
+    stock = Parser(mlir.new_context(), text).parse_module()
+    assert mlir.to_text(mlir.parse(text)) == mlir.to_text(stock)
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        (f'%a = "ascend.relu"(%x) : ({T}) -> {T}', "4:3: SSA value %a is already defined"),
+        (f'%b = "ascend.relu"(%h) : ({T}) -> {T}', "4:22: operand is used with type"),
+    ],
+)
+def test_a_repeated_line_is_still_checked(second, message):
+    first = ["%h = ascend.cast %x : tensor<2xf16>", f'%a = "ascend.relu"(%x) : ({T}) -> {T}']
+    with pytest.raises(AscendError, match=message):
+        mlir.parse(function(*first, second, f"%c = ascend.relu %x : {T}"))

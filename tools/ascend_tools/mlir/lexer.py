@@ -19,19 +19,19 @@ from xdsl.utils.mlir_lexer import (
 MAX_NUMBER_LENGTH = 1000
 
 _NAME = r"[a-zA-Z_][a-zA-Z0-9_$.]*+"
-_SUFFIX = r"(?:[0-9]++|[a-zA-Z$._-][a-zA-Z0-9$._-]*+)"
+VALUE_NAME = r"(?:[0-9]++|[a-zA-Z$._-][a-zA-Z0-9$._-]*+)"
 _STRING = r'"(?:[^"\\\n\v\f]++|\\(?:["nt\\]|[0-9A-Fa-f]{2}))*+"'
 _PATTERNS = {
-    "PERCENT_IDENT": f"%{_SUFFIX}",
+    "PERCENT_IDENT": f"%{VALUE_NAME}",
     "BARE_IDENT": _NAME,
     "PUNCTUATION": r"->|\{-\#|\#-\}|\.\.\.|[-:,=<>(){}\[\]+?/*|]",
     "FLOAT_LIT": r"[0-9]++\.[0-9]*+(?:[eE][+-]?[0-9]++)?",
     "NO_POINT": r"[0-9]++[eE][+-]?[0-9]",
     "INTEGER_LIT": r"0x[0-9a-fA-F]++|[0-9]++",
     "STRING_LIT": _STRING,
-    "HASH_IDENT": rf"\#{_SUFFIX}",
-    "EXCLAMATION_IDENT": f"!{_SUFFIX}",
-    "CARET_IDENT": rf"\^{_SUFFIX}",
+    "HASH_IDENT": rf"\#{VALUE_NAME}",
+    "EXCLAMATION_IDENT": f"!{VALUE_NAME}",
+    "CARET_IDENT": rf"\^{VALUE_NAME}",
     "AT_IDENT": f"@(?:{_NAME}|{_STRING})",
     "EOF": r"\Z",
     "OPEN_STRING": '"',

@@ -49,6 +49,11 @@ class LiteralParser(Parser):
         self._aliases: dict[str, tuple[int, int]] = {}
         """The length and depth of each, spelled out."""
 
+    @property
+    def expanded(self) -> int:
+        """Rises with all that counts against the limits on splats and aliases."""
+        return self._splat_bytes + self._alias_characters
+
     def _reach(self, depth: int) -> None:
         if depth > self._deepest:
             self._deepest = depth
@@ -147,7 +152,7 @@ class LiteralParser(Parser):
         if type.element_type == i1:
             data = data.translate(NONZERO_TO_FF)
         count, size = math.prod(type.get_shape()), type.element_type.compile_time_size
-        if len(data) == size:
+        if len(data) == size and count != 1:
             self._splat_bytes += size * count
             if self._splat_bytes > MAX_SPLAT_BYTES:
                 limit = f"{MAX_SPLAT_BYTES >> 20} MiB"

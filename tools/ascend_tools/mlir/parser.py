@@ -16,7 +16,7 @@ from xdsl.utils.mlir_lexer import MLIRTokenKind
 from ascend_dialect import Ascend, AscendError, verify
 from ascend_dialect.names import name_attr
 from ascend_tools.diagnostics import SourceError
-from ascend_tools.mlir.literals import LiteralParser
+from ascend_tools.mlir.repeats import RepeatParser
 
 
 @cache
@@ -34,7 +34,7 @@ def new_context(allow_unregistered: bool = False) -> Context:
     return context
 
 
-class _Parser(LiteralParser):
+class _Parser(RepeatParser):
     def __init__(self, ctx: Context, text: str, name: str, first_line: int) -> None:
         super().__init__(ctx, text, name)
         self.starts: dict[Operation, int] = {}
@@ -54,7 +54,7 @@ class _Parser(LiteralParser):
     def parse_operation(self) -> Operation:
         start = self.pos
         location = self._here(start)
-        op = self.nested(super().parse_operation)
+        op = super().parse_operation()
         self.starts[op] = start
         if isinstance(op.location, UnknownLoc):
             op.location = location
