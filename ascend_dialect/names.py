@@ -23,6 +23,11 @@ from xdsl.ir import Attribute, Operation
 
 MAX_FUSED_LOCATIONS = 8
 
+GE_NODE = "ge.node"
+"""The attribute that names the node of a GE file that an op stands for. It means nothing else."""
+REASON = "ascend.reason"
+"""The attribute that says why an op of a modelled kind is opaque."""
+
 _UNSAFE = re.compile(r'[^ -~]|[%"\\]')
 _ESCAPES = re.compile(r"(?:%[0-9A-F]{2})+")
 

@@ -15,6 +15,7 @@ from xdsl.utils.exceptions import VerifyException
 from ascend_dialect.constants import MAX_INLINE_ELEMENTS, Array
 from ascend_dialect.dtypes import OPAQUE, dtype_named
 from ascend_dialect.errors import AscendError
+from ascend_dialect.names import REASON, read_name
 from ascend_dialect.ops import ConstOp, DependOp, OpaqueOp, TypedOp
 from ascend_dialect.reference import elementwise, movement, nn, reductions  # noqa: F401
 from ascend_dialect.reference.kernel import KERNELS, indices
@@ -87,17 +88,33 @@ def run_op(op: Operation, arrays: Sequence[Any], evaluate: Evaluator | None = No
         results = [np.asarray(y) if isinstance(y, np.generic) else y for y in evaluate(op, arrays)]
     else:
         name = f"the opaque op {op.op_type}" if isinstance(op, OpaqueOp) else f"'{op.name}'"
-        raise ExecutionError(f"there is no kernel for {name}", op)
+        reason = read_name(op.attributes.get(REASON))
+        raise ExecutionError(f"there is no kernel for {name}{f': {reason}' if reason else ''}", op)
     for array, value in zip(results, op.results, strict=True):
         check_value(array, value, f"the result of '{op.name}'", op)
     return results
 
 
+def _data(op: Operation) -> Sequence[SSAValue]:
+    return op.operands[:1] if isinstance(op, DependOp) else op.operands
+
+
+def _needed(ops: Sequence[Operation], wanted: Sequence[SSAValue]) -> list[Operation]:
+    """Those of `ops` whose results flow into `wanted`. Waiting for an op changes no value."""
+    live, needed = set(wanted), list[Operation]()
+    for op in reversed(ops):
+        if not live.isdisjoint(op.results):
+            live.update(_data(op))
+            needed.append(op)
+    return needed[::-1]
+
+
 def run_ops(
     ops: Sequence[Operation], known: Mapping[SSAValue, Any], wanted: Sequence[SSAValue], step: Step
 ) -> list[Any]:
-    """Run `ops` in their order, from the `known` values, freeing each after its last use."""
-    last_user = {operand: op for op in ops for operand in op.operands}
+    """Compute `wanted` with `ops` from the `known` values, freeing each after its last use."""
+    ops = _needed(ops, wanted)
+    last_user = {operand: op for op in ops for operand in _data(op)}
     values, kept = dict(known), set(wanted)
 
     def fetch(value: SSAValue) -> Any:
@@ -111,8 +128,8 @@ def run_ops(
     for op in ops:
         if isinstance(op, ConstOp):
             continue
-        values.update(zip(op.results, step(op, [fetch(operand) for operand in op.operands])))
-        for value in (*op.operands, *op.results):
+        values.update(zip(op.results, step(op, [fetch(operand) for operand in _data(op)])))
+        for value in (*_data(op), *op.results):
             if last_user.get(value, op) is op and value not in kept:
                 values.pop(value, None)
     return [fetch(value) for value in wanted]

@@ -19,6 +19,7 @@ from ascend_passes.fusion import Fusion, Stage
 from ascend_passes.log import Log, Remark
 from ascend_passes.options import Options
 from ascend_passes.rewrite import Rewrite, erase_dead
+from ascend_passes.wide_ops import editable_operands
 
 Observer: TypeAlias = Callable[[Rewrite], None]
 """Sees each rewrite just before it is made."""
@@ -118,5 +119,6 @@ def apply_fusions(
     patterns = [fusion(options) for fusion in fusions if fusion.applies(options)]
     log = Log([pattern.name for pattern in patterns])
     for block in list(module.walk_blocks()):
-        log.remarks += _Driver(block, options, observe).run(patterns)
+        with editable_operands(block):
+            log.remarks += _Driver(block, options, observe).run(patterns)
     return log

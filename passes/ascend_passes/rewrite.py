@@ -17,6 +17,7 @@ from ascend_dialect.ops import AscendOp, ConstOp, OpaqueOp, TypedOp
 from ascend_dialect.ops.structure import is_ordering
 from ascend_dialect.tensors import Tensor, tensor_of
 from ascend_passes.builder import Builder, require
+from ascend_passes.wide_ops import replace_wide_uses
 
 
 def is_dead(op: Operation) -> bool:
@@ -110,6 +111,7 @@ class Rewrite:
                 new.name_hint = new.name_hint or old.name_hint
                 if not isinstance(new.owner, ConstOp):
                     build.tensor.carry(old, new)
+            replace_wide_uses(old, new)
             rewriter.replace_all_uses_with(old, new)
         for old, new in build.reorderings.items():
             for depend in dict.fromkeys(use.operation for use in old.uses if is_ordering(use)):
@@ -135,7 +137,8 @@ def _keep_type(fusion: str, build: Builder, old: SSAValue) -> None:
     if not before.may_be(after):
         raise AscendError(f"{fusion} changed a result from {old.type} to {new.type}", build.root)
     op = new.owner
-    if isinstance(op, TypedOp) and op in build.new_ops:
+    alike = all(each.type == old.type for each, by in build.replacements.items() if by is new)
+    if isinstance(op, TypedOp) and op in build.new_ops and alike:
         stale = list(op.results)
         build.tensor.forget(op)
         op.retype([old.type if result is new else result.type for result in stale])

@@ -14,6 +14,7 @@ from ascend_dialect.targets import TARGETS, target_named
 from ascend_passes import Fusion, Options, Stage, fuse, require
 from ascend_passes.driver import apply_fusions
 from ascend_passes.fusions import FUSIONS
+from ascend_passes.wide_ops import WIDE
 from ascend_tools import mlir
 
 GOLDENS = Path(__file__).parents[1] / "filecheck" / "fusions"
@@ -193,3 +194,15 @@ def test_a_warning_comes_with_the_rewrite():
     fused, warning = fuse(module, "950", only=["HistogramFusionPass"]).remarks
     assert (fused.kind, warning.kind) == ("fused", "warning")
     assert warning.message.startswith("min = max")
+
+
+def test_the_operands_of_a_wide_op_are_replaced_and_left_as_xdsl_keeps_them():
+    build = GraphBuilder()
+    x = build.input("x", F32, [1])
+    parts = [build(ops.IdentityOp(x)) for _ in range(2 * WIDE)]
+    joined = build(ops.ConcatDOp(*parts, concat_dim=0))
+    module = build.finish(y=joined)
+    fuse(module, "950")
+    verify(module)
+    assert sorted(use.index for use in x.uses) == list(range(2 * WIDE))
+    assert hash(joined.owner.operands) == hash((x,) * 2 * WIDE)

@@ -11,10 +11,10 @@ from ascend_passes.matching import (
     constant_ints,
     is_constant,
     known,
-    producer,
     require_plain,
     scalar,
 )
+from ascend_passes.orderings import Path
 
 _CHECKED = (F16, BF16, F32)
 
@@ -28,37 +28,42 @@ class FloatStatus(Fusion):
     exact = True
 
     def rewrite(self, op: ops.SubOp | ops.ReshapeOp, build: Builder) -> SSAValue | None:
-        x = self._checked_value(op) if isinstance(op, ops.SubOp) else self._reshaped(op, build)
-        if x is None:
+        path = Path(op)
+        if isinstance(op, ops.SubOp):
+            is_match = self._is_check(op, path)
+        else:
+            is_match = self._is_reshaped(op, path, build)
+        if not is_match:
             return None
         result = build.tensor(op.y)
         require(result.rank is not None, "the result's rank is unknown")
-        return build(ops.FloatStatusOp(x, to=result))
+        return build(ops.FloatStatusOp(path.ordered_source(build), to=result))
 
-    def _reshaped(self, op: ops.ReshapeOp, build: Builder) -> SSAValue | None:
-        if not (status := producer(op.x, ops.FloatStatusOp)):
-            return None
+    def _is_reshaped(self, op: ops.ReshapeOp, path: Path, build: Builder) -> bool:
+        if not (status := path.up(op.x, ops.FloatStatusOp)):
+            return False
         require_plain(status)
-        if not is_constant(op.shape):
+        if not is_constant(path.beside(op, op.shape)):
             build.may_cut_edges()
-        return status.x
+        return True
 
-    def _checked_value(self, op: ops.SubOp) -> SSAValue | None:
-        flag = producer(op.x2, ops.CastOp)
-        every = flag and producer(flag.x, ops.ReduceAllOp)
-        finite = every and producer(every.x, ops.IsFiniteOp)
+    def _is_check(self, op: ops.SubOp, path: Path) -> bool:
+        flag = path.up(op.x2, ops.CastOp)
+        every = flag and path.up(flag.x, ops.ReduceAllOp)
+        finite = every and path.up(every.x, ops.IsFiniteOp)
         if not (every and finite):
-            return None
+            return False
         require_plain(finite)
         require(tensor_of(op.y).dtype is F32, "the flag is not cast to f32")
-        require(scalar(op.x1) == 1, "the minuend is not a constant with one element equal to 1")
-        if axes := known(constant_ints(every.axes), "the axes are not constant"):
+        one, axes = scalar(path.beside(op, op.x1)), constant_ints(path.beside(every, every.axes))
+        require(one == 1, "the minuend is not a constant with one element equal to 1")
+        if axes := known(axes, "the axes are not constant"):
             rank = known(tensor_of(every.x).rank, "the input's rank is unknown")
             require(len(axes) == rank, "the reduction does not cover every axis")
-        x = finite.x
-        if cast := producer(x, ops.CastOp):
+        if cast := path.peek(finite.x, ops.CastOp):
             source = tensor_of(cast.x).dtype
             # f32 -> f16 can overflow, and then the cast is what the check is about.
-            x = cast.x if source in _CHECKED and tensor_of(x).dtype.holds(source) else x
-        require(tensor_of(x).dtype in _CHECKED, "the input is not f16, bf16 or f32")
-        return x
+            if source in _CHECKED and tensor_of(cast.y).dtype.holds(source):
+                path.up(finite.x, ops.CastOp)
+        require(tensor_of(path.source).dtype in _CHECKED, "the input is not f16, bf16 or f32")
+        return True

@@ -15,7 +15,6 @@ from ascend_passes.matching import (
     constant,
     is_constant,
     known,
-    producer,
     require_no_growth,
     scalar,
 )
@@ -67,10 +66,14 @@ class ConstantFolding(Fusion):
         return [build.const(array, result.layout) for array, result in zip(values, results)]
 
 
+def _is_input_shape(op: object) -> bool:
+    return isinstance(op, ops.ShapeOp) and isinstance(op.x, BlockArgument)
+
+
 def _reads_an_input_directly(op: Operation) -> bool:
-    shape = op if isinstance(op, ops.ShapeOp) else producer(op.operands[0], ops.ShapeOp)
-    is_short = shape is not None and not isinstance(op, ops.ConcatDOp)
-    return is_short and shape is not None and isinstance(shape.x, BlockArgument)
+    return _is_input_shape(op) or (
+        _is_input_shape(op.operands[0].owner) and not isinstance(op, ops.ConcatDOp)
+    )
 
 
 class ShapeFolding(Fusion):
@@ -93,7 +96,9 @@ class ShapeFolding(Fusion):
         build.may_cut_edges()
         if (values := result.ints) is not None:
             return build.inline(values, result.with_dtype(result.dtype))
-        if twin := build.sweep.twin(result, op):
+        twin = build.sweep.twin(result, op)
+        # An input's shape is what the others are brought to, so it gives way only to its like.
+        if twin and (_is_input_shape(twin) or not _is_input_shape(op)):
             return twin.results[0]
         return None if _reads_an_input_directly(op) else self._from_input(result, build)
 
@@ -105,7 +110,7 @@ class ShapeFolding(Fusion):
             or result.layout.format != "ND"
         ):
             return None
-        argument = build.sweep.input_with(elements[0])
+        argument = build.sweep.input_with(next(x for x in elements if not isinstance(x, int)))
         dims = build.tensor(argument).shape or () if argument else ()
         if argument is None or any(element not in dims for element in elements):
             return None

@@ -6,7 +6,8 @@ from ascend_dialect import ops
 from ascend_dialect.tensors import tensor_of
 from ascend_passes.builder import Builder, require
 from ascend_passes.fusion import Fusion, Stage
-from ascend_passes.matching import constant_ints, known, producer, require_plain
+from ascend_passes.matching import constant_ints, known, require_plain
+from ascend_passes.orderings import Path
 
 
 class MergeMeans(Fusion):
@@ -17,7 +18,8 @@ class MergeMeans(Fusion):
     stage = Stage.CLEAN
 
     def rewrite(self, op: ops.ReduceMeanOp, build: Builder) -> SSAValue | None:
-        if not (inner := producer(op.x, ops.ReduceMeanOp)):
+        path = Path(op)
+        if not (inner := path.up(op.x, ops.ReduceMeanOp)):
             return None
         require_plain(inner)
         x = tensor_of(inner.x)
@@ -26,9 +28,11 @@ class MergeMeans(Fusion):
         rank = known(x.rank, "the input's rank is unknown")
         require(rank >= 2, "the input has fewer than 2 dimensions")
         a, b = (
-            known(constant_ints(mean.axes), "the axes are not constant") for mean in (inner, op)
+            known(constant_ints(path.beside(mean, mean.axes)), "the axes are not constant")
+            for mean in (inner, op)
         )
         first = inner.reduced_axes(a, rank)
         left = [axis for axis in range(rank) if op.keep_dims or axis not in first]
         merged = {*first, *(left[axis] for axis in op.reduced_axes(b, len(left)))}
-        return build(ops.ReduceMeanOp(inner.x, build.ints(sorted(merged)), keep_dims=op.keep_dims))
+        source = path.ordered_source(build)
+        return build(ops.ReduceMeanOp(source, build.ints(sorted(merged)), keep_dims=op.keep_dims))

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from xdsl.ir import Operation, SSAValue
@@ -12,13 +11,13 @@ from ascend_dialect import ops
 from ascend_dialect.dims import differ
 from ascend_dialect.dtypes import F16
 from ascend_dialect.formats import NAMED, permutation
-from ascend_dialect.ops.structure import is_ordering
 from ascend_dialect.targets import Target
 from ascend_dialect.tensors import Tensor, tensor_of
 from ascend_passes.builder import Builder, Declined, require
 from ascend_passes.casts import shortest_chain
 from ascend_passes.fusion import Fusion, Stage
 from ascend_passes.matching import permutation_of
+from ascend_passes.orderings import Path
 
 MAX_RUN = 32
 """How many ops a match looks back, so that a chain that cannot fuse costs linear time."""
@@ -51,42 +50,12 @@ def has_kernel(target: Target, kind: type[Operation], x: Tensor, y: Tensor) -> b
     return target.has_kernel(name, (x.dtype, "ND"), (y.dtype, "ND"))
 
 
-@dataclass
-class Run:
-    """Conversions, with any `depend` between them, from the source's user to the root."""
-
-    ops: list[Operation]
-
-    @property
-    def source(self) -> SSAValue:
-        return self.ops[0].operands[0]
-
-    def conversions(self) -> list[Operation]:
-        return [op for op in self.ops if not isinstance(op, ops.DependOp)]
-
-    def dying(self) -> list[Operation]:
-        """The ops that no other path needs, once what waits for them waits for something else."""
-        for index in reversed(range(len(self.ops) - 1)):
-            user = self.ops[index + 1]
-            uses = self.ops[index].results[0].uses
-            if any(use.operation is not user and not is_ordering(use) for use in uses):
-                return self.ops[index + 1 :]
-        return self.ops
-
-    def ordered_source(self, build: Builder) -> SSAValue:
-        """The source, behind all the run's control edges. Edges that left it are relinked."""
-        dying, after = set(self.dying()), list[SSAValue]()
-        for op in self.ops:
-            if isinstance(op, ops.DependOp):
-                # What waits for a removed op is to wait for things that are in the list already.
-                after += [v for v in op.after if v not in build.reorderings and v not in after]
-            if op in dying and op is not self.ops[-1]:
-                build.reorder(op.results[0], [self.source, *after])
-        return build(ops.DependOp(self.source, *after)) if after else self.source
+def _conversions(run: Iterable[Operation]) -> list[Operation]:
+    return [op for op in run if not isinstance(op, ops.DependOp)]
 
 
-def runs_ending_at(root: Operation) -> Iterator[Run]:
-    """The runs that end at `root`, the longest first."""
+def _runs_ending_at(root: Operation) -> Iterator[Path]:
+    """The paths of conversions that end at `root`, the longest first."""
     path = [root]
     while len(path) < MAX_RUN:
         above = path[-1].operands[0].owner
@@ -96,7 +65,7 @@ def runs_ending_at(root: Operation) -> Iterator[Run]:
             break
         path.append(above)
     path.reverse()
-    return (Run(path[i:]) for i, op in enumerate(path) if not isinstance(op, ops.DependOp))
+    return (Path(*path[i:]) for i, op in enumerate(path) if not isinstance(op, ops.DependOp))
 
 
 class ConversionChain(Fusion):
@@ -111,7 +80,7 @@ class ConversionChain(Fusion):
         if not _is_conversion(op):
             return None
         reason = None
-        for run in runs_ending_at(op):
+        for run in _runs_ending_at(op):
             if len(run.ops) == 1 and op.operands[0].type != op.results[0].type:
                 break
             try:
@@ -128,9 +97,9 @@ class ConversionChain(Fusion):
             raise reason
         return None
 
-    def _plan(self, run: Run, build: Builder) -> list[tuple[type[ops.TypedOp], Tensor]]:
+    def _plan(self, run: Path, build: Builder) -> list[tuple[type[ops.TypedOp], Tensor]]:
         """The conversions that replace `run`, each with the dtype and layout that it gives."""
-        old = run.conversions()
+        old = _conversions(run.ops)
         types = [tensor_of(run.source), *(tensor_of(op.results[0]) for op in old)]
         first, last = types[0], types[-1]
         require(first.rank is not None, "the source's rank is unknown")
@@ -155,7 +124,7 @@ class ConversionChain(Fusion):
             steps.append((ops.CastOp, last))
 
         require(len(steps) < len(old), _NO_GAIN)
-        dying = Run(run.dying()).conversions()
+        dying = _conversions(run.dying())
         require(
             len(steps) <= len(dying), "other paths need these conversions, so ops would be added"
         )

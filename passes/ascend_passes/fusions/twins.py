@@ -7,6 +7,7 @@ from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.constants import WeightAttr, source_of
+from ascend_dialect.names import GE_NODE
 from ascend_dialect.tensors import tensor_of
 from ascend_dialect.weights import WeightError, chunks
 from ascend_passes.builder import Builder, require
@@ -14,6 +15,10 @@ from ascend_passes.fusion import Fusion, Stage
 
 _CONVERSIONS = (ops.CastOp, ops.TransDataOp, ops.Transposition, ops.ViewOp)
 _SAMPLE = 256
+
+
+def _attributes(op: ops.AscendOp) -> Hashable:
+    return frozenset(item for item in op.attributes.items() if item[0] != GE_NODE)
 
 
 class _TwinFusion(Fusion):
@@ -24,8 +29,8 @@ class _TwinFusion(Fusion):
     def merge(self, op: ops.AscendOp, build: Builder) -> Sequence[SSAValue] | None:
         if not op.results or any(operand.has_one_use() for operand in op.operands):
             return None
-        properties, attributes = frozenset(op.properties.items()), frozenset(op.attributes.items())
-        key = type(op), tuple(op.operands), op.result_types, properties, attributes
+        properties = frozenset(op.properties.items())
+        key = type(op), tuple(op.operands), op.result_types, properties, _attributes(op)
         if not (twin := build.sweep.twin(key, op)):
             return None
         require(op.is_pure, "the op may be random, or have effects")
@@ -83,6 +88,6 @@ class EqualConstants(_TwinFusion):
     root = ops.ConstOp
 
     def rewrite(self, op: ops.ConstOp, build: Builder) -> SSAValue | None:
-        key = tensor_of(op.y), _fingerprint(op), frozenset(op.attributes.items())
+        key = tensor_of(op.y), _fingerprint(op), _attributes(op)
         twin = build.sweep.twin(key, op)
         return twin.y if isinstance(twin, ops.ConstOp) and _have_equal_bytes(twin, op) else None

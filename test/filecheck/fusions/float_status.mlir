@@ -275,3 +275,28 @@ func.func @blocked(%x: tensor<1x1x2x2x16xf16, #ascend.format<NC1HWC0, NCHW, [1, 
   %5 = ascend.sub %0, %4 : tensor<f32>
   func.return %5 : tensor<f32>
 }
+
+// -----
+
+// CHECK-LABEL: @control_edges(
+// CHECK-NEXT: %waiter = ascend.depend %c, %x, %a : tensor<f32>
+// CHECK-NEXT: %0 = ascend.depend %x, %a, %waiter : tensor<4xf16>
+// CHECK-NEXT: %1 = ascend.depend %0, %b : tensor<4xf16>
+// CHECK-NEXT: %y = ascend.float_status %1 : tensor<1xf32>
+// CHECK-NEXT: func.return %y, %waiter : tensor<1xf32>, tensor<f32>
+func.func @control_edges(%x: tensor<4xf16>, %a: tensor<f32>, %b: tensor<f32>, %c: tensor<f32>) -> (tensor<1xf32>, tensor<f32>) {
+  %wide = ascend.cast %x : tensor<4xf32>
+  %late = ascend.depend %wide, %a : tensor<4xf32>
+  %finite = ascend.is_finite %late : tensor<4xi1>
+  %waiter = ascend.depend %c, %finite : tensor<f32>
+  %axes = ascend.const dense<[0]> : tensor<1xi64>
+  %every = ascend.reduce_all %finite, %axes : tensor<i1>
+  %flag = ascend.cast %every : tensor<f32>
+  %one = ascend.const dense<1.0> : tensor<f32>
+  %late_one = ascend.depend %one, %waiter : tensor<f32>
+  %status = ascend.sub %late_one, %flag : tensor<f32>
+  %late_status = ascend.depend %status, %b : tensor<f32>
+  %shape = ascend.const dense<[1]> : tensor<1xi64>
+  %y = ascend.reshape %late_status, %shape : tensor<1xf32>
+  func.return %y, %waiter : tensor<1xf32>, tensor<f32>
+}

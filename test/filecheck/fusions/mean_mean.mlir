@@ -198,3 +198,21 @@ func.func @blocked(%x: tensor<1x1x2x2x16xf16, #ascend.format<NC1HWC0, NCHW, [1, 
   %3 = ascend.reduce_mean %1, %2 {keep_dims = true} : tensor<1x1x1x1x16xf16, #ascend.format<NC1HWC0, NCHW, [1, 3, 1, 1]>>
   func.return %3 : tensor<1x1x1x1x16xf16, #ascend.format<NC1HWC0, NCHW, [1, 3, 1, 1]>>
 }
+
+// -----
+
+// CHECK-LABEL: @control_edges(
+// CHECK-NEXT: %waiter = ascend.depend %c, %x, %a : tensor<f32>
+// CHECK-NEXT: %0 = ascend.depend %x, %a, %b : tensor<2x3x4xf32>
+// CHECK-NEXT: %1 = ascend.const dense<[0, 1]> : tensor<2xi64>
+// CHECK-NEXT: %outer = ascend.reduce_mean %0, %1 : tensor<4xf32>
+// CHECK-NEXT: func.return %outer, %waiter : tensor<4xf32>, tensor<f32>
+func.func @control_edges(%x: tensor<2x3x4xf32>, %a: tensor<f32>, %b: tensor<f32>, %c: tensor<f32>) -> (tensor<4xf32>, tensor<f32>) {
+  %axes = ascend.const dense<[0]> : tensor<1xi64>
+  %late_axes = ascend.depend %axes, %a : tensor<1xi64>
+  %inner = ascend.reduce_mean %x, %late_axes : tensor<3x4xf32>
+  %waiter = ascend.depend %c, %inner : tensor<f32>
+  %late = ascend.depend %inner, %b : tensor<3x4xf32>
+  %outer = ascend.reduce_mean %late, %axes : tensor<4xf32>
+  func.return %outer, %waiter : tensor<4xf32>, tensor<f32>
+}

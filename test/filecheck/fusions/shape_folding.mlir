@@ -144,3 +144,22 @@ func.func @control_edge(%x: tensor<2x3xf32>) -> tensor<2xi64> {
   %2 = ascend.shape %1 : tensor<2xi64>
   func.return %2 : tensor<2xi64>
 }
+
+// -----
+
+// CHECK-LABEL: @twin_of_an_inputs_shape(
+// CHECK-NEXT: %relu = ascend.relu %b : tensor<?x?xf32>
+// CHECK-NEXT: %shape = ascend.shape %relu : tensor<2xi64>
+// CHECK-NEXT: %0 = ascend.shape %b : tensor<2xi64>
+// CHECK-NEXT: %1 = ascend.const dense<1> : tensor<i64>
+// CHECK-NEXT: %2 = ascend.const dense<0> : tensor<i64>
+// CHECK-NEXT: %m = ascend.gather_v2 %0, %1, %2 : tensor<i64>
+// CHECK-NEXT: func.return %shape, %m : tensor<2xi64>, tensor<i64>
+func.func @twin_of_an_inputs_shape(%a: tensor<?x3xf32> {ascend.dims = ["n", ""]}, %b: tensor<?x?xf32> {ascend.dims = ["n", "m"]}) -> (tensor<2xi64>, tensor<i64>) {
+  %relu = ascend.relu %b : tensor<?x?xf32>
+  %shape = ascend.shape %relu : tensor<2xi64>
+  %zero = ascend.const dense<0> : tensor<i64>
+  %one = ascend.const dense<1> : tensor<i64>
+  %m = ascend.gather_v2 %shape, %one, %zero : tensor<i64>
+  func.return %shape, %m : tensor<2xi64>, tensor<i64>
+}

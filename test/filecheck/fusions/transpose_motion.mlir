@@ -195,3 +195,22 @@ func.func @broadcast_raises_the_rank(%x: tensor<2x3xf32>) -> tensor<2x2x3xf32> {
   %3 = ascend.transpose_d %2 {perm = [0, 2, 1]} : tensor<2x2x3xf32>
   func.return %3 : tensor<2x2x3xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @undone_in_two_types(
+// CHECK-NEXT: %0 = ascend.transpose_d %x {perm = [1, 0]} : tensor<5x3xf16>
+// CHECK-NEXT: %1 = ascend.relu %0 : tensor<5x3xf16>
+// CHECK-NEXT: %2 = ascend.transpose_d %1 {perm = [1, 0]} : tensor<*xf16>
+// CHECK-NEXT: %3 = ascend.transpose_d %1 {perm = [1, 0]} : tensor<3x5xf16>
+// CHECK-NEXT: %4 = ascend.neg %3 : tensor<3x5xf16>
+// CHECK-NEXT: func.return %2, %4 : tensor<*xf16>, tensor<3x5xf16>
+// WHY: TransposeMotionPass declined: its users would see tensor<3x5xf16> in place of tensor<*xf16>
+func.func @undone_in_two_types(%x: tensor<3x5xf16>) -> (tensor<*xf16>, tensor<3x5xf16>) {
+  %0 = ascend.transpose_d %x {perm = [1, 0]} : tensor<5x3xf16>
+  %1 = ascend.relu %0 : tensor<5x3xf16>
+  %2 = ascend.transpose_d %1 {perm = [1, 0]} : tensor<*xf16>
+  %3 = ascend.transpose_d %1 {perm = [1, 0]} : tensor<3x5xf16>
+  %4 = ascend.neg %3 : tensor<3x5xf16>
+  func.return %2, %4 : tensor<*xf16>, tensor<3x5xf16>
+}

@@ -126,3 +126,16 @@ func.func @pure_opaque(%x: tensor<2xf32>) -> (tensor<2xf32>, tensor<2xf32>) {
   %1 = ascend.opaque %x {op_type = "Sinh", pure = true} : tensor<2xf32>
   func.return %0, %1 : tensor<2xf32>, tensor<2xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @from_two_ge_nodes(
+// CHECK-NEXT: %0 = ascend.cast %x attributes {ge.node = "a"} : tensor<2xf32>
+// CHECK-NEXT: %1 = ascend.cast %x attributes {ge.node = "c", mine = 1 : i64} : tensor<2xf32>
+// CHECK-NEXT: func.return %0, %0, %1 : tensor<2xf32>, tensor<2xf32>, tensor<2xf32>
+func.func @from_two_ge_nodes(%x: tensor<2xf16>) -> (tensor<2xf32>, tensor<2xf32>, tensor<2xf32>) {
+  %0 = ascend.cast %x attributes {ge.node = "a"} : tensor<2xf32>
+  %1 = ascend.cast %x attributes {ge.node = "b"} : tensor<2xf32>
+  %2 = ascend.cast %x attributes {ge.node = "c", mine = 1 : i64} : tensor<2xf32>
+  func.return %0, %1, %2 : tensor<2xf32>, tensor<2xf32>, tensor<2xf32>
+}
