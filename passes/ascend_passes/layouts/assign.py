@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.targets import Target, target_named
+from ascend_dialect.tensors import tensor_of
 from ascend_passes.layouts.apply import Applier
 from ascend_passes.layouts.forms import NOMINAL_SIZE
 from ascend_passes.layouts.kernels import FORMAT_BOUND, has_unknown_rank, likely_fallbacks
@@ -38,6 +41,15 @@ def _notes_on_shapes(problem: Problem) -> Iterator[str]:
         )
 
 
+def _note_on_fallbacks(fallbacks: Sequence[Operation], target: Target) -> str:
+    kinds = Counter(
+        f"{op.name.removeprefix('ascend.')} on {tensor_of(op.operands[0]).dtype}"
+        for op in fallbacks
+    )
+    listed = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
+    return f"{target} has no AI Core kernel for these ops, so they likely run on AI CPU: {listed}"
+
+
 def assign_layouts(
     module: ModuleOp,
     target: Target,
@@ -62,6 +74,8 @@ def assign_layouts(
             "but there may be cheaper ones"
         )
     log.fallbacks, log.unknown = likely_fallbacks(module, target)
+    if log.fallbacks:
+        log.notes.append(_note_on_fallbacks(log.fallbacks, target))
     return log
 
 

@@ -20,7 +20,7 @@ from ascend_dialect.facts import Facts
 from ascend_dialect.formats import Layout
 from ascend_dialect.ops.reductions import spatial_axes
 from ascend_dialect.targets import Target
-from ascend_dialect.tensors import all_static, tensor_of
+from ascend_dialect.tensors import Tensor, all_static, tensor_of
 from ascend_passes.layouts.forms import Choice, Form, Padding, fills, origin, padding, tiles
 from ascend_passes.layouts.kernels import (
     Dtypes,
@@ -56,6 +56,10 @@ class BlockedRules:
             if op.bias is None:
                 yield choice
             yield Choice((x1, *choice.inputs[1:]), (y,))
+            if op.x2 not in self.weights:  # Nor do the columns that pad x2.
+                columns = (None, 0) if op.transposed[1] else (0, None)
+                x2 = self._loose(op.x2, choice.inputs[1], columns)
+                yield Choice((x1, x2, *choice.inputs[2:]), (self._loose(op.y, y),))
         else:
             # Batch norm's parameters are padded with zeros, so that it gives 0 / sqrt(epsilon).
             if not isinstance(op, ops.BNInferOp) or op.epsilon > 0:
@@ -80,7 +84,8 @@ class BlockedRules:
 
     def _loose(self, value: SSAValue, form: Form | None, numbers: Padding = ()) -> Form:
         assert form is not None
-        return form._replace(padding=padding(self.facts(value), form.layout, numbers))
+        tensor = self.facts(value) if form.shape is None else Tensor(form.dtype, form.shape)
+        return form._replace(padding=padding(tensor, form.layout, numbers))
 
     def _with_any_padding(self, op: Operation, choice: Choice) -> Choice:
         """For an op that computes its padding from padding alone, and nothing else from it."""

@@ -74,9 +74,16 @@ def wanted(node: Node, index: int) -> list[Form]:
 
 
 def _only_relays(op: Operation, dtypes: Dtypes) -> bool:
-    """Whether `op` is a cast with nothing to do, or a trans_data that only packs or unpacks."""
+    """Whether a route can stand in for `op`, and so share its work with other users of x.
+
+    A route casts once at most, so a cast whose result may be converted again has to stay.
+    """
+    if isinstance(op, ops.CastOp):
+        users = [use.operation for use in op.y.uses]
+        is_last = not any(isinstance(x, ops.CastOp | ops.TransDataOp | ops.DependOp) for x in users)
+        return dtypes[0] is dtypes[1] or (bool(users) and is_last)
     if not isinstance(op, ops.TransDataOp):
-        return isinstance(op, ops.CastOp) and dtypes[0] is dtypes[1]
+        return False
     x, y = tensor_of(op.x), tensor_of(op.y)
     if x.rank is None or x.layout.axes(x.rank) != y.layout.axes(x.rank):
         return False
@@ -142,12 +149,22 @@ class Problem:
                 dtypes[0] = made.get(x) or tensor_of(x).dtype
             if isinstance(op, ops.DependOp):
                 dtypes[-1] = dtypes[0]
-            if _only_relays(op, dtypes) and op.operands[0] not in self.weights:
+            if self._needs_two_casts(op, dtypes):
+                dtypes[-1] = tensor_of(op.results[0]).dtype
+            elif _only_relays(op, dtypes) and op.operands[0] not in self.weights:
                 self.sources[op.results[0]] = self.source(op.operands[0])
-            else:
-                found[op] = dtypes
-                made.update(zip(op.results, dtypes[len(op.operands) :]))
+                continue
+            found[op] = dtypes
+            made.update(zip(op.results, dtypes[len(op.operands) :]))
         return found
+
+    def _needs_two_casts(self, op: Operation, dtypes: Dtypes) -> bool:
+        """Whether `op` is a cast that has a kernel as written, and none straight to f16."""
+        if not isinstance(op, ops.CastOp) or dtypes[0] is dtypes[1]:
+            return False
+        pairs = dtypes, (dtypes[0], tensor_of(op.y).dtype)
+        direct, as_written = (has_kernel(op, each, self.target, self.weights) for each in pairs)
+        return bool(as_written and not direct)
 
     def _fixed_choices(self, op: Operation, dtypes: Dtypes) -> list[Choice]:
         """An op's rows in its kernel table, or else the one way that it runs without them."""
