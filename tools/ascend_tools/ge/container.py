@@ -21,10 +21,13 @@ _OTHER_FILES = {
     rb"\s*(ir_version|producer_name)\s*:|\s*graph\s*\{\s*node\s*\{": (
         f"a ge_onnx dump, which is only for viewing; use {_DUMP} (DUMP_GRAPH_FORMAT=ge_proto)"
     ),
+    rb"\s*node\s*\{": f"a dump for TensorBoard, which is only for viewing; use the .air or {_DUMP}",
     rb"\s*graph\(": f"a readable dump; use {_DUMP} (DUMP_GRAPH_FORMAT=ge_proto)",
     rb"\x08[\x01-\x1f][\x12\x1a\x22\x28\x32\x3a\x42]": "an ONNX model; give it the suffix .onnx",
 }
-_TEXT_START = re.compile(rb"\s*(name\s*:|graph\s*\{|version\s*:|#)")
+_TEXT_START = re.compile(rb"(\xef\xbb\xbf)?\s*(name\s*:|graph\s*\{|version\s*:|#)")
+_BARE_GRAPH = re.compile(r'(?:\s*+(?:name|input|output): "[^\n]*+)*+\s*+op \{')
+"""TorchAir dumps a GraphDef with no ModelDef around it."""
 
 
 def _read_bytes(path: Path, binary: bool) -> bytes:
@@ -53,15 +56,19 @@ def _parse_binary(path: Path, data: bytes) -> Message:
 def _parse_text(path: Path, data: bytes) -> Message:
     try:
         text = data.decode("utf-8-sig")
+        model = ModelDef()
+        text_format.Parse(text, model.graph.add() if _BARE_GRAPH.match(text) else model)
         # Through the binary form, whose limit on nesting would otherwise be met only on writing.
-        return ModelDef.FromString(text_format.Parse(text, ModelDef()).SerializeToString())
+        return ModelDef.FromString(model.SerializeToString())
     except UnicodeDecodeError:
         raise AscendError(
             f"{path} is not UTF-8 text; if it is a binary graph, give it the suffix .air"
         ) from None
     except text_format.ParseError as error:
         line = error.GetLine()
-        if not line or (line > data.rstrip().count(b"\n") and data.count(b"{") > data.count(b"}")):
+        is_unclosed = data.count(b"{") > data.count(b"}") or not data.rstrip().endswith(b"}")
+        is_at_end = not line or line > data.rstrip().count(b"\n")
+        if not line or (is_at_end and is_unclosed and _TEXT_START.match(data)):
             raise AscendError(f"{path} is truncated; dump the graph again") from None
         reason = re.sub(r"^[\d:]+ : ('.*?': )?", "", str(error), flags=re.S)
         message, column = f"not a ge_proto dump: {reason[:160]}", error.GetColumn() or 1
@@ -79,7 +86,7 @@ def load(path: Path, binary: bool) -> Message:
     nodes = model.graph[0].op
     if nodes and not any(node.input_desc or node.output_desc for node in nodes):
         raise AscendError(
-            f"{path} has no tensor descriptors, as under DUMP_GE_GRAPH=3; "
+            f"{path} has only nodes and edges, without tensor descriptors; "
             "dump the graph again with DUMP_GE_GRAPH=1"
         )
     return model

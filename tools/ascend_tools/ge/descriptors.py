@@ -69,6 +69,11 @@ class Descriptor(NamedTuple):
         except VerifyException:
             return None
 
+    def check_modelled(self) -> None:
+        """Raise VerifyException, with the reason, unless it is blank or has a `tensor`."""
+        if not self.is_blank:
+            _tensor(self)
+
     @property
     def type(self) -> Attribute:
         return _type(self)
@@ -104,7 +109,7 @@ def _is_shape(dims: tuple[int, ...]) -> bool:
 
 
 def _shape(dims: tuple[int, ...]) -> Shape:
-    check(_is_shape(dims), "not a shape")
+    check(_is_shape(dims), f"{list(dims[:8])} is not a shape")
     return tuple(symbol() if dim == -1 else dim for dim in dims)
 
 
@@ -118,18 +123,20 @@ def _named(format: str, dims: tuple[int, ...]) -> str:
 
 
 def _tensor(desc: Descriptor) -> Tensor:
-    check(desc.dtype is not OPAQUE, "the data type is not modelled")
+    check(desc.dtype is not OPAQUE, f"{desc.dtype_name} is not modelled")
     if desc.format in ("ND", *NAMED):
         shape = None if desc.shape == _UNRANKED else _shape(desc.shape)
         return Tensor(desc.dtype, shape, plain(_named(desc.format, desc.shape)))
     dims = desc.origin_shape or ()
+    check(desc.format in BLOCKED, f"the format {desc.format} is not modelled")
+    misfit = f"{desc.format} {list(desc.shape)} does not follow from {desc.origin} {list(dims)}"
     # GE's sources disagree on where FRACTAL_NZ puts a vector.
-    check(desc.format in BLOCKED and desc.shape and len(dims) > 1, "the format is not modelled")
-    check(desc.origin in ("ND", *NAMED) and desc.c0 in (0, desc.shape[-1]), "an odd descriptor")
+    check(desc.shape and len(dims) > 1, misfit)
+    check(desc.origin in ("ND", *NAMED) and desc.c0 in (0, desc.shape[-1]), misfit)
     layout = Layout(desc.format, _named(desc.origin, dims), desc.shape[-1], desc.subformat or 1)
-    check(layout.origin in BLOCKED[desc.format], "the origin does not fit the format")
+    check(layout.origin in BLOCKED[desc.format], misfit)
     tensor = Tensor(desc.dtype, _shape(dims), layout)
-    check(_dims(storage_shape(layout, _shape(dims))) == desc.shape, "the shapes disagree")
+    check(_dims(storage_shape(layout, _shape(dims))) == desc.shape, misfit)
     check(max(desc.shape) < 2**63 and tensor.type, "the type is not valid")
     return tensor
 

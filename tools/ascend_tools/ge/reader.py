@@ -7,32 +7,38 @@ in it. So the writer has all that the dialect does not say, and the text stays r
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from xdsl.dialects.builtin import IntegerAttr, ModuleOp, StringAttr, i64
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect import ops
 from ascend_dialect.constants import blob, stored_size
-from ascend_dialect.dtypes import BOOL, OPAQUE
-from ascend_dialect.errors import AscendError
+from ascend_dialect.dtypes import BOOL, F32, OPAQUE
+from ascend_dialect.errors import AscendError, check
 from ascend_dialect.graph import GraphBuilder
-from ascend_dialect.names import Port, name_attr, name_location
+from ascend_dialect.names import GE_NODE, REASON, Port, name_attr, name_location
 from ascend_dialect.tensors import OpaqueType, Tensor
 from ascend_dialect.weights import InMemory
 from ascend_tools.ge import container
 from ascend_tools.ge.attributes import get
 from ascend_tools.ge.descriptors import NOT_INFERRED, read_descriptor, same_order
 from ascend_tools.ge.external import CONSTANTS, weight_file
+from ascend_tools.ge.pinning import pinned_nodes
+from ascend_tools.ge.prototypes import BY_TYPE
 from ascend_tools.ge.schema import Message
 from ascend_tools.ge.topology import Ref, Topology
-from ascend_tools.ge.typed import is_ordinary, result_ports, typed_op
+from ascend_tools.ge.typed import check_ordinary, result_ports, typed_op
 
-MODEL, GRAPH, NODE, WEIGHT = "ge.model", "ge.graph", "ge.node", "ge.weight"
-"""Our attributes: of the module, of a function, of a typed op, and of an opaque one."""
+MODEL, GRAPH, WEIGHT = "ge.model", "ge.graph", "ge.weight"
+"""Our attributes: of the module, of a function, and of an opaque op."""
 
 OUTPUT_NAME = "_origin_output_tensor_name"
+_NO_BYTES = "the file lacks its bytes, as under DUMP_GE_GRAPH=2"
 _CONSTANT_ATTRIBUTES = ("value", "dtype", "location", "length")
 _CONTROL = OpaqueType(name_attr("control"))
 
@@ -45,17 +51,25 @@ def input_type(node: Message, is_main: bool) -> Attribute:
     return Tensor(desc.dtype, None).type if is_declared else NOT_INFERRED
 
 
-def constant_tensor(node: Message) -> Tensor | None:
-    """What a constant holds, if its value and its output agree on that."""
-    value = node.attr.get("value")
-    if node.type not in CONSTANTS or value is None or len(node.output_desc) != 1:
-        return None
-    inner, outer = read_descriptor(value.t.desc), read_descriptor(node.output_desc[0])
+def output_name(descs: Sequence[Message], ref: Ref | None) -> str:
+    """The name of a graph's output: the one in its descriptor, if any, or else its source."""
+    given = get(descs[0], OUTPUT_NAME) if descs else None
+    return given if given and isinstance(given, str) else str(ref)
+
+
+def constant_tensor(node: Message) -> Tensor:
+    """What a constant holds. Raises VerifyException unless its value and its output agree."""
+    check(node.type in CONSTANTS and "value" in node.attr, "it has no value")
+    check(len(node.output_desc) == 1, "it has not just one output")
+    inner, outer = read_descriptor(node.attr["value"].t.desc), read_descriptor(node.output_desc[0])
+    inner.check_modelled()
     held = inner.tensor
     declared = held if outer.is_blank else outer.tensor
-    if not (held and declared and same_order(held.layout, declared.layout)):
-        return None
-    return declared if held.static_shape is not None and held[:2] == declared[:2] else None
+    disagree = "its value and its output disagree"
+    check(held and declared and same_order(held.layout, declared.layout), disagree)
+    assert held is not None and declared is not None
+    check(held.static_shape is not None and held[:2] == declared[:2], disagree)
+    return declared
 
 
 class _GraphReader:
@@ -64,24 +78,10 @@ class _GraphReader:
         self.index = index
         self.folder = folder
         self.build = GraphBuilder(f"subgraph{index}" if index else "main")
-        self.pinned = self.topology.pinned() | self._converted_sources()
+        self.pinned = pinned_nodes(self.topology)
         self.values: dict[Ref, SSAValue] = {}
         self.done: dict[str, SSAValue] = {}
         """For each node, the value to wait for."""
-
-    def _converted_sources(self) -> set[str]:
-        """Where an edge's ends name different formats, GE converts: both must stay as they are."""
-        sources: set[str] = set()
-        for name, node in self.topology.nodes.items():
-            for ref, desc in zip(self.topology.edges[name].data, node.input_desc):
-                source = ref and self.topology.nodes[ref.node].output_desc[ref.port]
-                if ref and source and source.layout != desc.layout:
-                    a, b = read_descriptor(source), read_descriptor(desc)
-                    x, y = a.tensor, b.tensor
-                    is_inferred = not (a.is_blank or b.is_blank)
-                    if is_inferred and not (x and y and same_order(x.layout, y.layout)):
-                        sources.add(ref.node)
-        return sources
 
     def read(self) -> FuncOp:
         topology = self.topology
@@ -97,22 +97,22 @@ class _GraphReader:
             refs = topology.linked(name).data
             for port, value in enumerate(self._inputs(name)):
                 if value is not None:
-                    given = port < len(node.input_desc) and get(node.input_desc[port], OUTPUT_NAME)
                     results.append(value)
-                    names.append(given if given and isinstance(given, str) else str(refs[port]))
-        results += [self.values[ref] for ref in topology.loose_outputs]
-        names += map(str, topology.loose_outputs)
+                    names.append(output_name(node.input_desc[port : port + 1], refs[port]))
+        for ref in topology.loose_outputs:
+            results.append(self.values[ref])
+            names.append(output_name([topology.nodes[ref.node].output_desc[ref.port]], ref))
         counts = Counter(names)
         ports = [Port(name if counts[name] == 1 else f"{name}#{i}") for i, name in enumerate(names)]
         function = self.build.function(results, ports)
         function.attributes[GRAPH] = IntegerAttr(self.index, i64)
         return function
 
-    def _after(self, value: SSAValue, name: str) -> SSAValue:
+    def _after(self, value: SSAValue, name: str) -> ops.DependOp:
         depend = ops.DependOp(value, *(self.done[n] for n in self.topology.linked(name).control))
         depend.location = name_location(name)
         self.build.insert(depend)
-        return depend.y
+        return depend
 
     def _inputs(self, name: str) -> list[SSAValue | None]:
         """The value on each port. The first one carries the node's control edges."""
@@ -120,44 +120,55 @@ class _GraphReader:
         values = [ref and self.values[ref] for ref in data]
         first = next((port for port, value in enumerate(values) if value is not None), None)
         if control and first is not None and (value := values[first]):
-            values[first] = self._after(value, name)
+            values[first] = self._after(value, name).y
         return values
 
-    def _constant(self, node: Message) -> ops.ConstOp | None:
-        tensor = constant_tensor(node)
-        if tensor is None or any(node.input) or not is_ordinary(node, _CONSTANT_ATTRIBUTES):
-            return None
-        value = node.attr["value"].t
+    def _constant(self, node: Message) -> ops.ConstOp:
+        check_ordinary(node, _CONSTANT_ATTRIBUTES)
+        check(not any(self.topology.edges[node.name].data), "it has an input")
+        check("value" in node.attr, _NO_BYTES)
+        tensor, value = constant_tensor(node), node.attr["value"].t
         source = InMemory(value.data)
         if "location" in node.attr:
             source = weight_file(node, self.folder)
-            if source is None or source.size != get(node, "length") or value.data:
-                return None
-        if source.size != stored_size(tensor):
-            return None
+            check(source, f"there is no file {get(node, 'location')!r} in the model's folder")
+            assert source is not None
+            check(source.size == get(node, "length") and not value.data, "its length is wrong")
+        size = stored_size(tensor)
+        check(source.size or not size, _NO_BYTES)
+        check(source.size == size, f"it has {source.size} bytes, not {size}")
         value.ClearField("data")
         return ops.ConstOp(source, tensor, node.name)
 
-    def _typed(self, node: Message, inputs: list[SSAValue | None]) -> Operation | None:
-        if node.name in self.pinned:
-            return None
+    def _typed(self, node: Message, inputs: list[SSAValue | None]) -> Operation:
+        check(node.name not in self.pinned, self.pinned.get(node.name, ""))
         if node.type in CONSTANTS:
             return self._constant(node)
-        if (op := typed_op(node, inputs)) is None:
-            return None
-        unmodelled = set(range(len(node.output_desc))) - set(result_ports(node))
-        if any(Ref(node.name, port) in self.topology.used for port in unmodelled):
-            op.drop_all_references()
-            return None
-        return op
+        for port in set(range(len(node.output_desc))) - set(result_ports(node)):
+            check(Ref(node.name, port) not in self.topology.used, f"its output {port} is used")
+        return typed_op(node, inputs)
+
+    def _opaque_type(self, desc: Message) -> Attribute:
+        said = read_descriptor(desc)
+        if said.is_blank and "_meta" in desc.attr and said.format == "ND":
+            # TorchAir gives the dtypes that PyTorch found, but no shapes.
+            return NOT_INFERRED if said.dtype is OPAQUE else Tensor(said.dtype, None).type
+        # Older parsers give an origin even to a descriptor that they have not filled in.
+        is_default = not said.shape and said.dtype is F32 and not self._is_inferred
+        return NOT_INFERRED if said.is_blank or is_default else said.type
+
+    @cached_property
+    def _is_inferred(self) -> bool:
+        nodes = self.topology.nodes
+        descs = (nodes[ref.node].output_desc[ref.port] for ref in self.topology.used)
+        return not any(read_descriptor(desc).is_blank for desc in descs)
 
     def _opaque(self, node: Message, inputs: list[SSAValue | None]) -> ops.OpaqueOp:
         operands = [value for value in inputs if value is not None]
         if not operands and self.topology.linked(node.name).control:
             nothing = self.build.inline([], Tensor(BOOL, (0,)))
-            operands = [self._after(nothing, node.name)]
-        descs = map(read_descriptor, node.output_desc)
-        types = [NOT_INFERRED if desc.is_blank else desc.type for desc in descs]
+            operands = [self._after(nothing, node.name).y]
+        types = [self._opaque_type(desc) for desc in node.output_desc]
         if not types and node.name in self.topology.awaited:
             types = [_CONTROL]
         payload = name_attr(node.name)
@@ -166,14 +177,25 @@ class _GraphReader:
             op.attributes[WEIGHT] = blob(file, node.name)
         return op
 
-    def _add(self, node: Message) -> None:
+    def _op(self, node: Message) -> Operation:
         inputs = self._inputs(node.name)
-        if (op := self._typed(node, inputs)) is None:
+        if node.type not in BY_TYPE and node.type not in CONSTANTS:
+            return self._opaque(node, inputs)
+        try:
+            op = self._typed(node, inputs)
+            op.attributes[GE_NODE] = name_attr(node.name)
+        except VerifyException as reason:
             op = self._opaque(node, inputs)
-        else:
-            op.attributes[NODE] = name_attr(node.name)
+            op.attributes[REASON] = name_attr(str(reason))
+        return op
+
+    def _add(self, node: Message) -> None:
+        op = self._op(node)
         op.location = name_location(node.name)
         self.build.insert(op)
+        if isinstance(op, ops.ConstOp) and self.topology.linked(node.name).control:
+            op = self._after(op.y, node.name)
+            op.attributes[GE_NODE] = name_attr(node.name)
         ports = result_ports(node) if isinstance(op, ops.TypedOp) else range(len(op.results))
         self.values.update((Ref(node.name, port), y) for port, y in zip(ports, op.results))
         if op.results:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping
 
 from ascend_tools.ge.attributes import get, put
+from ascend_tools.ge.external import CONSTANTS
 from ascend_tools.ge.schema import Message
 from ascend_tools.ge.topology import Edges, Topology
 
@@ -20,15 +22,45 @@ def set_inputs(node: Message, edges: Edges) -> None:
     node.src_index[:] = [ref.port for ref in refs] if node.src_index else []
 
 
-def drop_stale_notes(nodes: Sequence[Message], before: Topology, kept: set[str]) -> None:
-    """Remove what a changed graph would contradict. `kept` names the nodes of `before` in it."""
+def _peer_numbers(node: Message) -> Iterator[tuple[str, int]]:
+    numbers = get(node, _PEER_ORDER)
+    pairs = zip(node.input, numbers if isinstance(numbers, tuple) else ())
+    return ((entry, number) for entry, number in pairs if isinstance(number, int))
+
+
+def _number_peers(changed: list[Message], before: Topology) -> None:
+    """A dump numbers the users of each output, and GE drops an edge if two numbers are equal.
+
+    Changed nodes get numbers above those in use, so that all the others can keep theirs.
+    """
+    free: Counter[str] = Counter()
+    for node in before.nodes.values():
+        for entry, number in _peer_numbers(node):
+            free[entry] = max(free[entry], min(number, 2**30) + 1)
+    for node in changed if free else ():
+        numbers = []
+        for entry in node.input:
+            numbers.append(free[entry] if entry else -1)
+            free[entry] += 1
+        put(node, {_PEER_ORDER: numbers})
+
+
+def update_notes(nodes: Mapping[str, Message], before: Topology, kept: set[str]) -> None:
+    """Mend what a changed graph would contradict. `kept` names the nodes of `before` in it."""
     gone = [node for name, node in before.nodes.items() if name not in kept]
     broken = {scope for node in gone if isinstance(scope := get(node, "fusion_scope"), int)}
-    for node in nodes:
-        # GE files an output's users under these numbers, and drops an edge if two are equal.
-        put(node, {_PEER_ORDER: None})
+    changed: list[Message] = []
+    for name, node in nodes.items():
+        old = before.nodes[name].input if name in kept else ()
+        if name not in kept or node.input != old:
+            changed.append(node)
+        for port, entry in enumerate(node.input[: len(node.is_input_const)]):
+            source = entry.rpartition(":")[0]
+            if entry and (source not in kept or entry not in old):
+                node.is_input_const[port] = nodes[source].type in CONSTANTS
         # A group that is to become one kernel has lost a member, so the rest stand alone again.
         if isinstance(scope := get(node, "fusion_scope"), int) and scope in broken:
             put(node, {"fusion_scope": None})
-        if any(name and name not in kept for name in node.dst_name):
+        if any(user and user not in kept for user in node.dst_name):
             del node.dst_name[:], node.dst_index[:]
+    _number_peers(changed, before)

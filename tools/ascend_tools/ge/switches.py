@@ -21,6 +21,7 @@ def switch_entry(name: str) -> str:
 
 
 def _is_on(place: str, name: str, value: object) -> bool:
+    value = value.strip() if isinstance(value, str) else value
     if value not in ("on", "off"):
         raise AscendError(f"{place}: {name!r} must be 'on' or 'off', not {value!r:.40}")
     return value == "on"
@@ -47,7 +48,7 @@ def _from_json(path: Path, text: str) -> tuple[_Switches, _Switches]:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         members: dict[str, Any] = {}
         for name, value in pairs:
-            if members.setdefault(name, value) != value:
+            if members.setdefault(name.strip(), value) != value:
                 raise AscendError(f"{path}: {name!r} is given twice")
         return members
 
@@ -55,7 +56,7 @@ def _from_json(path: Path, text: str) -> tuple[_Switches, _Switches]:
         if not isinstance(value, dict):
             raise AscendError(f"{path}: {what} must be a JSON object")
         if keys and (unknown := [key for key in value if key not in keys]):
-            raise AscendError(f"{path}: {what} holds {' and '.join(keys)}, not {unknown[0]!r}")
+            raise AscendError(f"{path}: {what} holds {' and '.join(keys[:2])}, not {unknown[0]!r}")
         return value
 
     try:
@@ -65,7 +66,7 @@ def _from_json(path: Path, text: str) -> tuple[_Switches, _Switches]:
     except (RecursionError, ValueError):
         raise AscendError(f"{path}: the JSON is too deep, or a number in it too long") from None
     kinds = "GraphFusion", "UBFusion"
-    top = section(document, "the file", "Switch", "Priority")
+    top = section(document, "the file", "Switch", "Priority", "ExceptionalPassOfO1Level")
     switch = section(top.get("Switch", {}), "Switch", *kinds)
     graph, ub = (
         {name: _is_on(str(path), name, value) for name, value in entries.items()}

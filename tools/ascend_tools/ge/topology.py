@@ -1,4 +1,4 @@
-"""How the nodes of a GraphDef hang together: edges, order, the boundary, and what must stay."""
+"""How the nodes of a GraphDef hang together: edges, order and the boundary."""
 
 from __future__ import annotations
 
@@ -13,9 +13,6 @@ from ascend_tools.ge.schema import Message
 _INPUTS = ("Data", "PlaceHolder")
 _SINKS = ("NetOutput", "End")
 _BACK_EDGES = ("NextIteration", "RefNextIteration")
-_BRANCHES = ("Switch", "RefSwitch", "SwitchN")
-_VARIABLES = ("Variable", "VariableV2", "RefData")
-_WRITERS = re.compile(r"Assign|(Sparse|Fused)?Apply|Scatter|Inplace|ViewCopy")
 
 
 class Ref(NamedTuple):
@@ -33,6 +30,9 @@ class Edges(NamedTuple):
     """One for each input port, None if it is unconnected."""
     control: list[str]
 
+    def sources(self) -> Iterator[str]:
+        return iter([*(ref.node for ref in self.data if ref), *self.control])
+
     def entries(self) -> list[str]:
         control = (f"{name}:-1" for name in self.control)
         return [*("" if ref is None else str(ref) for ref in self.data), *control]
@@ -43,13 +43,6 @@ def _ref(entry: str) -> Ref | None:
     if entry and not (colon and re.fullmatch(r"-1|[0-9]{1,9}", port)):
         raise AscendError(f"{entry!r} is not of the form 'node:port'")
     return Ref(name, int(port)) if entry else None
-
-
-def _writes_in_place(node: Message) -> bool:
-    """GE marks that by giving an output the name of an input."""
-    names = [get(node, f"_{side}_name_key") for side in ("input", "output")]
-    inputs, outputs = (each if isinstance(each, tuple) else () for each in names)
-    return bool(set(inputs) & set(outputs) or get(node, "reference") or _WRITERS.match(node.type))
 
 
 class Topology:
@@ -103,7 +96,7 @@ class Topology:
     def _loose_outputs(self, needed: set[str]) -> list[Ref]:
         if self.listed or any(node.type in _SINKS for node in self.nodes.values()):
             taken = {ref for name in self.sinks for ref in self.linked(name).data}
-            return [ref for ref in dict.fromkeys(self.listed) if ref and ref not in taken]
+            return [ref for ref in self.listed if ref and ref not in taken]
         return [  # Told of no outputs, GE takes those of the nodes that nothing follows.
             Ref(name, port)
             for name, node in self.nodes.items()
@@ -122,9 +115,6 @@ class Topology:
             [source for source in control if self.is_linked(source, name)],
         )
 
-    def _sources(self, edges: Edges) -> Iterator[str]:
-        return iter([*(ref.node for ref in edges.data if ref), *edges.control])
-
     def order(self) -> Iterator[str]:
         """The nodes, each after its sources, and otherwise as in the file."""
         is_done: dict[str, bool] = {}
@@ -138,34 +128,9 @@ class Topology:
                     yield name
             elif source not in is_done:
                 is_done[source] = False
-                stack.append((source, self._sources(self.linked(source))))
+                stack.append((source, self.linked(source).sources()))
             elif not is_done[source]:
                 raise AscendError(f"the graph has a cycle through the node {source!r}")
-
-    def pinned(self) -> set[str]:
-        """The nodes whose place in the graph means more than the values that they compute."""
-        pinned = {entry.rpartition(":")[0] for entry in self.graph.input}
-        pinned |= {
-            e.rpartition(":")[0] for e, ref in zip(self.graph.output, self.listed) if not ref
-        }
-        overwritten: set[Ref] = set()
-        for name, node in self.nodes.items():
-            if _writes_in_place(node):
-                overwritten.update(ref for ref in self.edges[name].data if ref)
-                overwritten.update(Ref(name, port) for port in range(len(node.output_desc)))
-            elif node.subgraph_name:  # It may write to the variables that it is given.
-                refs = (ref for ref in self.edges[name].data if ref)
-                overwritten.update(ref for ref in refs if self.nodes[ref.node].type in _VARIABLES)
-        pinned |= {ref.node for ref in overwritten}
-        for name, edges in self.edges.items():
-            for source in self._sources(edges):
-                if not self.is_linked(source, name):
-                    pinned |= {source, name}
-            # A control edge cannot leave one output of a Switch, so its readers stand for them.
-            refs = (ref for ref in edges.data if ref)
-            if any(ref in overwritten or self.nodes[ref.node].type in _BRANCHES for ref in refs):
-                pinned.add(name)
-        return pinned
 
 
 def _input_position(node: Message) -> int:

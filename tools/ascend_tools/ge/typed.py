@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from xdsl.ir import SSAValue
@@ -17,7 +18,7 @@ from ascend_dialect.formats import ND
 from ascend_dialect.ops import properties
 from ascend_dialect.tensors import Tensor, tensor_of
 from ascend_tools.ge.attributes import UNDEFINED, dtype_number, dtype_numbered, get
-from ascend_tools.ge.descriptors import Descriptor, read_descriptor, same_order
+from ascend_tools.ge.descriptors import NOT_INFERRED, Descriptor, read_descriptor, same_order
 from ascend_tools.ge.prototypes import BY_TYPE, Implied, Prototype, Unread, ge_layouts
 from ascend_tools.ge.schema import Message
 
@@ -32,7 +33,7 @@ _OFF_BY_DEFAULT = ("continuous_input", "continuous_output", "reference", "trunca
 _INSTRUCTIONS = re.compile(
     r"_.*(stream|label|cannot_be|do_not|no_need|keep_dtype|custom_dtype|precision|impl_mode|hf32"
     r"|parallel_group|super_kernel|fusion_group|core_num|specified_engine|exclude_engines"
-    r"|deterministic|recompute|no_task|nopadding|no_padding).*",
+    r"|deterministic|recompute|no_task|nopadding|no_padding|user_defined).*",
     re.S,
 )
 """Private attributes that tell GE how to run this very node, and that a fusion would drop."""
@@ -45,18 +46,22 @@ _DTYPE_ATTRIBUTES = {
 }
 
 
-def is_ordinary(node: Message, known: Sequence[str]) -> bool:
-    """Whether nothing on a node but the `known` attributes bears on what it does, or where."""
+@lru_cache(maxsize=1024)
+def _is_instruction(name: str) -> bool:
+    return name in _OFF_BY_DEFAULT or bool(_INSTRUCTIONS.fullmatch(name))
+
+
+def check_ordinary(node: Message, known: Sequence[str]) -> None:
+    """Nothing on a node but the `known` attributes may bear on what it does, or where."""
     is_placed = node.input_i or node.output_i or node.stream_id > 0
-    if is_placed or node.subgraph_name or any(desc.reuse_input for desc in node.output_desc):
-        return False
-    for name in node.attr:
-        if name in _OFF_BY_DEFAULT or _INSTRUCTIONS.fullmatch(name):
-            if get(node, name) not in (None, False, ""):
-                return False
-        elif name not in known and not _BOOKKEEPING.fullmatch(name):
-            return False
-    return True
+    reuses = any(desc.reuse_input for desc in node.output_desc)
+    check(not (is_placed or reuses), "its memory or its stream is assigned already")
+    check(not node.subgraph_name, "it has subgraphs")
+    for name in sorted(node.attr):
+        if _is_instruction(name):
+            check(get(node, name) in (None, False, "", ()), f"a fusion would drop its {name}")
+        else:
+            check(name in known or _BOOKKEEPING.fullmatch(name), f"{name} is not modelled")
 
 
 def _describes(desc: Descriptor, tensor: Tensor) -> bool:
@@ -109,7 +114,8 @@ def _check_attributes(node: Message, prototype: Prototype, op: ops.TypedOp) -> N
 
 def _check_formats(op: ops.TypedOp, inputs: Sequence[Descriptor], output: Descriptor) -> None:
     if not isinstance(op, _AXIS_FREE):
-        check(not any(desc.is_rearranged for desc in (*inputs, output)), "axes mean the origin's")
+        is_rearranged = any(desc.is_rearranged for desc in (*inputs, output))
+        check(not is_rearranged, "its axes refer to an origin that lies otherwise")
     for port, layout in ge_layouts(op).items():
         format = (*inputs, output)[port].format
         if format == "ND":
@@ -123,8 +129,9 @@ def _check_formats(op: ops.TypedOp, inputs: Sequence[Descriptor], output: Descri
 def _requested(node: Message, output: Descriptor, x: Tensor) -> Tensor | DType | None:
     """What only the result's type says."""
     if not output.is_blank:
+        output.check_modelled()
         return output.tensor
-    check(node.type not in ("Histogram", "TransData"), "the result is not known")
+    check(node.type not in ("Histogram", "TransData"), "its result is not inferred yet")
     is_cube = issubclass(BY_TYPE[node.type].op, ops.ConvolutionOp | ops.ProductOp)
     check(not (is_cube and x.dtype is I8), "the result's data type is not known")
     if node.type not in _DTYPE_ATTRIBUTES:
@@ -141,12 +148,17 @@ def _operands(
     ports = prototype.ports("inputs", len(values))
     check(not any(values[len(ports) :]), "there are more inputs than ports")
     for port, value in zip(ports, [*values, *[None] * len(ports)]):
-        check(port.endswith("?") or (value is None) == port.endswith("!"), "a port is wrong")
+        if port.endswith("!"):
+            check(value is None, f"the input {port[:-1]} is not modelled")
+        else:
+            check(value is not None or port.endswith("?"), f"the input {port} is not connected")
     operands = [value for value in values if value is not None]
     inputs = [read_descriptor(desc) for desc in node.input_desc[: len(operands)]]
     check(operands and len(inputs) == len(operands), "an input has no descriptor")
     for desc, operand in zip(inputs, operands):
-        check(_describes(desc, tensor_of(operand)), "the ends of an edge disagree")
+        check(operand.type != NOT_INFERRED, "the type of an input is not inferred yet")
+        desc.check_modelled()
+        check(_describes(desc, tensor_of(operand)), "the two ends of an edge disagree")
     return operands, inputs
 
 
@@ -168,25 +180,26 @@ def _declare_results(op: ops.TypedOp, outputs: Sequence[Descriptor]) -> None:
     op.verify_()
 
 
-def typed_op(node: Message, values: Sequence[SSAValue | None]) -> ops.TypedOp | None:
-    """The op for a node whose input ports hold `values`. It is in no block yet."""
-    prototype = BY_TYPE.get(node.type)
-    if not prototype or not is_ordinary(node, [*prototype.op.PROPERTIES, *prototype.attributes]):
-        return None
-    op = None
+def typed_op(node: Message, values: Sequence[SSAValue | None]) -> ops.TypedOp:
+    """The op for a node whose input ports hold `values`. It is in no block yet.
+
+    Raises VerifyException, with the reason, if there is none.
+    """
+    check(node.type in BY_TYPE, f"{node.type} is not modelled")
+    prototype = BY_TYPE[node.type]
+    check_ordinary(node, [*prototype.op.PROPERTIES, *prototype.attributes])
+    operands, inputs = _operands(node, prototype, values)
+    ports = result_ports(node)
+    check(ports and ports[-1] < len(node.output_desc), "an output has no descriptor")
+    outputs = [read_descriptor(node.output_desc[port]) for port in ports]
+    to = _requested(node, outputs[0], tensor_of(operands[0]))
+    op = prototype.op(*operands, to=to, **_properties(node, prototype))
     try:
-        operands, inputs = _operands(node, prototype, values)
-        ports = result_ports(node)
-        check(ports and ports[-1] < len(node.output_desc), "an output has no descriptor")
-        outputs = [read_descriptor(node.output_desc[port]) for port in ports]
-        to = _requested(node, outputs[0], tensor_of(operands[0]))
-        op = prototype.op(*operands, to=to, **_properties(node, prototype))
         _declare_results(op, outputs)
         check(prototype.when(op), "GE's op means something else here")
         _check_attributes(node, prototype, op)
         _check_formats(op, inputs, outputs[0])
     except VerifyException:
-        if op is not None:
-            op.drop_all_references()
-        return None
+        op.drop_all_references()
+        raise
     return op

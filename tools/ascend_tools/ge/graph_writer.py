@@ -1,0 +1,327 @@
+"""A function as a GE graph. A node that still says what its op says is written as it came."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
+from itertools import count
+
+from xdsl.dialects.func import FuncOp, ReturnOp
+from xdsl.ir import Operation, SSAValue
+from xdsl.utils.exceptions import VerifyException
+
+from ascend_dialect import ops
+from ascend_dialect.constants import source_of
+from ascend_dialect.dtypes import OPAQUE
+from ascend_dialect.errors import AscendError, check
+from ascend_dialect.facts import Facts
+from ascend_dialect.names import GE_NODE, input_ports, node_name, output_ports, read_name
+from ascend_dialect.tensors import tensor_of
+from ascend_dialect.weights import Source
+from ascend_tools.ge import external
+from ascend_tools.ge.attributes import put
+from ascend_tools.ge.descriptors import resize_descriptor
+from ascend_tools.ge.lowering import lower
+from ascend_tools.ge.nodes import constant_node, inherit_origin, new_node, typed_node
+from ascend_tools.ge.reader import (
+    GRAPH,
+    MODEL,
+    OUTPUT_NAME,
+    WEIGHT,
+    constant_tensor,
+    input_type,
+    output_name,
+)
+from ascend_tools.ge.relink import set_inputs, update_notes
+from ascend_tools.ge.schema import Message, OpDef
+from ascend_tools.ge.topology import Edges, Ref, Topology
+from ascend_tools.ge.typed import result_ports, typed_op
+
+
+class NodeNames:
+    """Hands out node names that no graph of the model has yet."""
+
+    def __init__(self) -> None:
+        self.taken: set[str] = set()
+        self._counters: dict[str, Iterator[int]] = {}
+
+    def new(self, wish: str) -> str:
+        name = wish = wish.encode(errors="replace").decode()
+        while name in self.taken:
+            name = f"{wish}_{next(self._counters.setdefault(wish, count(1)))}"
+        self.taken.add(name)
+        return name
+
+
+def _says_the_same(node: Message, op: Operation) -> bool:
+    try:
+        if isinstance(op, ops.ConstOp):
+            return constant_tensor(node).type == op.y.type
+        twin = typed_op(node, op.operands)
+    except VerifyException:
+        return False
+    twin.drop_all_references()
+    return (type(twin), twin.properties, twin.result_types) == (
+        (type(op), op.properties, op.result_types)
+    )
+
+
+def _data_and_control(
+    values: Sequence[SSAValue], nodes: Container[SSAValue]
+) -> tuple[list[SSAValue], list[SSAValue]]:
+    """The values without the `depend` ops on top of them, and all that those wait for.
+
+    A `depend` whose result is among `nodes` has become part of a node, and counts as one.
+    """
+    data: list[SSAValue] = []
+    is_node: dict[SSAValue, bool] = {}
+    for value in values:
+        pending: list[SSAValue] = []
+        while isinstance(value.owner, ops.DependOp) and value not in nodes:
+            pending += reversed(value.owner.after)
+            value = value.owner.x
+        data.append(value)
+        while pending:
+            if (other := pending.pop()) not in is_node:
+                is_node[other] = True
+                if isinstance(other.owner, ops.DependOp) and other not in nodes:
+                    is_node[other] = False
+                    pending += reversed(other.owner.operands)
+    return data, [value for value in is_node if is_node[value]]
+
+
+def _keep_name(desc: Message, source: Ref | None, name: str) -> None:
+    """An output is called after its source, so one that has a new source must be told its name."""
+    if output_name([desc], source) != name:
+        put(desc, {OUTPUT_NAME: name})
+
+
+class GraphWriter:
+    """Turns one function, which it changes, into the nodes of the graph that it was read from."""
+
+    def __init__(self, function: FuncOp, graph: Message, is_main: bool, names: NodeNames) -> None:
+        if len(function.body.blocks) != 1:
+            raise AscendError("a GE graph has one block", function)
+        self.function, self.graph, self.is_main, self.names = function, graph, is_main, names
+        self.is_new = GRAPH not in function.attributes
+        self.before = Topology(graph)
+        self.kept: dict[Operation, Message] = {}
+        """The node that an op still is."""
+        self.nodes: dict[str, Message] = {}
+        self.refs: dict[SSAValue, Ref] = {}
+        self.constants: dict[str, Source] = {}
+        self.files: dict[str, Source] = {}
+        self.refused: Counter[str] = Counter()
+
+        unclaimed = dict(self.before.nodes)
+        for op in function.body.ops:
+            if isinstance(op, ops.DependOp):
+                continue
+            is_opaque = isinstance(op, ops.OpaqueOp) and op.domain == "ge"
+            name = read_name(
+                op.properties.get("payload") if is_opaque else op.attributes.get(GE_NODE)
+            )
+            node = unclaimed.get(name) if name is not None else None
+            if node is not None and (is_opaque or _says_the_same(node, op)):
+                self.kept[op] = unclaimed.pop(node.name)
+        self.kept_names = {*self.before.inputs, *self.before.sinks}
+        self.kept_names.update(node.name for node in self.kept.values())
+        names.taken |= self.kept_names
+
+    def write(self) -> None:
+        self._inputs()
+        facts, body = Facts(), self.function.body
+        for op in [op for op in body.ops if op not in self.kept]:
+            try:
+                lower(op, facts)
+            except VerifyException as reason:
+                self.refused[f"{op.name} ({reason})"] += 1
+        # From the end, so that of the ops that replace a node, the last has its name.
+        unnamed = [op for op in reversed(body.ops) if isinstance(op, ops.TypedOp)]
+        names = {op: self._name(op) for op in unnamed if op not in self.kept}
+        for op in body.ops:
+            try:
+                if op in self.kept:
+                    self._kept(op, self.kept[op])
+                elif isinstance(op, ops.TypedOp):
+                    self._new(op, names[op])
+                elif isinstance(op, ReturnOp):
+                    self._outputs(op.operands)
+                elif isinstance(op, ops.OpaqueOp):
+                    check(op.domain != "ge", f"{op.op_type}: the module's {MODEL} lacks its node")
+                    self.refused[f"{op.domain}.{op.op_type}".lstrip(".")] += 1
+                elif isinstance(op, ops.DependOp):
+                    self._gate(op)
+                elif not isinstance(op, ops.ConstOp):
+                    self.refused[op.name] += 1
+            except VerifyException as reason:
+                self.refused[f"{op.name} ({reason})"] += 1
+
+    def _name(self, op: Operation) -> str:
+        return self.names.new(read_name(op.attributes.get(GE_NODE)) or node_name(op) or op.name[7:])
+
+    def _add(self, node: Message, name: str) -> Message:
+        self.nodes[name] = node
+        node.name = name
+        return node
+
+    def _copy(self, node: Message) -> Message:
+        self.nodes[node.name] = copy = OpDef()
+        copy.CopyFrom(node)
+        return copy
+
+    def _ref(self, value: SSAValue) -> Ref:
+        """Where a value comes from. A new constant becomes a node once something reads it."""
+        if value not in self.refs and isinstance(const := value.owner, ops.ConstOp):
+            if (node := self.kept.get(const)) is None:
+                node = self._add(constant_node(tensor_of(value)), self._name(const))
+            else:
+                self._relink(node, ())
+            self.constants[node.name] = const.source()
+            self.refs[value] = Ref(node.name, 0)
+        return self.refs.get(value, Ref("", 0))  # Only a refused op has none.
+
+    def _edges(self, values: Sequence[SSAValue], ports: int | None = None) -> Edges:
+        """The edges into a node, whose first `ports` operands are data."""
+        data, awaited = _data_and_control(values, self.refs)
+        refs: list[Ref | None] = [self._ref(value) for value in data[:ports]]
+        return Edges(refs, list(dict.fromkeys(self._ref(value).node for value in awaited)))
+
+    def _inputs(self) -> None:
+        arguments, ports = self.function.args, input_ports(self.function)
+        if not self.is_new:
+            if len(arguments) != len(self.before.inputs):
+                raise AscendError(f"the function no longer has the inputs of its {MODEL}")
+            for argument, node in zip(arguments, map(self._copy, self.before.inputs.values())):
+                self.refs[argument] = Ref(node.name, 0)
+                tensor = tensor_of(argument)
+                if argument.type != input_type(node, self.is_main) and tensor.dtype is not OPAQUE:
+                    for desc in (*node.input_desc, *node.output_desc):
+                        resize_descriptor(desc, tensor)
+            return
+        for argument, port in zip(arguments, ports):
+            tensor, name = tensor_of(argument), self.names.new(port.name)
+            self.refs[argument] = Ref(name, 0)
+            if tensor.dtype is OPAQUE:
+                self.refused[f"the input {port.name!r} ({argument.type})"] += 1
+            elif port.default is not None and tensor.static_shape is not None:
+                self._add(constant_node(tensor), name)
+                self.constants[name] = source_of(port.default, tensor)
+            else:
+                node = self._add(new_node("Data", [("x", tensor)], [("y", tensor)]), name)
+                node.input.append("")
+                put(node, {"index": len(self.graph.input)})
+                self.graph.input.append(f"{name}:0")
+
+    def _relink(self, node: Message, values: Sequence[SSAValue]) -> None:
+        """Write a node as it came, with its linked ports on `values`."""
+        old, linked = self.before.edges[node.name], self.before.linked(node.name)
+        ports = [port for port, ref in enumerate(linked.data) if ref]
+        check(len(values) >= len(ports), f"the node {node.name!r} has more inputs")
+        new = self._edges(values, len(ports))
+        node, data = self._copy(node), list(old.data)
+        for port, ref in zip(ports, new.data):
+            data[port] = ref
+        control = [*new.control, *sorted(set(old.control) - set(linked.control))]
+        if data != old.data or set(control) != set(old.control):
+            set_inputs(node, Edges(data, control))
+
+    def _output(self, ref: Ref | None) -> Message | None:
+        node = self.nodes.get(ref.node) if ref else None
+        return node.output_desc[ref.port] if ref and node and node.output_desc else None
+
+    def _kept(self, op: Operation, node: Message) -> None:
+        if isinstance(op, ops.ConstOp):
+            self._ref(op.y)
+            return
+        check(len(op.results) <= max(len(node.output_desc), 1), f"{node.name!r} has fewer outputs")
+        self._relink(node, op.operands)
+        ports = result_ports(node) if isinstance(op, ops.TypedOp) else count()
+        self.refs.update((result, Ref(node.name, port)) for result, port in zip(op.results, ports))
+        if WEIGHT in op.attributes and (name := external.location(node)):
+            self.files[name] = source_of(op.attributes[WEIGHT])
+
+    def _gate(self, op: ops.DependOp) -> None:
+        """Control edges that entered a constant do so again, unless others share it by now."""
+        const = op.x.owner
+        if isinstance(const, ops.ConstOp) and const in self.kept and const.y.has_one_use():
+            node = self.kept[const]
+            if read_name(op.attributes.get(GE_NODE)) == node.name:
+                self._relink(node, [op.y])
+                self.refs[op.y] = self._ref(op.x)
+
+    def _new(self, op: ops.TypedOp, name: str) -> None:
+        data, control = self._edges(op.operands)
+        node, ports = typed_node(op)
+        set_inputs(node, Edges(data + [None] * (len(node.input_desc) - len(data)), control))
+        if isinstance(op, ops.CastOp | ops.TransDataOp) and (source := self._output(data[0])):
+            inherit_origin(node, source)
+        self._add(node, name)
+        self.refs.update((result, Ref(name, port)) for result, port in zip(op.results, ports))
+
+    def _outputs(self, values: Sequence[SSAValue]) -> None:
+        if self.is_new:
+            edges = self._edges(values)
+            node = new_node(
+                "NetOutput", [(f"x{i}", tensor_of(y)) for i, y in enumerate(values)], []
+            )
+            for desc, port in zip(node.input_desc, output_ports(self.function)):
+                put(desc, {OUTPUT_NAME: port.name})
+            set_inputs(self._add(node, self.names.new("Node_Output")), edges)
+            self.graph.output.extend(map(str, edges.data))
+            return
+        taken = {name: [*filter(None, self.before.linked(name).data)] for name in self.before.sinks}
+        loose = self.before.loose_outputs
+        if len(values) != sum(map(len, taken.values())) + len(loose):
+            raise AscendError(f"the function no longer has the results of its {MODEL}")
+        moved: dict[Ref | None, Ref | None] = {}
+        rest = iter(values)
+        for name, refs in taken.items():
+            own = [next(rest) for _ in refs]
+            self._relink(self.before.nodes[name], own)
+            moved.update(zip(refs, self._edges(own).data))
+            for ref, desc in zip(self.before.linked(name).data, self.nodes[name].input_desc):
+                if ref:
+                    _keep_name(desc, moved[ref], output_name([desc], ref))
+        for ref, value in zip(loose, rest):
+            moved[ref] = new = self._loose_output(value)
+            name = output_name([self.before.nodes[ref.node].output_desc[ref.port]], ref)
+            if (desc := self._output(new)) is not None and OUTPUT_NAME not in desc.attr:
+                _keep_name(desc, new, name)
+        if self.before.listed:
+            for index, ref in enumerate(self.before.listed):
+                if ref and moved[ref] != ref:
+                    self.graph.output[index] = str(moved[ref])
+        elif loose and self._is_changed():
+            self.graph.output.extend(str(moved[ref]) for ref in loose)
+
+    def _loose_output(self, value: SSAValue) -> Ref | None:
+        """Without a NetOutput, control edges into an output need a node to end at."""
+        edges = self._edges([value])
+        if not edges.control:
+            return edges.data[0]
+        node = new_node("Identity", [("x", tensor_of(value))], [("y", tensor_of(value))])
+        set_inputs(self._add(node, self.names.new("output")), edges)
+        return Ref(node.name, 0)
+
+    def _is_changed(self) -> bool:
+        old = self.before.nodes
+        return not self.nodes.keys() == old.keys() == self.kept_names or any(
+            node.input != old[name].input for name, node in self.nodes.items()
+        )
+
+    def finish(self) -> None:
+        """Put the nodes into the graph: the old in their order, each new one before a user."""
+        place = {name: index for index, name in enumerate(self.before.nodes)}
+        rank, ranks = len(place), {}
+        for name in reversed(self.nodes):
+            rank = place[name] if name in self.kept_names else rank
+            ranks[name] = rank
+        nodes = [self.nodes[name] for name in sorted(self.nodes, key=ranks.__getitem__)]
+        ids = count(min(max((node.id for node in self.graph.op), default=-1), 2**62) + 1)
+        for node in nodes:
+            node.id = node.id if node.name in self.kept_names else next(ids)
+        if self._is_changed():
+            update_notes(self.nodes, self.before, self.kept_names)
+        del self.graph.op[:]
+        self.graph.op.extend(nodes)

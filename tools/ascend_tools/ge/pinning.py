@@ -1,0 +1,88 @@
+"""The nodes whose place in a graph means more than the values that they compute.
+
+They stay opaque, so that no fusion moves, merges or removes them.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ascend_tools.ge.attributes import get
+from ascend_tools.ge.descriptors import read_descriptor, same_order
+from ascend_tools.ge.schema import Message
+from ascend_tools.ge.topology import Ref, Topology
+
+_BRANCHES = ("Switch", "RefSwitch", "SwitchN")
+_MERGES = ("Merge", "RefMerge", "StreamMerge")
+_VARIABLES = ("Variable", "VariableV2", "RefData")
+_WRITERS = re.compile(r"Assign|(Sparse|Fused)?Apply|Scatter|Inplace|ViewCopy|Hcom")
+
+_Pins = Iterator[tuple[str, str]]
+
+
+def _writes_in_place(node: Message) -> bool:
+    """GE marks that by giving an output the name of an input."""
+    names = [get(node, f"_{side}_name_key") for side in ("input", "output")]
+    inputs, outputs = (each if isinstance(each, tuple) else () for each in names)
+    is_marked = get(node, "reference") or get(node, "_input_mutable")
+    return bool(set(inputs) & set(outputs) or is_marked or _WRITERS.match(node.type))
+
+
+def _at_the_boundary(topology: Topology) -> _Pins:
+    for entry in topology.graph.input:
+        yield entry.rpartition(":")[0], "it is listed as an input of the graph"
+    for entry, ref in zip(topology.graph.output, topology.listed):
+        if ref is None:
+            yield entry.rpartition(":")[0], "it is run for its effect"
+    for name in topology.nodes.keys() - topology.awaited - {ref.node for ref in topology.used}:
+        yield name, "nothing reads it"
+
+
+def _around_writes(topology: Topology) -> _Pins:
+    overwritten: set[Ref] = set()
+    for name, node in topology.nodes.items():
+        refs = [ref for ref in topology.edges[name].data if ref]
+        if _writes_in_place(node):
+            overwritten.update(refs, (Ref(name, port) for port in range(len(node.output_desc))))
+        elif node.subgraph_name:  # It may write to the variables that it is given.
+            overwritten.update(ref for ref in refs if topology.nodes[ref.node].type in _VARIABLES)
+    for ref in overwritten:
+        yield ref.node, "its result is overwritten in place"
+    for name, edges in topology.edges.items():
+        if not overwritten.isdisjoint(edges.data):
+            yield name, "its input is overwritten in place"
+
+
+def _in_control_flow(topology: Topology) -> _Pins:
+    for name, edges in topology.edges.items():
+        for source in edges.sources():
+            if not topology.is_linked(source, name):
+                reason = "it has an edge that closes a loop, or enters an input"
+                yield from ((source, reason), (name, reason))
+        for ref in filter(None, edges.data):
+            # A control edge cannot leave one output of a Switch, so its readers stand for them.
+            if topology.nodes[ref.node].type in _BRANCHES:
+                yield name, "it starts a branch of a Switch"
+            # Nor can it enter one input of a Merge, which would then wait for both branches.
+            if topology.nodes[name].type in _MERGES:
+                yield ref.node, "it ends a branch at a Merge"
+
+
+def _before_conversions(topology: Topology) -> _Pins:
+    """Where an edge's ends name different formats, GE converts: both must stay as they are."""
+    for name, node in topology.nodes.items():
+        for ref, desc in zip(topology.edges[name].data, node.input_desc):
+            source = ref and topology.nodes[ref.node].output_desc[ref.port]
+            if ref and source and source.layout != desc.layout:
+                a, b = read_descriptor(source), read_descriptor(desc)
+                x, y = a.tensor, b.tensor
+                is_inferred = not (a.is_blank or b.is_blank)
+                if is_inferred and not (x and y and same_order(x.layout, y.layout)):
+                    yield ref.node, f"it gives {a.format}, but a user reads {b.format}"
+
+
+def pinned_nodes(topology: Topology) -> dict[str, str]:
+    """The name of each, with the reason."""
+    rules = _at_the_boundary, _before_conversions, _in_control_flow, _around_writes
+    return dict(pin for rule in rules for pin in rule(topology))
