@@ -39,12 +39,14 @@ class Sym:
         return _sum([*self.terms.items(), *_terms(other).items()])
 
     def __mul__(self, other: Dim) -> Dim:
-        if len(self.terms) * len(_terms(other)) > _MAX_TERMS and is_size(self) and is_size(other):
+        if isinstance(other, int):
+            return Sym({term: i * other for term, i in self.terms.items()}) if other else 0
+        if len(self.terms) * len(other.terms) > _MAX_TERMS and is_size(self) and is_size(other):
             return symbol()
         return _sum(
             (frozenset((Counter(dict(a)) + Counter(dict(b))).items()), i * j)
             for a, i in self.terms.items()
-            for b, j in _terms(other).items()
+            for b, j in other.terms.items()
         )
 
     __radd__ = __add__

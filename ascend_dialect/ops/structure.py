@@ -93,7 +93,13 @@ class ConstOp(AscendOp):
 
     def inline_values(self) -> tuple[Any, ...] | None:
         """The elements of a small constant, row-major, without numpy or any file."""
-        value, tensor = self.value, tensor_of(self.y)
+        value, memo = self.value, self.__dict__
+        if memo.get("_unpacked") is not value:
+            memo["_unpacked"], memo["_values"] = value, self._unpack(value)
+        return memo["_values"]
+
+    def _unpack(self, value: Attribute) -> tuple[Any, ...] | None:
+        tensor = tensor_of(self.y)
         if isinstance(value, WeightAttr) or tensor.layout.is_blocked or tensor.dtype is OPAQUE:
             return None
         source = source_of(value)

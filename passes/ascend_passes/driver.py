@@ -14,6 +14,7 @@ from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.rewriter import InsertPoint
 
 from ascend_dialect.errors import AscendError
+from ascend_dialect.facts import Facts
 from ascend_passes.builder import Declined, Sweep
 from ascend_passes.fusion import Fusion, Stage
 from ascend_passes.log import Log, Remark
@@ -46,11 +47,12 @@ class _Driver:
         self.observe = observe
         self.rewriter = PatternRewriter(InsertPoint.at_end(block))
         self.budget = _SPARE_REWRITES + _REWRITES_PER_OP * len(block.ops)
+        self.facts = Facts()
         self.remarks: list[Remark] = []
         self.misses: dict[tuple[Operation, str], str] = {}
 
     def run(self, fusions: Sequence[Fusion]) -> list[Remark]:
-        erase_dead(self.block.ops, self.rewriter, Sweep(self.block, self.options).facts)
+        erase_dead(self.block.ops, self.rewriter, self.facts)
         for stage in Stage:
             newcomers = [fusion for fusion in fusions if fusion.stage == stage]
             if newcomers and self._sweep(_Dispatch(newcomers)):
@@ -64,7 +66,7 @@ class _Driver:
         ]
 
     def _sweep(self, dispatch: _Dispatch) -> bool:
-        sweep, budget = Sweep(self.block, self.options), self.budget
+        sweep, budget = Sweep(self.block, self.options, self.facts), self.budget
         pending = list(self.block.ops)[::-1]
         while pending:
             op = pending.pop()
@@ -76,6 +78,8 @@ class _Driver:
                     new_ops = rewrite.build.new_ops
                     pending += [new for new in reversed(new_ops) if new_ops[new] is op]
                     break
+        if self.budget != budget:
+            self.facts = Facts()  # The old ones still hold, but more may follow now.
         return self.budget != budget
 
     def _attempt(self, fusion: Fusion, op: Operation, sweep: Sweep) -> Rewrite | None:

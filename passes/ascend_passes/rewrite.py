@@ -41,6 +41,8 @@ def erase_dead(ops: Iterable[Operation], rewriter: PatternRewriter, facts: Facts
             pending += producers(op.operands)
             facts.forget(op)
             rewriter.erase(op)
+            if isinstance(op, ConstOp):  # An erased op is a cycle, which would keep the bytes.
+                op.properties.clear()
 
 
 @dataclass
