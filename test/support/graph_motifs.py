@@ -188,7 +188,7 @@ MOTIFS = [motif for weight, motifs in WEIGHTS.items() for motif in motifs * weig
 def random_graph(random):
     """A module, from a `random.Random`."""
     m = Maker(random)
-    for _ in range(m.pick(1, 2, 2, 3)):
+    for _ in range(m.pick(1, 1, 1, 2, 2, 3)):
         with suppress(VerifyException, Unfit):
             m.pick(*MOTIFS)(m)
     if m.has_edges and m.values:

@@ -4,6 +4,7 @@ python test/support/graph_properties.py --graphs 50000
 """
 
 import argparse
+import gc
 import random
 import sys
 import textwrap
@@ -128,6 +129,7 @@ if __name__ == "__main__":
     parser.add_argument("--graphs", type=int, default=50_000)
     parser.add_argument("--first", type=int, default=0, help="the number of the first graph")
     args = parser.parse_args()
+    gc.freeze()
     statuses, fired = hunt(tqdm(range(args.first, args.first + args.graphs), disable=None))
     for fusion in FUSIONS:
         print(f"{fired[fusion.name]:8} {fusion.name}")
