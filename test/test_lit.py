@@ -8,17 +8,22 @@ from pathlib import Path
 import pytest
 from lit.LitTestCase import load_test_suite
 
+from ascend_dialect.targets import TARGETS
 from ascend_tools import mlir
 from forked import ForkingPopen
 
 ROOT = Path(__file__).with_name("filecheck")
 FILES = sorted(path for path in ROOT.rglob("*.mlir") if "Inputs" not in path.parts)
+# Once, for all the forks.
+PRELOADED = [f"ascend_tools.opt.{name}" for name in ("command", "checks", "fusions", "expected")]
+PRELOADED += ["ascend_dialect.reference.execute", "ml_dtypes", "scipy.special"]
 
 
 @pytest.fixture(scope="module")
 def cases():
-    for module in ("opt.command", "opt.checks", "opt.fusions"):  # Once, for all the forks.
-        import_module(f"ascend_tools.{module}")
+    for module in PRELOADED:
+        import_module(module)
+    TARGETS[0].kernels("Cast")
     mlir.new_context()
     suite = load_test_suite([str(ROOT)])
     return {case.id().partition(" :: ")[2]: case for case in suite}

@@ -73,7 +73,14 @@ def run(capsys):
         ("--onnx-opset=18", "needs an ONNX input or output"),
         ("--input-shape=x:1,a", "is not like 'name:1,3,224,224'"),
         ("-o out.om", "cannot tell the format of out.om"),
-        ("-o .", "names the folder"),
+        ("-o .", "names a folder"),
+        ("-o new/", "names a folder"),
+        ("--report=in.safetensors", "--report does not write .safetensors files"),
+        ("out.mlir", "there is a second input, out.mlir"),
+        ("--input_shape=x:1", "did you mean --input-shape?"),
+        ("--soc_version=Ascend310P3", "did you mean --fusion-pipeline?"),
+        ("-only-fusions=A", "--only-fusions needs --fusion-pipeline"),
+        ("--input-shape=x:1 --input-shape=x:2", "'x' is given twice"),
         ("-o out.onnx --split-input-file", "needs MLIR in and out"),
         ("--report=./in.mlir", "--report would overwrite in.mlir"),
         ("-o a.mlir --report=a.mlir", "--report would overwrite a.mlir"),
@@ -84,7 +91,7 @@ def run(capsys):
         ("-p ascend-fusion-pipeline", "target"),
         ("-p ascend-fusion-pipeline{target=1}", "unknown target '1'"),
         ("-p ascend-assign-layouts{target=1}", "unknown target '1'"),
-        ("--nope", "unrecognized arguments"),
+        ("--nope", "unknown flag --nope; see"),
     ],
 )
 def test_bad_usage(run, line, message):
@@ -201,6 +208,52 @@ def test_every_format_goes_out_and_in(run, suffix):
 def test_format_flags_override_suffixes(run):
     Path("graph.data").write_text(run("in.mlir -t txt").out)
     assert "ascend.global_average_pool" in run("graph.data -f txt").out
+
+
+@pytest.mark.parametrize("format", files.FORMATS)
+def test_every_format_comes_from_standard_input(run, monkeypatch, format):
+    run(f"in.mlir -o a.{format}")
+    with open(f"a.{format}") as file:
+        monkeypatch.setattr(sys, "stdin", file)
+        assert "passed" in run(f"-f {format} {FUSE} --check-numerics -o b.{format}").err
+    run(f"a.{format} {FUSE} -o c.{format}")
+    assert Path(f"b.{format}").read_bytes() == Path(f"c.{format}").read_bytes()
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/zero"), reason="there is no /dev/zero")
+@pytest.mark.parametrize("line", ["in.mlir", "/dev/zero", "/dev/zero -f onnx"])
+def test_input_ends_at_its_limit(run, monkeypatch, line):
+    monkeypatch.setattr("ascend_tools.input.MAX_TEXT_BYTES", 100)
+    monkeypatch.setattr("ascend_tools.input.MAX_STREAM_BYTES", 3 << 20)
+    assert "is above the limit" in run(line, 1).err
+
+
+def test_closed_streams(run, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    assert "there is no operation" in run("-", 1).err
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", None)
+        assert "cannot write" in run("in.mlir", 1).err
+    monkeypatch.setattr(sys, "stderr", None)
+    assert run(f"in.mlir {FUSE} --remarks").out.startswith("builtin.module")
+
+
+def test_a_read_only_output_is_left(run, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda *_: False)  # For root, no mode would do.
+    assert "read-only" in run(f"in.mlir {FUSE} -o in.mlir", 1).err
+    assert Path("in.mlir").read_text() == GRAPH
+
+
+def test_passes_add_up(run):
+    lines = run("in.mlir -p cse -p dce --print-between-passes").err.splitlines()
+    assert [line for line in lines if "//" in line] == ["// IR after cse", "// IR after dce"]
+
+
+def test_remarks_say_why_an_op_is_opaque(run):
+    opaque = 'opaque %x {op_type = "Relu"} attributes {ascend.reason = "it is odd"}'
+    Path("in.mlir").write_text(GRAPH.replace("relu %x", opaque))
+    assert run("in.mlir --remarks").err == "in.mlir:2:3: remark: Relu stays opaque: it is odd\n"
+    assert run("in.mlir").err == ""
 
 
 def test_onnx_opset(run):

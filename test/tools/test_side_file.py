@@ -119,6 +119,12 @@ def test_standard_output_gets_references_and_no_file(folder, capsys):
     assert names(folder) == ["m.mlir"]
 
 
+def test_a_file_without_its_weights_gets_a_warning(folder, capsys):
+    (folder / "printed.mlir").write_text(mlir.to_text(graph(A, B)))
+    assert main(["printed.mlir", "-o", "m.mlir"]) == 0
+    assert "warning: m.mlir cannot be run: 2 of its weights" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("damage", "message"),
     [

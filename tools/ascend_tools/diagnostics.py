@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import LocationAttr
@@ -80,10 +81,21 @@ def _drop_output() -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def run_tool(action: Callable[[], int]) -> int:
-    """Run a command. All but a bug of ours becomes a message and an exit status."""
+def _prepare_streams() -> None:
+    """Python gives a closed stream as None, and `print` would then put messages into the IR."""
+    if sys.stdin is None:
+        sys.stdin = open(os.devnull)  # noqa: SIM115
+    if sys.stdout is None:  # Writing to this fails, as it should.
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w", errors="replace")  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+
+
+def run_tool(action: Callable[[], int]) -> int:
+    """Run a command. All but a bug of ours becomes a message and an exit status."""
+    _prepare_streams()
     try:
         try:
             status = action()
@@ -102,7 +114,8 @@ def run_tool(action: Callable[[], int]) -> int:
         status, message = 1, "out of memory"
     except OSError as error:
         status, message = 1, f"{error.filename or 'cannot write'}: {error.strerror or error}"
-    _drop_output()
     if message:
-        tell(Diagnostic("error", message))
+        with suppress(OSError):
+            tell(Diagnostic("error", message))
+    _drop_output()
     return status

@@ -18,6 +18,7 @@ from ascend_dialect.graph import fix_input_shapes
 from ascend_dialect.ops import OpaqueOp
 from ascend_tools import mlir
 from ascend_tools.diagnostics import UsageError
+from ascend_tools.input import as_file
 from ascend_tools.output import STANDARD_STREAM
 
 if TYPE_CHECKING:
@@ -72,17 +73,15 @@ def read_graph(
     format = format_of(path, format, is_input=True)
     if format == "mlir":
         module = mlir.read(path, context)
-    elif path == STANDARD_STREAM:
-        raise UsageError("only MLIR can be read from standard input")
     elif format == "onnx":
         from ascend_tools import onnx
 
-        module = onnx.read(path, input_shapes, onnx_opset)
+        module = onnx.read(as_file(path), input_shapes, onnx_opset)
         input_shapes = None
     else:
         from ascend_tools import ge
 
-        module = ge.read(path, binary=format == "air")
+        module = ge.read(as_file(path), binary=format == "air")
     if format != "mlir":
         verify(module)
     if input_shapes:

@@ -30,6 +30,8 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
                 yield file
             return
         final = Path(os.path.realpath(path))
+        if final.exists() and not os.access(final, os.W_OK):  # A rename would not ask.
+            raise AscendError(f"cannot write {path}: it is read-only")
         temporary = final.with_name(f".{final.name[:40]}.{os.urandom(4).hex()}.tmp")
         try:
             with temporary.open("xb") as file:

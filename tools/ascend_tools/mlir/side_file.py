@@ -41,6 +41,7 @@ class SideFile:
 
     def __init__(self, output: Path, modules: list[ModuleOp]) -> None:
         self.tensors: dict[str, StoredTensor] = {}
+        self.absent = 0
         self._keys: dict[StoredTensor, str] = {}
         self._labels: Counter[str] = Counter()
         self._defaults: dict[Operation, dict[int, Attribute]] = {}
@@ -98,6 +99,7 @@ class SideFile:
     def add(self, attr: WeightAttr, op: Operation) -> WeightAttr:
         """Take one of `op`'s weights, and give the reference to it in this file."""
         if attr.data.source is None:
+            self.absent += 1
             return attr
         tensor = self._tensor(attr, op)
         try:

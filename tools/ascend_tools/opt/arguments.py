@@ -5,9 +5,10 @@ from __future__ import annotations
 import argparse
 import math
 import os
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.targets import TARGETS, target_named
@@ -29,9 +30,42 @@ _NEEDS = {
 }
 
 
+_OTHERS_FLAGS = {"--soc_version": "--fusion-pipeline", "--target": "--fusion-pipeline"}
+_DATA_SUFFIXES = (".mlir", ".onnx", ".air", ".safetensors", ".data", ".npz")
+
+
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}; see ascend-opt --help")
+
+    def parse(self, words: Sequence[str]) -> argparse.Namespace:
+        """As in mlir-opt, one dash will do: `-only-fusions=A` must not mean `-o nly-fusions=A`."""
+        flags = [flag for flag in self._option_string_actions if flag.startswith("--")]
+        words = [f"-{word}" if f"-{word}".partition("=")[0] in flags else word for word in words]
+        args, unknown = self.parse_known_args(words)
+        if not unknown:
+            return args
+        if not unknown[0].startswith("-"):
+            self.error(f"there is a second input, {unknown[0]}; the output goes after -o")
+        from difflib import get_close_matches
+
+        given = unknown[0].partition("=")[0]
+        meant = _OTHERS_FLAGS.get(given) or "".join(get_close_matches(given, flags, 1, 0.75))
+        self.error(f"unknown flag {given}" + (f" (did you mean {meant}?)" if meant else ""))
+
+
+class _Joined(argparse.Action):
+    """A list in one string. Given twice, the flag adds to it."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: Any = None) -> None:
+        parts = getattr(namespace, self.dest), values
+        setattr(namespace, self.dest, self.const.join(filter(None, parts)))
+
+
+def _output(text: str) -> Path:
+    if text.endswith(("/", os.sep)) or os.path.isdir(text or "."):
+        raise argparse.ArgumentTypeError(f"'{text}' names a folder, not a file")
+    return Path(text)
 
 
 def _value(convert: Callable[[str], object]) -> Callable[[str], object]:
@@ -64,7 +98,7 @@ def _tolerance(text: str) -> float:
 
 
 # fmt: off
-def _parser() -> argparse.ArgumentParser:
+def _parser() -> _Parser:
     parser = _Parser(
         "ascend-opt", "%(prog)s [options] [input] [-o output]", allow_abbrev=False,
         description="Fuse the ops of a graph for a Huawei Ascend NPU.",
@@ -77,11 +111,11 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("files").add_argument
     add("input", nargs="?", type=Path, default=STANDARD_STREAM,
         help="a .mlir, .onnx or .air file, or a GE dump (.txt); default: standard input")
-    add("-o", "--output", type=Path, default=STANDARD_STREAM, metavar="FILE",
+    add("-o", "--output", type=_output, default=STANDARD_STREAM, metavar="FILE",
         help="the same formats; default: MLIR on standard output")
     add("-f", dest="input_format", type=str.lower, choices=FORMATS, help="the input's format")
     add("-t", dest="output_format", type=str.lower, choices=FORMATS, help="the output's format")
-    add("--input-shape", type=parse_input_shapes, metavar="SHAPES",
+    add("--input-shape", action=_Joined, const=";", metavar="SHAPES",
         help='fix dynamic dimensions: "a:1,3,224,224;b:1,10"')
     add("--onnx-opset", type=int, metavar="N", help="convert to this opset; default: the model's")
 
@@ -109,11 +143,12 @@ def _parser() -> argparse.ArgumentParser:
     add("--inputs", type=Path, metavar="FILE.npz", help="inputs for the check; default: random")
     flag("--remarks", "print each rewrite, and each near miss with its reason")
     flag("--stats", "print counts by fusion and by op")
-    add("--report", type=Path, metavar="FILE.html", help="write a page on what was done")
-    add("--fusion-result", type=Path, metavar="FILE", help="write ATC's fusion_result.json")
+    add("--report", type=_output, metavar="FILE.html", help="write a page on what was done")
+    add("--fusion-result", type=_output, metavar="FILE", help="write ATC's fusion_result.json")
 
     add = parser.add_argument_group("as in mlir-opt and xdsl-opt").add_argument
-    add("-p", "--passes", metavar="PIPELINE", help="xDSL passes to run after the fusions")
+    add("-p", "--passes", action=_Joined, const=",", metavar="PIPELINE",
+        help="xDSL passes to run after the fusions")
     flag("--print-op-generic", "print the generic form")
     flag("--print-debuginfo", "print each op's whole location")
     flag("--split-input-file", "treat each part between '// -----' lines on its own")
@@ -163,18 +198,22 @@ def _check_outputs(args: argparse.Namespace) -> None:
         flag, path = _flag(name), getattr(args, name)
         if path == STANDARD_STREAM and name != "output":
             raise UsageError(f"{flag} needs a file's name")
-        if path and path.is_dir():
-            raise UsageError(f"{flag} names the folder {path}, not a file")
         if path and not is_stream(path) and uses.setdefault(os.path.realpath(path), flag) != flag:
             raise UsageError(
                 f"{flag} would overwrite {path}, which is {uses[os.path.realpath(path)]}"
             )
+        if path and name != "output" and path.suffix.lower() in _DATA_SUFFIXES:
+            raise UsageError(f"{flag} does not write {path.suffix} files, such as {path}")
+        if path and not os.path.isdir(path.parent):  # Now, and not when the work is done.
+            raise AscendError(f"cannot write {path}: there is no folder {path.parent}")
         uses.setdefault(os.path.realpath(args.input), "the input")
 
 
 def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     """The flags' values. One that was not given is None."""
-    args = _parser().parse_args(argv)
+    args = _parser().parse(sys.argv[1:] if argv is None else argv)
+    if args.input_shape is not None:
+        args.input_shape = parse_input_shapes(args.input_shape)
     if not (args.version or args.list_fusions):
         args.input_format = format_of(args.input, args.input_format, is_input=True)
         args.output_format = format_of(args.output, args.output_format)

@@ -55,10 +55,8 @@ class Checks:
             )
         )
 
-    def compare_onnx_files(self, written: Path) -> None:
-        self._conclude(
-            numerics.check_onnx_files(self.args.input, written, self.before, self.settings)
-        )
+    def compare_onnx_files(self, original: Path, written: Path) -> None:
+        self._conclude(numerics.check_onnx_files(original, written, self.before, self.settings))
 
     def _conclude(self, outcome: numerics.Outcome) -> None:
         tell(*outcome.lines)

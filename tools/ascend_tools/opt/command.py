@@ -8,25 +8,31 @@ import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from xdsl.dialects.builtin import ModuleOp
 
 from ascend_dialect import AscendError, verify
 from ascend_dialect.graph import fix_input_shapes
+from ascend_dialect.names import REASON, read_name
+from ascend_dialect.ops import OpaqueOp
 from ascend_tools import files, mlir
 from ascend_tools.diagnostics import Diagnostic, UsageError, tell
+from ascend_tools.input import as_file, input_name, read_text
 from ascend_tools.opt.arguments import parse_arguments
 from ascend_tools.opt.steps import Record, plan_steps
 from ascend_tools.output import STANDARD_STREAM
 
 _MARKER = re.compile(rf"^[ \t]*{mlir.SPLIT_MARKER}[ \t]*$", re.MULTILINE)
+_BINARY = ("onnx", "air")
 _ONLY_COMMENTS = re.compile(r"(?:\s++|//[^\n]*+)*+")
 
 
 class _Command:
     def __init__(self, args: Namespace) -> None:
         self.args = args
+        self.source: Path = args.input
         self.context = None
         if args.input_format == "mlir" or args.passes:
             self.context = mlir.new_context(bool(args.allow_unregistered_dialect))
@@ -48,8 +54,10 @@ class _Command:
             status = self.run_parts()
         else:
             with self.timed("read"):
+                if args.input_format != "mlir":
+                    self.source = as_file(args.input)  # The check of an ONNX file reads it again.
                 module = files.read_graph(
-                    args.input,
+                    self.source,
                     args.input_format,
                     args.input_shape,
                     onnx_opset=args.onnx_opset,
@@ -65,7 +73,7 @@ class _Command:
 
     def run_parts(self) -> int:
         """Go on past a part that fails. Then only standard output gets the others."""
-        text, name = mlir.read_text(self.args.input)
+        text, name = read_text(self.args.input), input_name(self.args.input)
         modules: list[ModuleOp] = []
         has_failed, line = False, 1
         for part in _MARKER.split(text) if self.args.split_input_file else [text]:
@@ -100,6 +108,8 @@ class _Command:
         before = module
         if self.steps and (args.check_numerics or args.stats or args.report):
             before = module.clone()
+        if args.remarks:
+            self.explain_opaque_ops(module)
         for step in self.steps:
             with self.timed(step.name):
                 step.run(module, record)
@@ -119,9 +129,15 @@ class _Command:
             with self.timed("check numerics"):
                 checks.compare_graphs(module, self.steps)
             if args.input_format == "onnx":
-                self.check_onnx = checks.compare_onnx_files
+                self.check_onnx = partial(checks.compare_onnx_files, self.source)
         self.write_reports(before, module, record)
         return module
+
+    def explain_opaque_ops(self, module: ModuleOp) -> None:
+        """A front end notes why a node of a type that we model did not become a typed op."""
+        for op in module.walk():
+            if isinstance(op, OpaqueOp) and (why := read_name(op.attributes.get(REASON))):
+                self.emit(Diagnostic.at(op.location, "remark", f"{op.op_type} stays opaque: {why}"))
 
     def remark(self, record: Record) -> None:
         for kind, fusion, message, location, *_ in record.log.remarks if record.log else ():
@@ -153,7 +169,9 @@ class _Command:
         args = self.args
         with self.timed("write"):
             if args.output_format == "mlir":
-                mlir.write(modules, args.output, self.style)
+                if absent := mlir.write(modules, args.output, self.style):
+                    reason = f"{absent} of its weights were printed as references to no file"
+                    tell(Diagnostic("warning", f"{args.output} cannot be run: {reason}"))
             else:
                 files.write_graph(
                     modules[0],
@@ -183,6 +201,8 @@ def run(argv: Sequence[str] | None) -> int:
         list_fusions(args)
     elif argv is None and len(sys.argv) == 1 and sys.stdin.isatty():
         raise UsageError("there is no input; see ascend-opt --help")
+    elif args.output == STANDARD_STREAM and args.output_format in _BINARY and sys.stdout.isatty():
+        raise UsageError(f"the format {args.output_format} is not text; name a file with -o")
     else:
         return _Command(args).run()
     return 0
