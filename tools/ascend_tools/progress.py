@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+_DELAY = 1
+
 
 @contextmanager
 def progress(title: str, total: int, unit: str) -> Iterator[Callable[[int], object]]:
@@ -13,5 +15,7 @@ def progress(title: str, total: int, unit: str) -> Iterator[Callable[[int], obje
         return
     from tqdm import tqdm
 
-    with tqdm(desc=title, total=total, unit=unit, unit_scale=True, delay=1, leave=False) as bar:
+    with tqdm(
+        desc=title, total=total, unit=unit, unit_scale=True, delay=_DELAY, leave=False
+    ) as bar:
         yield bar.update

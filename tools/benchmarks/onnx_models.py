@@ -41,6 +41,8 @@ def ascend_opt(*args: object) -> None:
 
 
 def _load(path: Path) -> onnx.ModelProto:
+    if path.suffix == ".onnxtxt":
+        return onnx.parser.parse_model(path.read_text("utf-8"))
     return onnx.load(path, load_external_data=False)
 
 

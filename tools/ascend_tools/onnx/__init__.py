@@ -8,7 +8,8 @@ except ImportError as error:
     raise AscendError("ONNX files need the 'onnx' extra: pip install 'ascend-opt[onnx]'") from error
 
 from ascend_tools.onnx.exporter import size_of, write
+from ascend_tools.onnx.header import data_files
 from ascend_tools.onnx.importer import read
 from ascend_tools.onnx.runtime import evaluator, runner
 
-__all__ = ["evaluator", "read", "runner", "size_of", "write"]
+__all__ = ["data_files", "evaluator", "read", "runner", "size_of", "write"]

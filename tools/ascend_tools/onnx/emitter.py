@@ -130,7 +130,7 @@ class Emitter:
         if value.dtype in allowed or value.dtype is OPAQUE:
             return value
         for carrier in _CARRIERS:
-            if carrier in allowed and carrier.holds(value.dtype) and op_type != "Cast":
+            if carrier in allowed and carrier.holds(value.dtype) and self.has("Cast", value.dtype):
                 return self.cast(value, carrier)
         raise AscendError(f"opset {self.opset} has no {op_type} for {value.dtype}")
 

@@ -43,18 +43,20 @@ def _conv(
     return e.transpose(e.cast(y, op.requested.dtype), permutation("NCHW", axes))
 
 
-def _floored_pads(op: ops.PoolOp) -> list[int] | None:
-    """Pads that give the same windows without `ceil_mode`, if the image's size is static."""
+def _floored_pads(op: ops.PoolOp) -> tuple[list[int] | None, bool]:
+    """Pads that give the same windows without `ceil_mode`, if the image's size is static, and
+    whether a last window is dropped because it would start beyond the image."""
     x = tensor_of(op.x)
-    axes, pads = x.layout.axes(4), list(op.pads)
+    axes, pads, drops = x.layout.axes(4), list(op.pads), False
     window, strides = op.height_width("ksize", axes), op.height_width("strides", axes)
     before, after = op.image(x), op.slide(x, window, ceil=True)
     for index, axis in enumerate("HW"):
         reach = (after[axis] - 1) * strides[index] + window[index] - before[axis] - pads[2 * index]
         if not isinstance(reach, int):
-            return None
+            return None, False
+        drops |= reach < pads[2 * index + 1]
         pads[2 * index + 1] = max(reach, 0)
-    return pads
+    return pads, drops
 
 
 @rule(ops.MaxPoolV3Op, ops.AvgPoolV2Op)
@@ -63,12 +65,12 @@ def _pool(e: Emitter, op: ops.PoolOp, x: Value) -> Value:
     counts_pads = isinstance(op, ops.AvgPoolV2Op) and not op.exclusive
     if ceil_mode and e.opset < 22:
         # These opsets lack ceil_mode, or keep a last window that starts in the padding.
-        floored = _floored_pads(op)
+        floored, drops = _floored_pads(op)
         grows = floored is None or any(new > old for new, old in zip(floored, pads))
         if counts_pads and grows and e.opset < 19:
             raise AscendError("ceil_mode with padding that counts needs opset 19")
         if floored is not None and not (counts_pads and grows):
-            if e.opset < 10 or any(new < old for new, old in zip(floored, pads)):
+            if e.opset < 10 or drops:
                 pads, ceil_mode = floored, False
         elif e.opset < 10:
             raise AscendError("ceil_mode on an image of dynamic size needs opset 10")

@@ -22,7 +22,7 @@ from ascend_tools.onnx import (  # noqa: F401
     export_reductions,
     opaque,
 )
-from ascend_tools.onnx.emitter import RULES, Emitter, Node, Value, value_for
+from ascend_tools.onnx.emitter import RULES, Emitter, Value, value_for
 from ascend_tools.onnx.export_opaque import emit_opaque
 from ascend_tools.onnx.header import Header, data_files, domain_of
 from ascend_tools.onnx.interface import describe_interface
@@ -156,9 +156,7 @@ class _Exporter:
         if self.ports.setdefault(name, value) is not value:
             raise AscendError(f"two different values are called '{name}'", self.func)
         if self.names.get(value, name) != name:
-            copy = Value(value.dtype)
-            self.emitter.nodes.append(Node("Identity", [value], [copy], {}))
-            value = copy
+            value = self.emitter("Identity", value)
         if value not in self.names:
             self._define(value, name)
 

@@ -4,6 +4,7 @@ from onnx import GraphProto, TypeProto, ValueInfoProto
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
 
+from ascend_dialect.dims import Dim
 from ascend_dialect.errors import AscendError
 from ascend_dialect.facts import Facts
 from ascend_dialect.names import Port, input_ports, output_ports
@@ -48,6 +49,7 @@ def describe_interface(
 ) -> tuple[list[ValueInfoProto], list[ValueInfoProto]]:
     known = {each.name: each for each in declared.input}
     inputs: list[ValueInfoProto] = []
+    names: dict[Dim, str] = {}
     is_resized = False
     for port, argument in zip(input_ports(func), func.args):
         type, old = export_type(argument.type), known.get(port.name)
@@ -55,9 +57,13 @@ def describe_interface(
         if old and shape_of(inputs[-1].type) != shape_of(type):  # It was made dynamic in text.
             inputs[-1].type.CopyFrom(_from_port(port, type).type)
         is_resized |= old is not None and inputs[-1] != old
+        names.update(zip(facts(argument).shape or (), port.dims))
     known = {each.name: each for each in declared.output}
     outputs: list[ValueInfoProto] = []
     for port, result in zip(output_ports(func), results):
-        type, old = export_type(result.type, facts(result)), known.get(port.name)
+        tensor, old = facts(result), known.get(port.name)
+        type = export_type(result.type, tensor)
+        if not port.dims:
+            port = port._replace(dims=tuple(names.get(dim, "") for dim in tensor.shape or ()))
         outputs.append(_merged(old, port, type, is_resized) if old else _from_port(port, type))
     return inputs, outputs
