@@ -22,7 +22,7 @@ from ascend_passes.matching import (
 )
 
 Linear = ops.ConvolutionOp | ops.ProductOp
-_Op = TypeVar("_Op", ops.ConvolutionOp, ops.ProductOp)
+_Op = TypeVar("_Op", ops.ConvolutionOp, ops.ProductOp, ops.BNInferOp)
 
 
 def either_order(op: ops.BinaryOp, kind: type[_Op]) -> Iterator[tuple[_Op, SSAValue]]:
@@ -32,16 +32,18 @@ def either_order(op: ops.BinaryOp, kind: type[_Op]) -> Iterator[tuple[_Op, SSAVa
             yield linear, other
 
 
-def channel_axis(op: Linear) -> int:
+def _channel_axis(op: Linear | ops.BNInferOp) -> int:
     """The result's axis of output channels, counted from the end."""
     if isinstance(op, ops.ProductOp):
         return -1
-    return tensor_of(op.y).layout.axes(4).index("C") - 4
+    result = tensor_of(op.y)
+    axes = result.layout.axes(result.rank or 4)
+    return axes.index("C") - len(axes)
 
 
-def is_per_channel(op: Linear, other: Tensor) -> bool:
+def _is_per_channel(op: Linear | ops.BNInferOp, other: Tensor) -> bool:
     """Whether `other` varies along the channels alone, and does not widen the result."""
-    result, axis = tensor_of(op.y).shape, channel_axis(op)
+    result, axis = tensor_of(op.y).shape, _channel_axis(op)
     if result is None or other.shape is None or len(other.shape) > len(result):
         return False
     return all(
@@ -50,13 +52,14 @@ def is_per_channel(op: Linear, other: Tensor) -> bool:
     )
 
 
-def per_channel(op: Linear, value: SSAValue, what: str) -> Array:
+def _per_channel(op: Linear | ops.BNInferOp, value: SSAValue, what: str) -> Array:
     """The constant `value` as a list of one entry, or of one for each channel."""
-    require(is_per_channel(op, tensor_of(value)), f"{what} is not one value for each channel")
+    require(_is_per_channel(op, tensor_of(value)), f"{what} is not one value for each channel")
     return constant(value, what).astype("float64").reshape(-1)
 
 
-def _rounded(exact: Array, dtype: DType) -> Array:
+def rounded(exact: Array, dtype: DType) -> Array:
+    """New weights in `dtype`, which must be able to hold them."""
     import numpy as np
 
     largest = float(np.abs(exact).max(initial=0))
@@ -78,7 +81,7 @@ def fold(op: Linear, scale: Array | None, offset: Array | None, build: Builder) 
         "it does not compute in one float type",
     )
     require_sole_use(op.y, f"the result of {op.name}")
-    channels = known(result.shape, "the rank is unknown")[channel_axis(op)]
+    channels = known(result.shape, "the rank is unknown")[_channel_axis(op)]
     require(isinstance(channels, int), "the number of channels is dynamic")
     total = None if bias is None else constant(bias, "the bias").astype(np.float64)
     with np.errstate(all="ignore"):
@@ -93,7 +96,7 @@ def fold(op: Linear, scale: Array | None, offset: Array | None, build: Builder) 
             scaled = array.astype(wide, copy=False) * scale.astype(wide).reshape(
                 -1, *[1] * (-1 - axis)
             )
-            weights = build.const(_rounded(scaled, tensor.dtype), tensor.layout)
+            weights = build.const(rounded(scaled, tensor.dtype), tensor.layout)
             total = None if total is None else total * scale
         if offset is not None:
             total = offset + (np.zeros(int(channels)) if total is None else total)  # pyright: ignore
@@ -119,13 +122,20 @@ def fold_batch_norm(linear: Linear, norm: ops.BNInferOp, build: Builder) -> SSAV
     return fold(linear, scale, offset, build)
 
 
-def fold_binary(op: ops.BinaryOp, linear: Linear, other: SSAValue, build: Builder) -> SSAValue:
-    """Fold an add, sub, mul or div of `linear` and the constant `other`."""
+def scale_or_offset(
+    op: ops.BinaryOp, source: Linear | ops.BNInferOp, other: SSAValue
+) -> tuple[Array, None] | tuple[None, Array]:
+    """An add, sub, mul or div of `source` and the constant `other`, for each channel."""
     require_plain(op)
-    require(tensor_of(op.y).layout == tensor_of(linear.y).layout, "the format would change")
+    require(tensor_of(op.y).layout == tensor_of(source.y).layout, "the format would change")
     if isinstance(op, ops.AddOp | ops.SubOp):
-        offset = per_channel(linear, other, "the addend")
-        return fold(linear, None, offset if isinstance(op, ops.AddOp) else -offset, build)
-    scale = per_channel(linear, other, "the factor")
+        offset = _per_channel(source, other, "the addend")
+        return None, offset if isinstance(op, ops.AddOp) else -offset
+    scale = _per_channel(source, other, "the factor")
     require(isinstance(op, ops.MulOp) or (abs(scale) > 1e-300).all(), "the divisor holds a zero")
-    return fold(linear, scale if isinstance(op, ops.MulOp) else 1 / scale, None, build)
+    return scale if isinstance(op, ops.MulOp) else 1 / scale, None
+
+
+def fold_binary(op: ops.BinaryOp, linear: Linear, other: SSAValue, build: Builder) -> SSAValue:
+    scale, offset = scale_or_offset(op, linear, other)
+    return fold(linear, scale, offset, build)

@@ -4,6 +4,7 @@ from ascend_passes.fusion import Fusion
 from ascend_passes.fusions import (
     activations,
     ascend_950,
+    batch_norm,
     conversions,
     convolution,
     float_status,
@@ -56,6 +57,7 @@ FUSIONS: tuple[type[Fusion], ...] = (
     convolution.ConvBias,
     convolution.ConvScale,
     convolution.PadConv,
+    batch_norm.BatchNormScale,
     matmul.MatMulBias,
     matmul.MatMulScale,
     matmul.TransposeIntoMatMul,

@@ -49,14 +49,25 @@ class MatMulScale(Fusion):
 
     def rewrite(self, op: ops.BinaryOp | ops.BNInferOp, build: Builder) -> SSAValue | None:
         if isinstance(op, ops.BNInferOp):
-            if not (product := producer(op.x, ops.ProductOp)):
-                return None
-            require(tensor_of(op.x).rank == 2, "the channels are not the product's columns")
-            return fold_batch_norm(product, op, build)
+            return self._batch_norm(op, build)
         for product, other in either_order(op, ops.ProductOp):
             if is_constant(other) and is_constant(product.x2):
                 return fold_binary(op, product, other, build)
         return None
+
+    def _batch_norm(self, op: ops.BNInferOp, build: Builder) -> SSAValue | None:
+        rows = producer(op.x, ops.ViewOp)  # A batch of matrices is flattened first.
+        if not (product := producer(rows.x if rows else op.x, ops.ProductOp)):
+            return None
+        shape, columns = build.tensor(op.x).shape or (), (build.tensor(product.y).shape or ())[-1:]
+        require(
+            len(shape) == 2 and shape[1:] == columns, "the channels are not the product's columns"
+        )
+        if not rows:
+            return fold_batch_norm(product, op, build)
+        require_sole_use(rows.y, "the flattened product")
+        folded = fold_batch_norm(product, op, build)
+        return build(type(rows)(folded, *rows.operands[1:], **rows.properties))
 
 
 class TransposeIntoMatMul(Fusion):

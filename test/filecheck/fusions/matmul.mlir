@@ -271,3 +271,39 @@ func.func @reshape_splits_the_columns(%x: tensor<2x2x3xf32>) -> tensor<4x2x2xf32
   %5 = ascend.reshape %3, %4 : tensor<4x2x2xf32>
   func.return %5 : tensor<4x2x2xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @batch_norm_of_flattened_rows(
+// CHECK-NEXT: %0 = ascend.const dense<[[5.000000e-01, 2.52982211], [1.500000e+00, 5.05964422]]> : tensor<2x2xf32>
+// CHECK-NEXT: %1 = ascend.const dense<[2.500000e-01, -0.529822111]> : tensor<2xf32>
+// CHECK-NEXT: %2 = ascend.batch_mat_mul_v2 %x, %0, %1 : tensor<3x2x2xf32>
+// CHECK-NEXT: %y = ascend.flatten %2 {axis = 2} : tensor<6x2xf32>
+// CHECK-NEXT: func.return %y : tensor<6x2xf32>
+func.func @batch_norm_of_flattened_rows(%x: tensor<3x2x2xf32>) -> tensor<6x2xf32> {
+  %w = ascend.const dense<[[1.0, 2.0], [3.0, 4.0]]> : tensor<2x2xf32>
+  %product = ascend.batch_mat_mul_v2 %x, %w : tensor<3x2x2xf32>
+  %rows = ascend.flatten %product {axis = 2} : tensor<6x2xf32>
+  %p = ascend.const dense<[0.5, 2.0]> : tensor<2xf32>
+  %y = ascend.bn_infer %rows, %p, %p, %p, %p {epsilon = 0.5} : tensor<6x2xf32>
+  func.return %y : tensor<6x2xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @batch_norm_of_other_rows(
+// CHECK-NEXT: %w = ascend.const dense<[[1.000000e+00, 2.000000e+00], [3.000000e+00, 4.000000e+00]]> : tensor<2x2xf32>
+// CHECK-NEXT: %product = ascend.batch_mat_mul_v2 %x, %w : tensor<3x2x2xf32>
+// CHECK-NEXT: %rows = ascend.flatten %product : tensor<3x4xf32>
+// CHECK-NEXT: %p = ascend.const dense<[5.000000e-01, 2.000000e+00, 1.000000e+00, 4.000000e+00]> : tensor<4xf32>
+// CHECK-NEXT: %y = ascend.bn_infer %rows, %p, %p, %p, %p {epsilon = 5.000000e-01} : tensor<3x4xf32>
+// CHECK-NEXT: func.return %y : tensor<3x4xf32>
+// WHY: MatMulScaleFusionPass declined: the channels are not the product's columns
+func.func @batch_norm_of_other_rows(%x: tensor<3x2x2xf32>) -> tensor<3x4xf32> {
+  %w = ascend.const dense<[[1.0, 2.0], [3.0, 4.0]]> : tensor<2x2xf32>
+  %product = ascend.batch_mat_mul_v2 %x, %w : tensor<3x2x2xf32>
+  %rows = ascend.flatten %product {axis = 1} : tensor<3x4xf32>
+  %p = ascend.const dense<[0.5, 2.0, 1.0, 4.0]> : tensor<4xf32>
+  %y = ascend.bn_infer %rows, %p, %p, %p, %p {epsilon = 0.5} : tensor<3x4xf32>
+  func.return %y : tensor<3x4xf32>
+}
