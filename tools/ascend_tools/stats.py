@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp, ReturnOp
@@ -13,10 +13,9 @@ from xdsl.ir import Operation
 
 from ascend_dialect.ops import ConstOp, OpaqueOp
 from ascend_dialect.targets import Target
+from ascend_passes.layouts import Conversion, LayoutLog, conversions_in, likely_fallbacks
+from ascend_passes.layouts.forms import NOMINAL_SIZE
 from ascend_passes.log import Log
-
-if TYPE_CHECKING:
-    from ascend_passes.layouts import Conversion, LayoutLog
 
 MAX_TEXT = 300
 
@@ -46,19 +45,16 @@ class Census(NamedTuple):
 
     @staticmethod
     def of(module: ModuleOp) -> Census:
-        from ascend_passes.layouts import conversions_in
-
         ops = Counter(kind_of(op) for op in module.walk() if is_computation(op))
         return Census(ops, conversions_in(module))
 
     @property
     def bytes(self) -> int:
-        """What the conversions of static size move."""
-        return sum(conversion.bytes or 0 for conversion in self.conversions)
+        return sum(conversion.bytes for conversion in self.conversions)
 
     @property
-    def dynamic(self) -> int:
-        return sum(conversion.bytes is None for conversion in self.conversions)
+    def is_dynamic(self) -> bool:
+        return any(conversion.is_dynamic for conversion in self.conversions)
 
 
 @dataclass(frozen=True)
@@ -78,8 +74,6 @@ class Totals:
         layouts: LayoutLog | None,
         target: Target | None,
     ) -> Totals:
-        from ascend_passes.layouts import likely_fallbacks
-
         fallbacks, unknown = None, ()
         if layouts is not None:
             fallbacks, unknown = layouts.fallbacks, layouts.unknown
@@ -131,12 +125,11 @@ def format_stats(
         parts.append(_table(("fusion", "rewrites", "near misses"), [*totals.fusion_rows(), total]))
     total = ("total, without constants", old.ops.total(), new.ops.total())
     parts.append(_table(("op", "before", "after"), [*totals.op_rows(), total]))
+    proviso = f", if each ? is {NOMINAL_SIZE}" * (old.is_dynamic or new.is_dynamic)
     rows = [
         ("count", len(old.conversions), len(new.conversions)),
-        ("bytes moved", old.bytes, new.bytes),
+        (f"bytes moved{proviso}", old.bytes, new.bytes),
     ]
-    if old.dynamic or new.dynamic:
-        rows.append(("of dynamic size, not in the bytes", old.dynamic, new.dynamic))
     parts.append(_table(("conversions", "before", "after"), rows))
     if totals.fallbacks is not None:
         parts.append(

@@ -37,7 +37,7 @@ class Cost(NamedTuple):
         verify(module)
         found = conversions_in(module)
         kinds = [type(conversion.op) for conversion in found]
-        size = sum(conversion.nominal_bytes for conversion in found)
+        size = sum(conversion.bytes for conversion in found)
         return Cost(size, kinds.count(ops.CastOp), kinds.count(ops.TransDataOp))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Operation
+from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.constants import stored_size
@@ -17,23 +17,37 @@ from ascend_passes.fusions.trans_op import is_layout_transpose
 from ascend_passes.layouts.forms import nominal_shape
 from ascend_passes.layouts.kernels import FORMAT_BOUND
 from ascend_passes.layouts.weights import Weights
-from ascend_passes.rewrite import producers
 
 _CAUSES_EACH_SIDE = 3
 
 
 class Conversion(NamedTuple):
     op: Operation
-    bytes: int | None
-    """Read and written, with padding. None if a dimension is dynamic."""
+    bytes: int
+    """Read and written, with padding. A dynamic dimension counts as 16."""
+    is_dynamic: bool
     forced_by: list[Operation]
-    """The nearest ops above and below that need the dtype or format on their side."""
-    nominal_bytes: int
-    """`bytes`, with each dynamic dimension at its nominal size."""
+    """The nearest ops above and below that need the dtype or format on their side.
+
+    The function stands for its inputs, and its return for its outputs.
+    """
 
 
 def _is_conversion(op: Operation) -> bool:
     return isinstance(op, ops.CastOp | ops.TransDataOp) or is_layout_transpose(op)
+
+
+def _is_blocked(op: Operation) -> bool:
+    return any(tensor_of(y).layout.is_blocked for y in op.results)
+
+
+def _repacks(y: SSAValue) -> bool:
+    """Whether `y` leaves its format only to come back, which clears its padding."""
+    steps = [y]
+    for _ in range(2):
+        users = (use.operation for x in steps for use in x.uses)
+        steps = [user.y for user in users if isinstance(user, ops.TransDataOp)]
+    return any(x.type == y.type for x in steps)
 
 
 def _follows(op: Operation) -> bool:
@@ -41,42 +55,59 @@ def _follows(op: Operation) -> bool:
     if _is_conversion(op) or isinstance(op, ops.DependOp):
         return True
     is_free = isinstance(op, ops.TypedOp) and not isinstance(op, FORMAT_BOUND)
-    return is_free and tensor_of(op.results[0]).layout.is_blocked
+    return is_free and _is_blocked(op) and not _repacks(op.results[0])
 
 
 def _causes(
-    graph: Iterable[Operation], neighbours: Callable[[Operation], Iterable[Operation]]
+    graph: Iterable[Operation],
+    neighbours: Callable[[Operation], Iterable[Operation]],
+    takes_any_format: Callable[[Operation], bool],
 ) -> dict[Operation, list[Operation]]:
     """For each op, itself or, if it only follows, the first ops beyond it that do not."""
     causes: dict[Operation, list[Operation]] = {}
     for op in graph:
-        causes[op] = [op]
+        beyond = (cause for other in neighbours(op) for cause in causes.get(other, [other]))
+        found = [op]
         if _follows(op):
-            found = (cause for other in neighbours(op) for cause in causes.get(other, ()))
-            causes[op] = list(dict.fromkeys(found))[:_CAUSES_EACH_SIDE]
+            found = list(beyond)
+        elif takes_any_format(op) and not _is_blocked(op):
+            found = [cause for cause in beyond if not _is_blocked(cause)] or found
+        causes[op] = list(dict.fromkeys(found))[:_CAUSES_EACH_SIDE]
     return causes
 
 
 def conversions_in(module: ModuleOp) -> list[Conversion]:
     """The casts, trans_datas and layout transposes that are not of weights, the largest first."""
     weights, facts = Weights(module.walk()), Facts()
-    graph = [op for op in module.walk() if isinstance(op, ops.AscendOp) and op not in weights.ops]
-    place: dict[Operation, int] = {op: index for index, op in enumerate(graph)}
+    place = {op: index for index, op in enumerate(module.walk())}
+    graph = [op for op in place if isinstance(op, ops.AscendOp) and op not in weights.ops]
+
+    def writers(op: Operation) -> Iterable[Operation]:
+        for x in op.operands[: 1 if isinstance(op, ops.DependOp) else None]:
+            writer = x.block.parent_op() if isinstance(x, BlockArgument) else x.owner
+            if isinstance(writer, Operation) and x not in weights:
+                yield writer
 
     def readers(op: Operation) -> list[Operation]:
-        users = {use.operation for use in op.results[0].uses if not is_ordering(use)}
-        found = (user for user in users if user in place and not isinstance(user, ops.ShapeOp))
-        return sorted(found, key=place.__getitem__)
+        users = {use.operation for y in op.results for use in y.uses if not is_ordering(use)}
+        return sorted((x for x in users if not isinstance(x, ops.ShapeOp)), key=place.__getitem__)
 
-    above = _causes(
-        graph, lambda op: producers(op.operands[: 1 if isinstance(op, ops.DependOp) else None])
-    )
-    below = _causes(reversed(graph), readers)
+    def is_pointwise(op: Operation) -> bool:
+        if not isinstance(op, ops.ElementwiseOp):
+            return False
+        shape = facts(op.y).shape
+        return all(x in weights or facts(x).shape == shape for x in op.operands)
+
+    # An elementwise op is seldom the reason for a format, but it is for its dtype.
+    sides = {
+        is_cast: (_causes(graph, writers, skip), _causes(reversed(graph), readers, skip))
+        for is_cast, skip in ((True, lambda _: False), (False, is_pointwise))
+    }
     found: list[Conversion] = []
     for op in filter(_is_conversion, graph):
-        ends = op.operands[0], op.results[0]
-        sizes = (facts(end) for end in ends)
-        nominal = sum(stored_size(x.with_shape(nominal_shape(x))) for x in sizes)
-        is_static = all(facts(end).static_shape is not None for end in ends)
-        found.append(Conversion(op, nominal if is_static else None, above[op] + below[op], nominal))
-    return sorted(found, key=lambda conversion: -conversion.nominal_bytes)
+        ends = facts(op.operands[0]), facts(op.results[0])
+        size = sum(stored_size(end.with_shape(nominal_shape(end))) for end in ends)
+        is_dynamic = any(end.static_shape is None for end in ends)
+        above, below = sides[isinstance(op, ops.CastOp)]
+        found.append(Conversion(op, size, is_dynamic, above[op] + below[op]))
+    return sorted(found, key=lambda conversion: -conversion.bytes)

@@ -93,6 +93,12 @@ def _layout(format: str, value: SSAValue, c0: int, groups: int, is_free: bool) -
     return Layout(format, own.axes(rank), c0, groups if format == "FRACTAL_Z" else 1)
 
 
+def is_parameter(op: Operation, index: int) -> bool:
+    """Whether an operand is a bias or one of batch norm's vectors, which a kernel may widen."""
+    first = 2 if isinstance(op, ops.ConvolutionOp | ops.ProductOp) else 1
+    return isinstance(op, FORMAT_BOUND) and first <= index < len(op.operands)
+
+
 def kernel_choices(
     op: Operation, dtypes: Dtypes, target: Target, weights: Weights
 ) -> Iterator[Choice]:
@@ -100,12 +106,11 @@ def kernel_choices(
     rows = table(op, target)
     is_convolution = isinstance(op, ops.ConvolutionOp)
     is_cube = is_convolution or isinstance(op, ops.ProductOp)
-    parameters = range(2 if is_cube else 1, len(op.operands))
     groups = op.groups if isinstance(op, ops.ConvolutionOp) else 1
     for row in rows:
         forms: list[Form] = []
         for index, (value, (dtype, format)) in enumerate(zip(values_of(op), _cells(op, row))):
-            if index in parameters:  # They stay plain, and may be widened.
+            if is_parameter(op, index):
                 layout, fits = origin(value), dtype.holds(dtypes[index])
             else:
                 is_free = is_convolution and index == 1 and value in weights

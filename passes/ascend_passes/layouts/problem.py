@@ -29,6 +29,7 @@ from ascend_passes.layouts.kernels import (
     FORMAT_BOUND,
     Dtypes,
     has_kernel,
+    is_parameter,
     kernel_choices,
     values_of,
 )
@@ -79,9 +80,12 @@ def _only_relays(op: Operation, dtypes: Dtypes) -> bool:
     A route casts once at most, so a cast whose result may be converted again has to stay.
     """
     if isinstance(op, ops.CastOp):
-        users = [use.operation for use in op.y.uses]
-        is_last = not any(isinstance(x, ops.CastOp | ops.TransDataOp | ops.DependOp) for x in users)
-        return dtypes[0] is dtypes[1] or (bool(users) and is_last)
+        again = [
+            isinstance(use.operation, ops.CastOp | ops.TransDataOp | ops.DependOp)
+            or is_parameter(use.operation, use.index)
+            for use in op.y.uses
+        ]
+        return dtypes[0] is dtypes[1] or (bool(again) and not any(again))
     if not isinstance(op, ops.TransDataOp):
         return False
     x, y = tensor_of(op.x), tensor_of(op.y)

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, tostring
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.dialects.func import ReturnOp
-from xdsl.ir import BlockArgument, Operation
+from xdsl.dialects.func import FuncOp, ReturnOp
+from xdsl.ir import Operation
 
 from ascend_dialect.targets import Target
+from ascend_passes.layouts import Conversion, LayoutLog
+from ascend_passes.layouts.forms import NOMINAL_SIZE
 from ascend_passes.log import Log, Remark
 from ascend_passes.pipeline import find_fusion
 from ascend_tools.output import replacing
@@ -31,18 +32,15 @@ from ascend_tools.report.parts import (
     cut_note,
     findings,
     grouped,
+    moved,
     pair,
     places,
     section,
-    short_size,
     some,
     value_chip,
 )
 from ascend_tools.report.views import Graph, Graphs
 from ascend_tools.stats import Census, Totals, kind_of, printable
-
-if TYPE_CHECKING:
-    from ascend_passes.layouts import Conversion, LayoutLog
 
 MAX_WHOLE_GRAPH = 250
 """Ops, without constants, in a graph that is drawn whole."""
@@ -52,6 +50,7 @@ class _Page:
     def __init__(self, totals: Totals, graphs: Graphs) -> None:
         self.totals = totals
         self.graphs = graphs
+        self.is_small = max(totals.before.ops.total(), totals.after.ops.total()) <= MAX_WHOLE_GRAPH
         self.remarks = {
             kind: [remark for remark in totals.log.remarks if remark.kind == kind]
             for kind in ("fused", "missed", "warning")
@@ -63,10 +62,6 @@ class _Page:
 
         def change(measure: Callable[[Census], Content]) -> Content:
             return h("small", measure(old), " → "), measure(new)
-
-        def moved(census: Census) -> Content:
-            size = short_size(census.bytes) + "+" * bool(census.dynamic)
-            return h("span", size, title=f"{census.bytes:,} bytes")
 
         fallbacks = "–" if totals.fallbacks is None else len(totals.fallbacks)
         cards = [
@@ -87,8 +82,9 @@ class _Page:
             for value in (node.results if isinstance(node, Operation) else [node])
         }
         legend = joined(" ", (chip(format, format) for format in FORMATS if format in used))
-        lead = "Colour is the format of a result: ", legend, ". Conversions have a dashed border."
-        if max(self.totals.before.ops.total(), self.totals.after.ops.total()) <= MAX_WHOLE_GRAPH:
+        key = ". Conversions have a dashed border, and a finding's own ops a thick one."
+        lead = "Colour is the format of a result: ", legend, key
+        if self.is_small:
             return section("graph", "Graph", lead, pair(*self.graphs.whole()))
         note = (
             f"A graph of more than {MAX_WHOLE_GRAPH} ops is not drawn whole. "
@@ -120,7 +116,7 @@ class _Page:
             "fusions",
             "Fusions",
             lead if log.fusions else "No fusion ran.",
-            findings(busy, describe, "No rewrites."),
+            findings(busy, describe, "No rewrites.", open_first=not self.is_small),
             (h("h3", "Warnings"), findings(warnings, self._reason, "")) if warnings else None,
         )
 
@@ -143,19 +139,18 @@ class _Page:
         census = self.totals.after
 
         def cause(op: Operation) -> Content:
+            if isinstance(op, FuncOp | ReturnOp):
+                return f"the graph's {'input' if isinstance(op, FuncOp) else 'output'}"
             place = place_of(op.location)
             return h("span", printable(kind_of(op)), (" ", code(place)) if place else None)
 
         def describe(conversion: Conversion) -> Finding:
-            op, size = conversion.op, conversion.bytes
+            op = conversion.op
             x, y = op.operands[0], op.results[0]
-            causes = ["the graph's input"] * isinstance(x, BlockArgument) + [
-                *map(cause, conversion.forced_by),
-                *["the graph's output"] * any(isinstance(u.operation, ReturnOp) for u in y.uses),
-            ]
+            causes = list(map(cause, conversion.forced_by))
             why = h("span.places", "Forced by ", joined(", ", causes)) if causes else None
             return Finding(
-                "dynamic" if size is None else h("span", short_size(size), title=f"{size:,} bytes"),
+                moved(conversion),
                 (h("strong", kind_of(op)), " ", value_chip(x), " → ", value_chip(y), why),
                 h("p", places([op])),
                 lambda: self.graphs.at_op(op),
@@ -164,12 +159,13 @@ class _Page:
         kinds = Counter(kind_of(conversion.op) for conversion in census.conversions).most_common()
         lead = [
             f"{', '.join(f'{count:,} {kind}' for kind, count in kinds)}. " if kinds else "",
-            f"They move {census.bytes:,} bytes in each run. " if census.bytes else "",
-            f"That leaves out {census.dynamic:,} of dynamic size; --input-shape fixes those. "
-            * bool(census.dynamic),
+            f"They move {'≈' * census.is_dynamic}{census.bytes:,} bytes in each run. "
+            * bool(kinds),
+            f"In sizes marked ≈, each dynamic dimension counts as {NOMINAL_SIZE}. "
+            * census.is_dynamic,
             "Bytes are a cost model, not a measurement on a device.",
         ]
-        rows = findings(census.conversions, describe, "None.")
+        rows = findings(census.conversions, describe, "None.", open_first=not self.is_small)
         return section("conversions", "Conversions left", lead, rows)
 
     def fallbacks(self) -> Element:
@@ -262,7 +258,10 @@ def write_report(
         arrowhead(),
         h("header", h("h1", printable(title)), h("p.lead", _subtitle(target, layouts))),
         page.cards(),
-        (h("p.warning", printable(note)) for note in (layouts.notes if layouts else ())),
+        (
+            h("p.warning", "Note: ", printable(note), ".")
+            for note in (layouts.notes if layouts else ())
+        ),
         (page.graph(), page.conversions(), page.fusions(), page.misses()),
         (page.fallbacks(), page.ops()),
     )

@@ -6,14 +6,16 @@ from xml.etree.ElementTree import Element
 
 from xdsl.ir import Operation, SSAValue
 
+from ascend_passes.layouts import Conversion
 from ascend_passes.log import Remark
 from ascend_tools.report.drawing import describe_value, draw, format_of, place_of
 from ascend_tools.report.markup import Content, code, h, joined
 from ascend_tools.report.views import View
+from ascend_tools.stats import Census
 
 MAX_ROWS = 200
-MAX_DRAWN_ROWS = 30
 MAX_PLACES = 8
+_UNFOLDED_ROWS = 10
 
 _T = TypeVar("_T")
 
@@ -26,11 +28,16 @@ class Finding(NamedTuple):
     views: Callable[[], tuple[View, View]]
 
 
-def short_size(count: int) -> str:
+def _short_size(count: int) -> str:
     for unit, scale in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
         if count >= scale:
             return f"{count / scale:,.1f} {unit}"
     return f"{count} B"
+
+
+def moved(item: Conversion | Census) -> Element:
+    size = "≈" * item.is_dynamic + _short_size(item.bytes)
+    return h("span", size, title=f"{item.bytes:,} bytes")
 
 
 def grouped(items: Iterable[_T], key: Callable[[_T], Hashable]) -> list[list[_T]]:
@@ -69,20 +76,26 @@ def cut_note(count: int) -> Content:
     return h("p.note", f"The first {MAX_ROWS} of {count:,} rows.") if count > MAX_ROWS else None
 
 
-def findings(items: Sequence[_T], describe: Callable[[_T], Finding], none: str) -> Content:
+def findings(
+    items: Sequence[_T], describe: Callable[[_T], Finding], none: str, open_first: bool = False
+) -> Content:
     if not items:
         return h("p.empty", none)
-    rows: list[Element] = []
-    for index, finding in enumerate(map(describe, items[:MAX_ROWS])):
-        summary = h("summary", h("b", finding.figure), h("span", finding.headline))
-        drawing = pair(*finding.views()) if index < MAX_DRAWN_ROWS else None
-        rows.append(h("details", summary, h("div.body", finding.detail, drawing)))
-    note = f"The first {MAX_DRAWN_ROWS} rows have a drawing."
-    return (
-        h("div.list", rows),
-        cut_note(len(items)),
-        h("p.note", note) if len(items) > MAX_DRAWN_ROWS else None,
-    )
+    rows = [
+        h(
+            "details",
+            h("summary", h("b", finding.figure), h("span", finding.headline)),
+            h("div.body", finding.detail, pair(*finding.views())),
+        )
+        for finding in map(describe, items[:MAX_ROWS])
+    ]
+    if open_first:
+        rows[0].set("open", "")
+    if len(rest := rows[_UNFOLDED_ROWS:]) > 2:
+        rows[_UNFOLDED_ROWS:] = [
+            h("details.rest", h("summary", h("span", len(rest), " more")), rest)
+        ]
+    return h("div.list", rows), cut_note(len(items))
 
 
 def chip(format: str, text: str) -> Element:
