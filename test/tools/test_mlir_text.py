@@ -88,6 +88,8 @@ REFUSED = [
     (constant('dense<"0x00"> : tensor<1000000x1000000xi8>'), "above the limit of 256 MiB"),
     (constant(f"dense<{'9' * 5000}> : tensor<i64>"), "above the limit of 1000 digits"),
     (constant("dense<1> : tensor<i99999999999>"), "an integer type has 1 to 1024 bits"),
+    (constant("dense<1> : tensor<?xi8>"), "2:32: a dense literal needs a static shape"),
+    (constant("dense<1> : i8"), "a dense literal needs a tensor type"),
     (constant("dense<1e-5> : tensor<f32>"), "a float needs a decimal point"),
     (constant("dense_resource<a> : tensor<f32>"), "dense_resource is not supported"),
     (constant("dense<" + "[" * 5000), "nesting is above the limit of 64 levels"),

@@ -244,6 +244,11 @@ def test_a_read_only_output_is_left(run, monkeypatch):
     assert Path("in.mlir").read_text() == GRAPH
 
 
+def test_an_ambiguous_soc_version_is_pointed_out(run):
+    assert "Atlas A2 is 910b" in run("in.mlir --fusion-pipeline=Ascend910B").err
+    assert run("in.mlir --fusion-pipeline=Ascend910B4").err == ""
+
+
 def test_passes_add_up(run):
     lines = run("in.mlir -p cse -p dce --print-between-passes").err.splitlines()
     assert [line for line in lines if "//" in line] == ["// IR after cse", "// IR after dce"]

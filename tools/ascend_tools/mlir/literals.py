@@ -12,10 +12,15 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import (
     AnyFloat,
     BytesAttr,
+    ComplexType,
     DenseArrayBase,
     DenseIntOrFPElementsAttr,
+    IndexType,
     IntegerType,
     LocationAttr,
+    MemRefType,
+    TensorType,
+    VectorType,
     i1,
 )
 from xdsl.ir import Attribute, TypeAttribute
@@ -161,6 +166,17 @@ class LiteralParser(Parser):
         elif len(data) != size * count:
             self.raise_error(f"the literal has {len(data)} bytes, not {size * count}", start)
         return DenseIntOrFPElementsAttr(type, BytesAttr(data))
+
+    def _parse_dense_literal_type(self) -> Any:
+        """xDSL's builds a constraint anew for each literal, which takes a millisecond."""
+        start, type = self.pos, self.parse_type()
+        if not isinstance(type, TensorType | VectorType | MemRefType) or not isinstance(
+            type.element_type, IntegerType | IndexType | AnyFloat | ComplexType
+        ):
+            self.raise_error("a dense literal needs a tensor type that holds numbers", start)
+        if any(size < 0 for size in type.get_shape()):
+            self.raise_error("a dense literal needs a static shape", start)
+        return type
 
     def _pack(self, element: AttrParser._TensorLiteralElement, type: Any) -> bytes:
         try:

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ascend_dialect.errors import AscendError
-from ascend_dialect.targets import TARGETS, target_named
-from ascend_tools.diagnostics import UsageError
+from ascend_dialect.targets import TARGETS, Target, target_named
+from ascend_tools.diagnostics import Diagnostic, UsageError, tell
 from ascend_tools.files import FORMATS, format_of, parse_input_shapes
 from ascend_tools.output import STANDARD_STREAM, is_stream
 
@@ -78,6 +78,14 @@ def _value(convert: Callable[[str], object]) -> Callable[[str], object]:
     return checked
 
 
+def _target(text: str) -> Target:
+    target = target_named(text)
+    if text.strip().lower() == "ascend910b":
+        message = f"{text} is taken as the first-generation chip {target}; Atlas A2 is 910b"
+        tell(Diagnostic("note", message))
+    return target
+
+
 def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
@@ -120,7 +128,7 @@ def _parser() -> _Parser:
     add("--onnx-opset", type=int, metavar="N", help="convert to this opset; default: the model's")
 
     add = parser.add_argument_group("fusions").add_argument
-    add("--fusion-pipeline", type=_value(target_named), metavar="TARGET",
+    add("--fusion-pipeline", type=_value(_target), metavar="TARGET",
         help=f"fuse for {', '.join(target.name for target in TARGETS)}, or a --soc_version")
     add("--ge-version", type=_value(_ge_version), metavar="X.Y.Z",
         help="the GE release whose fusions apply; default: 9.1.0")
