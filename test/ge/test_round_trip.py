@@ -259,6 +259,14 @@ def test_a_dump_saved_on_windows(tmp_path):
     assert load(tmp_path / "out.air") == model
 
 
+def test_a_long_weight_in_text_keeps_every_byte(tmp_path):
+    awkward = np.frombuffer(b"\\\\\\\"'0179x \n\0\xff", np.uint8)
+    weight = np.random.default_rng(0).choice(awkward, 200_000).view(np.int32)
+    g = Graph()
+    g.output(g.const("w", weight), g.const("backslashes", np.full(3000, 0x5C5C5C5C, np.int32)))
+    assert rewritten(g, tmp_path) == g.model()
+
+
 def test_torchairs_dump(tmp_path):
     """It is a bare GraphDef whose inner descriptors have a dtype but no shape."""
     g, unshaped = Graph(), Desc("f16", (), is_inferred=False)

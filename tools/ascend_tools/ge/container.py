@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from google.protobuf import text_format
@@ -28,6 +29,8 @@ _OTHER_FILES = {
 _TEXT_START = re.compile(rb"(\xef\xbb\xbf)?\s*(name\s*:|graph\s*\{|version\s*:|#)")
 _BARE_GRAPH = re.compile(r'(?:\s*+(?:name|input|output): "[^\n]*+)*+\s*+op \{')
 """TorchAir dumps a GraphDef with no ModelDef around it."""
+_WEIGHT_LINE = re.compile(r'\s*+data: "(?:[^"\\]++|\\.)*+"\s*+')
+_PIECE = re.compile(r".{4096}.*?[^\\](?=\\)|.+")
 
 
 def _read_bytes(path: Path, binary: bool) -> bytes:
@@ -53,11 +56,22 @@ def _parse_binary(path: Path, data: bytes) -> Message:
         raise AscendError(f"{path} is truncated, or is not an .air file") from None
 
 
+def _lines(text: str) -> Iterator[str]:
+    """The text, with each weight cut into adjacent strings, before an escape.
+
+    protobuf's tokenizer takes some hundred bytes for each escape of the string that it is in.
+    """
+    for line in (match[0] for match in re.finditer(r"^.*", text, re.MULTILINE)):
+        is_weight = len(line) > 4096 and _WEIGHT_LINE.fullmatch(line)
+        yield '" "'.join(_PIECE.findall(line)) if is_weight else line
+
+
 def _parse_text(path: Path, data: bytes) -> Message:
     try:
-        text = data.decode("utf-8-sig")
-        model = ModelDef()
-        text_format.Parse(text, model.graph.add() if _BARE_GRAPH.match(text) else model)
+        text, model = data.decode("utf-8-sig"), ModelDef()
+        text_format.ParseLines(
+            _lines(text), model.graph.add() if _BARE_GRAPH.match(text) else model
+        )
         # Through the binary form, whose limit on nesting would otherwise be met only on writing.
         return ModelDef.FromString(model.SerializeToString())
     except UnicodeDecodeError:
