@@ -7,6 +7,7 @@ fail with a message and leave its output alone, or write an output that reads ag
 """
 
 import argparse
+import gc
 import io
 import multiprocessing
 import re
@@ -17,6 +18,7 @@ import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stderr, redirect_stdout, suppress
+from functools import cache
 from multiprocessing.connection import Connection
 from pathlib import Path
 from random import Random
@@ -32,8 +34,8 @@ from ascend_dialect.targets import TARGETS
 from ascend_tools import files, mlir, opt
 
 MEMORY_CAP = 4 << 30
-SECONDS_PER_INPUT = 30
-GOLDENS = Path(__file__).resolve().parents[2] / "test" / "filecheck"
+SECONDS_PER_INPUT = 60
+TESTS = Path(__file__).resolve().parents[2] / "test"
 
 _OLD_OUTPUT = b"the old output"
 _HIDDEN_BUG = re.compile(r"error: (\w+ failed with .*|after ascend-.*|out of memory)")
@@ -53,22 +55,58 @@ def sample_graph() -> ModuleOp:
     return g.finish(y=g(ops.CastOp(g(ops.TransposeOp(y, g.ints([1, 0]))), to=F16)))
 
 
-def _goldens(generic: bool) -> Iterator[bytes]:
-    for path in sorted(GOLDENS.rglob("*.mlir")):
-        for part in path.read_text("utf-8").split(mlir.SPLIT_MARKER)[:12]:
-            text = re.sub(r"^\s*//.*\n", "", part, flags=re.MULTILINE)
-            with suppress(AscendError):
-                module = mlir.parse(text)
-                yield (mlir.to_text(module, mlir.Style(True, True)) if generic else text).encode()
+Seed = Callable[[Random, Path], bytes]
+"""Picks a valid input, with a scratch folder. If it raises AscendError, another is picked."""
 
 
-def _sample_as(name: str) -> Callable[[Path], list[bytes]]:
-    def seeds(folder: Path) -> list[bytes]:
-        if not (folder / name).exists():
-            files.write_graph(sample_graph(), folder / name)
-        return [(folder / name).read_bytes()]
+@cache
+def _golden_texts() -> list[str]:
+    paths = sorted(path for path in TESTS.glob("filecheck/*/*.mlir") if "invalid" not in path.name)
+    texts = (re.sub(r"(?m)^\s*//(?! -----).*\n", "", path.read_text("utf-8")) for path in paths)
+    return [part for text in texts for part in text.split(mlir.SPLIT_MARKER)]
 
-    return seeds
+
+@cache
+def _golden(text: str, name: str, folder: Path) -> bytes:
+    """A case of the lit tests, in the format of the file called `name`."""
+    module = mlir.parse(text)
+    if name == "custom":
+        return text.encode()
+    if name == "generic":
+        return mlir.to_text(module, mlir.Style(generic=True, debuginfo=True)).encode()
+    files.write_graph(module, folder / name)
+    return (folder / name).read_bytes()
+
+
+@cache
+def _sample(name: str, folder: Path) -> bytes:
+    if not (folder / name).exists():
+        files.write_graph(sample_graph(), folder / name)
+    return (folder / name).read_bytes()
+
+
+def _goldens(name: str) -> Seed:
+    return lambda random, folder: _golden(random.choice(_golden_texts()), name, folder)
+
+
+def _samples(name: str) -> Seed:
+    return lambda _, folder: _sample(name, folder)
+
+
+def _onnx_case(random: Random, _: Path) -> bytes:
+    """These have what our exporter does not write: subgraphs, old opsets and opaque nodes."""
+    from onnx.parser import parse_model
+
+    path = random.choice(sorted(TESTS.glob("data/onnx-cases/*.onnxtxt")))
+    return parse_model(path.read_text("utf-8")).SerializeToString()
+
+
+def _one_of(inputs: Sequence[bytes]) -> Seed:
+    return lambda random, _: random.choice(inputs)
+
+
+def _graphs(suffix: str) -> list[Seed]:
+    return [_samples(f"sample.{suffix}"), _goldens(f"golden.{suffix}")]
 
 
 def _mutate_weights(data: bytes, random: Random) -> bytes:
@@ -82,30 +120,30 @@ def _mutate_weights(data: bytes, random: Random) -> bytes:
 class Reader(NamedTuple):
     file: str
     """Where the mutated bytes go."""
-    seeds: Callable[[Path], Sequence[bytes]]
+    seeds: Sequence[Seed]
     mutate: Callable[[bytes, Random], bytes]
     arguments: Sequence[str] = ("{file}",)
     output: str = "out.mlir"
 
 
 READERS = {
-    "custom": Reader("in.mlir", lambda _: list(_goldens(False)), mutate_text),
-    "generic": Reader("in.mlir", lambda _: list(_goldens(True)), mutate_text),
+    "custom": Reader("in.mlir", [_goldens("custom")], mutate_text),
+    "generic": Reader("in.mlir", [_goldens("generic")], mutate_text),
     "weights": Reader(
-        "sample.safetensors", _sample_as("sample.safetensors"), _mutate_weights, ["{sample}"]
+        "sample.safetensors", [_samples("sample.safetensors")], _mutate_weights, ["{sample}"]
     ),
     "input-shape": Reader(
         "shape",
-        lambda _: [b"x:1,3,8,8", b'"x:-1,3,2~9,8;"', b"x: 2, 3, 16, 8"],
+        [_one_of([b"x:1,3,8,8", b'"x:-1,3,2~9,8;"', b"x: 2, 3, 16, 8"])],
         mutate_text,
         ["{sample}", "--input-shape={text}"],
     ),
     "switches": Reader(
-        "in.cfg", lambda _: _SWITCHES, mutate_text, ["{sample}", "--fusion-switch-file={file}"]
+        "in.cfg", [_one_of(_SWITCHES)], mutate_text, ["{sample}", "--fusion-switch-file={file}"]
     ),
-    "onnx": Reader("in.onnx", _sample_as("in.onnx"), mutate_protobuf, output="out.onnx"),
-    "ge-text": Reader("in.txt", _sample_as("in.txt"), mutate_text, output="out.txt"),
-    "ge-binary": Reader("in.air", _sample_as("in.air"), mutate_protobuf, output="out.air"),
+    "onnx": Reader("in.onnx", [*_graphs("onnx"), _onnx_case], mutate_protobuf, output="out.onnx"),
+    "ge-text": Reader("in.txt", _graphs("txt"), mutate_text, output="out.txt"),
+    "ge-binary": Reader("in.air", _graphs("air"), mutate_protobuf, output="out.air"),
 }
 
 
@@ -127,13 +165,17 @@ class Campaign:
     def __init__(self, reader: Reader, folder: Path, seed: int, extra: Path | None) -> None:
         self.reader, self.folder, self.seed = reader, folder, seed
         mlir.write(sample_graph(), folder / "sample.mlir")
-        self.seeds = list(reader.seeds(folder))
-        if extra and (suffix := Path(reader.file).suffix):
-            self.seeds += [path.read_bytes() for path in sorted(extra.glob(f"*{suffix}"))]
+        self.seeds = list(reader.seeds)
+        _sample("sample.safetensors", folder)  # Before an input takes its place.
+        suffix = Path(reader.file).suffix
+        if extra and suffix and (paths := sorted(extra.glob(f"*{suffix}"))):
+            self.seeds.append(_one_of([path.read_bytes() for path in paths]))
 
     def input(self, number: int) -> bytes:
-        random = Random(f"{self.seed} {number}")
-        data = random.choice(self.seeds)
+        random, data = Random(f"{self.seed} {number}"), None
+        while data is None:
+            with suppress(AscendError):
+                data = random.choice(self.seeds)(random, self.folder)
         for _ in range(random.choice((1, 1, 1, 2, 3))):
             data = self.reader.mutate(data, random)
         return data
@@ -163,6 +205,7 @@ class Campaign:
 
     def work(self, numbers: range, pipe: Connection) -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
+        gc.freeze()
         for number in numbers:
             try:
                 pipe.send(self.attempt(number))

@@ -7,6 +7,7 @@ import math
 import os
 import sys
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -106,6 +107,7 @@ def _tolerance(text: str) -> float:
 
 
 # fmt: off
+@cache
 def _parser() -> _Parser:
     parser = _Parser(
         "ascend-opt", "%(prog)s [options] [input] [-o output]", allow_abbrev=False,
