@@ -119,6 +119,27 @@ def test_standard_output_gets_references_and_no_file(folder, capsys):
     assert names(folder) == ["m.mlir"]
 
 
+@pytest.mark.parametrize("size", [4, 100])
+@pytest.mark.parametrize("flags", ["-t mlir -o", "-t air -o", "--report"])
+def test_no_output_replaces_an_onnx_data_file(folder, capsys, flags, size):
+    import onnx
+
+    a = onnx.numpy_helper.from_array(A[:size], "a")
+    y = onnx.helper.make_tensor_value_info("y", a.data_type, [size])
+    relu = onnx.helper.make_node("Relu", ["a"], ["y"])
+    model = onnx.helper.make_model(onnx.helper.make_graph([relu], "g", [], [y], [a]))
+    onnx.save(model, "m.onnx", save_as_external_data=True, location="w.bin", size_threshold=0)
+    assert main(["m.onnx", *flags.split(), "w.bin"]) == 1
+    assert "it is a data file of the input" in capsys.readouterr().err
+    assert (folder / "w.bin").read_bytes() == A[:size].tobytes()
+
+
+def test_nor_a_side_file():
+    mlir.write(graph(A), "m.mlir")
+    assert main(["m.mlir", "-t", "mlir", "-o", "m.safetensors"]) == 1
+    assert constants("m.mlir") == [A.tolist()]
+
+
 def test_a_file_without_its_weights_gets_a_warning(folder, capsys):
     (folder / "printed.mlir").write_text(mlir.to_text(graph(A, B)))
     assert main(["printed.mlir", "-o", "m.mlir"]) == 0

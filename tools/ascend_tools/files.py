@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,8 +15,10 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 
 from ascend_dialect import AscendError, verify
+from ascend_dialect.constants import WeightAttr
 from ascend_dialect.graph import fix_input_shapes
 from ascend_dialect.ops import OpaqueOp
+from ascend_dialect.weights import FileRange, SideFileEntry
 from ascend_tools import mlir
 from ascend_tools.diagnostics import UsageError
 from ascend_tools.input import as_file
@@ -120,6 +123,30 @@ def write_graph(
         from ascend_tools import ge
 
         ge.write(module, path, binary=format == "air")
+
+
+def check_keeps_weights(
+    module: ModuleOp, source: Path, format: str, outputs: Iterable[Path | None]
+) -> None:
+    """Refuse outputs that would replace a weight file of the graph that was read from `source`."""
+    existing = [path for path in outputs if path and os.path.isfile(path)]
+    if not existing:
+        return
+    values = (value for op in module.walk() for value in op.properties.values())
+    weights: set[Path] = set()
+    for place in (value.data.source for value in values if isinstance(value, WeightAttr)):
+        if isinstance(place, SideFileEntry):
+            weights.add(place.reader.parent / place.file)
+        elif isinstance(place, FileRange):
+            weights.add(place.path)
+    if format == "onnx":  # Its small tensors have been read, and no longer name their file.
+        from ascend_tools import onnx
+
+        weights.update(onnx.data_files(module) or ())
+    kept = set(map(os.path.realpath, weights)) - {os.path.realpath(source)}
+    for path in existing:
+        if os.path.realpath(path) in kept:
+            raise AscendError(f"cannot write {path}: it is a data file of the input")
 
 
 def evaluator_for(module: ModuleOp) -> Evaluator | None:

@@ -105,6 +105,8 @@ class _Command:
 
     def process(self, module: ModuleOp) -> ModuleOp:
         args, record = self.args, Record()
+        outputs = args.output, args.report, args.fusion_result
+        files.check_keeps_weights(module, args.input, args.input_format, outputs)
         before = module
         if self.steps and (args.check_numerics or args.stats or args.report):
             before = module.clone()
