@@ -9,19 +9,41 @@ from graph_maker import FLOATS
 from graph_steps import ARITHMETIC, commuted, pad, transpose
 
 
+def normalised(m, y):
+    dtype, shape = m.dtype(y), m.shape(y)
+    size = (shape[m.tensor(y).layout.axes(len(shape)).index("C")],)
+    statistics = [m.parameter(dtype, size, low) for low in (-2, -2, -2, 0.1)]
+    return m(ops.BNInferOp, y, *statistics, epsilon=1e-3)
+
+
 def per_channel(m, y, axis):
     """Up to three scales, offsets and batch norms, some of them along the wrong axis."""
     for _ in range(m.between(0, 3)):
         dtype, shape = m.dtype(y), m.shape(y)
         if m.chance(30):
-            size = (shape[m.tensor(y).layout.axes(len(shape)).index("C")],)
-            statistics = [m.parameter(dtype, size, low) for low in (-2, -2, -2, 0.1)]
-            y = m(ops.BNInferOp, y, *statistics, epsilon=1e-3)
+            y = normalised(m, y)
         else:
             other = m.partner(y) if m.chance(25) else None
             along = (shape[axis], *[1] * (-1 - axis))
             y = commuted(m, m.pick(*ARITHMETIC), y, other or m.parameter(dtype, along))
     return y
+
+
+def batch_norm(m):
+    y = normalised(m, m.value(FLOATS, (4, 2, 3)))
+    rank = len(m.shape(y))
+    per_channel(m, y, m.tensor(y).layout.axes(rank).index("C") - rank)
+
+
+def classifier(m):
+    """A product whose columns reach a batch norm through another shape, or do not."""
+    dtype, k, n = m.pick(*FLOATS), m.between(1, 3), m.pick(2, 4, 1, 6)
+    x = m.input(dtype, m.pick([m.dim(), k], [m.dim(), 1, k], [2, m.dim(), k]))
+    kind = ops.MatMulV2Op if len(m.shape(x)) == 2 else ops.BatchMatMulV2Op
+    y = m(kind, x, m.const(dtype, (k, n)), m.const(dtype, (n,)) if m.chance(40) else None)
+    shape = m.ints(m.pick([-1, n], [-1, n, 1, 1], [-1, n, 1], [-1, 2, n // 2], [n, -1], [1, n, -1]))
+    y = m(ops.FlattenOp, y, axis=m.pick(-1, 1)) if m.chance(30) else m(ops.ReshapeOp, y, shape)
+    normalised(m, y)
 
 
 def convolution(m):
