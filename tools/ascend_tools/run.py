@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -51,7 +52,7 @@ def _parser() -> argparse.ArgumentParser:
         ".npz files are the model's names, or else arg0... and result0...",
     )
     add = parser.add_argument
-    add("graph", help="a .mlir, .onnx, .air or .txt file; - is MLIR on standard input")
+    add("graph", type=Path, help="a .mlir, .onnx, .air or .txt file; - is MLIR on standard input")
     add("-f", "--from", dest="format", metavar="FORMAT", help="overrides the graph's suffix")
     add("--inputs", type=Path, metavar="IN.npz", help="the inputs (default: random ones)")
     add("-o", "--output", type=Path, metavar="OUT.npz", help="where to write the results")
@@ -61,9 +62,16 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _main(args: argparse.Namespace) -> int:
+    for what, path in (("the graph", args.graph), ("--inputs", args.inputs)):
+        if path and args.output and os.path.realpath(path) == os.path.realpath(args.output):
+            raise diagnostics.UsageError(f"-o would overwrite {args.output}, which is {what}")
     shapes = files.parse_input_shapes(args.input_shape) if args.input_shape else None
     inputs = npz.read(args.inputs) if args.inputs else None
-    results = run(files.read_graph(args.graph, args.format, shapes), inputs, args.seed)
+    format = files.format_of(args.graph, args.format, is_input=True)
+    module = files.read_graph(args.graph, format, shapes)
+    if args.output:
+        files.check_keeps_weights(module, args.graph, format, [args.output])
+    results = run(module, inputs, args.seed)
     if args.output:
         npz.write(args.output, results)
     for name, value in results.items():

@@ -72,6 +72,10 @@ class Fault(Exception):
     inputs: Sequence[Any]
 
 
+class Unknown(ExecutionError):
+    """A rewrite put in an op whose meaning is not known here. That does not make it wrong."""
+
+
 def _steering(region: Region) -> set[SSAValue]:
     """The values that decide a shape or an index, and so cannot be chosen freely."""
     steering: set[SSAValue] = set()
@@ -108,6 +112,8 @@ class Audit:
         self.count = self.skipped = 0
         self.rounded: dict[str, None] = {}
         """The fusions that changed a bit."""
+        self.unknown: dict[str, str] = {}
+        """The fusions that put in an op that does not run, each with the reason."""
         self._ledger = Ledger(self.module)
 
     def run(self) -> None:
@@ -126,7 +132,8 @@ class Audit:
                 region = Region.of(rewrite)
                 trials = self.trials.get(rewrite.build.sweep.block)
                 arrays = trials[0](region.inputs) if trials else []
-                raise self._fault(region, arrays, "the results are out of tolerance from here on")
+                reason = "right up to rounding, but from here on the results exceed the tolerance"
+                raise self._fault(region, arrays, reason)
 
         try:
             self.replay(self.module, observe)
@@ -142,11 +149,16 @@ class Audit:
             self.skipped += 1
             return
         region = Region.of(rewrite)
-        differences = [self._check(region, each) for each in trials[: None if region.inputs else 1]]
-        if not worst(differences).is_same:
-            self.rounded[rewrite.fusion] = None
-        if not self.is_confirming:
-            self._probe(region, trials[0])
+        try:
+            checked = trials if region.inputs else trials[:1]
+            if not worst([self._check(region, each) for each in checked]).is_same:
+                self.rounded[rewrite.fusion] = None
+            if not self.is_confirming:
+                self._probe(region, trials[0])
+        except Unknown as error:
+            self.unknown.setdefault(rewrite.fusion, str(error))
+            for values in trials:  # The later rewrites can still be checked.
+                values.assume(rewrite.build.replacements)
         for values in trials:
             values.forget([result for op in rewrite.removed for result in op.results])
 
@@ -162,6 +174,8 @@ class Audit:
         try:
             new = region.new(arrays, self._step)
         except ExecutionError as error:
+            if error.op in region.rewrite.build.new_ops and not isinstance(error.op, ops.TypedOp):
+                raise Unknown(str(error)) from error
             return Difference(math.inf, str(error), False)
         if self._is_exact(region.rewrite):
             return worst(compare(a, b, 0) for a, b in zip(old, new))
@@ -247,4 +261,6 @@ class Audit:
     def _fault(self, region: Region, arrays: Sequence[Any], mismatch: str) -> Fault:
         rewrite = region.rewrite
         description = f"rewrite {self.count}, {rewrite.summary()}: {mismatch}"
+        if rewrite.build.is_lossy:
+            description += "; --allow-lossy-casts let it through, and --tolerance can accept it"
         return Fault(rewrite.fusion, rewrite.root.location, description, region.extract(), arrays)

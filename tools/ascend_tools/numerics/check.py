@@ -39,7 +39,7 @@ def _write_reproducer(fault: Fault, path: Path) -> str:
         npz.write(inputs, {f"arg{index}": array for index, array in enumerate(stored)})
     except AscendError as error:
         return f"  the reproducer is incomplete: {error}"
-    return f"  reproducer: {path}, with --inputs {inputs}"
+    return f"  reproducer: {path}; check it with the same flags and --inputs={inputs}"
 
 
 @dataclass
@@ -59,7 +59,7 @@ class _Check:
         self._run_before()
         if not self.references:
             return self._verdict(None)
-        audit = self._audit()
+        audit, is_followed = self._audit(), True
         try:
             if audit is not None:
                 audit.run()
@@ -69,7 +69,11 @@ class _Check:
             return self._blame(fault)
         except ExecutionError as error:
             self.gaps.append(f"a rewrite cannot be followed: {placed(error)}")
-            audit = None
+            is_followed = False
+        if audit and audit.unknown:
+            self.gaps += [f"what {x} puts in does not run: {y}" for x, y in audit.unknown.items()]
+            return self._verdict(None)
+        audit = audit if is_followed else None
         failures = [self._judge(index, audit) for index in self.references]
         return next(filter(None, failures), None) or self._verdict(audit)
 
@@ -156,9 +160,8 @@ class _Check:
         precision = F16 if self.settings.lossy_precision else None
         if is_strict or _any_mismatch(reference.beyond_rounding(results, precision)):
             if precision:
-                return self._failed(
-                    "computing in fp16 costs more than its rounding, or the tolerance"
-                )
+                limit = "the tolerance allows" if is_strict else "its rounding explains"
+                return self._failed(f"computing in fp16 costs more than {limit}")
             return self._failed(f"the results differ{', through no fusion' if audit else ''}")
         if not precision and reference is self.references[index]:
             self.lines.append("  the graph amplifies rounding, which explains the difference")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
@@ -22,13 +22,14 @@ class Values:
     """One trial's values in a graph that is being rewritten, computed on demand."""
 
     def __init__(self, func: FuncOp, inputs: Sequence[Any], evaluate: Evaluator | None) -> None:
-        self.arguments: dict[SSAValue, Any] = dict(zip(func.args, inputs))
+        self.given: dict[SSAValue, Any] = dict(zip(func.args, inputs))
+        """Those that cannot be computed again."""
         self.evaluate = evaluate
         self.kept: dict[SSAValue, Any] = {}
         self.bytes = 0
 
     def __contains__(self, value: object) -> bool:
-        return value in self.kept or value in self.arguments
+        return value in self.kept or value in self.given
 
     def forget(self, values: Sequence[SSAValue]) -> None:
         self.bytes -= sum(getattr(self.kept.pop(value, None), "nbytes", 0) for value in values)
@@ -40,6 +41,10 @@ class Values:
         while self.bytes > MAX_KEPT_BYTES and len(self.kept) > len(values):
             self.forget([next(iter(self.kept))])
 
+    def assume(self, replacements: Mapping[SSAValue, SSAValue]) -> None:
+        """Take each new value to equal the old one that it replaces."""
+        self.given.update(zip(replacements.values(), self(list(replacements))))
+
     def _step(self, op: Operation, operands: Sequence[Any]) -> list[Any]:
         results = run_op(op, operands, self.evaluate)
         self.keep(op.results, results)
@@ -48,7 +53,7 @@ class Values:
     def __call__(self, wanted: Sequence[SSAValue]) -> list[Any]:
         missing = ops_between(self, wanted)
         needed = [*wanted, *(operand for op in missing for operand in op.operands)]
-        known = {x: self.kept.get(x, self.arguments.get(x)) for x in needed if x in self}
+        known = {x: self.kept.get(x, self.given.get(x)) for x in needed if x in self}
         return run_ops(missing, known, wanted, self._step)
 
 
