@@ -226,3 +226,11 @@ def test_a_repeated_line_is_still_checked(second, message):
     first = ["%h = ascend.cast %x : tensor<2xf16>", f'%a = "ascend.relu"(%x) : ({T}) -> {T}']
     with pytest.raises(AscendError, match=message):
         mlir.parse(function(*first, second, f"%c = ascend.relu %x : {T}"))
+
+
+def test_location_aliases_may_follow_their_uses():
+    text = '#loc1 = loc("a")\n' + function(f"%y = ascend.relu %x : {T} loc(#loc3)")
+    text += '#loc2 = loc("m.py":3:4)\n#loc3 = loc(fused[#loc1, #loc2])\n'
+    assert node_name(body(mlir.parse(text))[0]) == "a"
+    with pytest.raises(AscendError, match=r"8:\d+: re-?declaration|8:\d+: .*already"):
+        mlir.parse(text + "#loc2 = loc(unknown)\n")

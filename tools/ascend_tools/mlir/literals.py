@@ -40,6 +40,7 @@ MAX_ALIAS_GROWTH = 32
 MAX_INTEGER_BITS = 1024
 
 _TENSOR = re.compile(r"tensor<[^<>\n]*+(?:<[^<>\n]*+>)?>")
+_LOCATION_ALIAS = re.compile(r"(?:\A|\n)(?=#\w++ = loc\()")
 _T = TypeVar("_T")
 
 
@@ -53,6 +54,8 @@ class LiteralParser(Parser):
         self._splat_bytes = self._alias_characters = 0
         self._aliases: dict[str, tuple[int, int]] = {}
         """The length and depth of each, spelled out."""
+        self._early_aliases: dict[int, int] = {}
+        """The end of each definition that was read ahead, by its start."""
 
     @property
     def expanded(self) -> int:
@@ -105,8 +108,18 @@ class LiteralParser(Parser):
             self.raise_error(f"an integer type has 1 to {MAX_INTEGER_BITS} bits", start)
         return type
 
+    def parse_location_aliases(self) -> None:
+        """Native MLIR defines them at the end of the file, below their uses."""
+        for match in _LOCATION_ALIAS.finditer(self.text):
+            self._resume_from(match.end())
+            self._parse_alias_def()
+            self._early_aliases[match.end()] = self.pos
+        self._resume_from(0)
+
     def _parse_alias_def(self) -> None:
         name, start, expanded = self._current_token.text, self.pos, self._alias_characters
+        if end := self._early_aliases.get(start):
+            return self._resume_from(end)
         self._deepest = 0
         super()._parse_alias_def()
         self._aliases[name] = self.pos - start + self._alias_characters - expanded, self._deepest

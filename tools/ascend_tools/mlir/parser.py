@@ -67,6 +67,7 @@ class _Parser(RepeatParser):
 
     def module(self) -> ModuleOp:
         try:
+            self.parse_location_aliases()
             return self.parse_module()
         except ParseError as error:
             if error.msg.startswith("values used but not defined"):
