@@ -13,7 +13,7 @@ from xdsl.dialects.builtin import (
     TensorType,
     UnrankedTensorType,
 )
-from xdsl.ir import Attribute, ParametrizedAttribute, SSAValue, TypeAttribute
+from xdsl.ir import Attribute, OpResult, ParametrizedAttribute, SSAValue, TypeAttribute
 from xdsl.irdl import irdl_attr_definition
 from xdsl.utils.exceptions import VerifyException
 
@@ -153,7 +153,8 @@ def _read_type(type: Attribute) -> tuple[DType, Pattern | None, Layout]:
 
 def tensor_of(item: SSAValue | Attribute) -> Tensor:
     """What a type, or a value's type, says. Each `?` becomes a new symbol."""
-    type = item if isinstance(item, Attribute) else item.type
+    # An exact class is quick to test for, and an abstract one slow.
+    type = item.type if isinstance(item, (OpResult, SSAValue)) else item
     # Hashing a type costs more than most shape rules, so the answer is kept on the type itself.
     fields: Any = type.__dict__
     memo: Any = fields.get("_ascend")
