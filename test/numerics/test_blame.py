@@ -190,6 +190,20 @@ def test_rounding_that_a_later_op_amplifies_is_no_fault():
     assert "later ops amplify the rounding of Mine" in outcome.lines[-1]
 
 
+def test_a_tail_that_the_old_ops_round_away_is_no_fault():
+    body = """%one = ascend.const dense<1.0> : tensor<f32>
+        %curve = ascend.tanh %x : T
+        %y = ascend.add %curve, %one : T"""
+
+    def rewrite(op, build):  # tanh(x) + 1 = 2 * sigmoid(2 * x)
+        two = build.const(np.array(2, np.float32))
+        gate = build(ops.SigmoidOp(build(ops.MulOp(op.x1.owner.x, two))))
+        return build(ops.MulOp(gate, two))
+
+    inputs = {"arg0": np.float32([-12])}
+    assert check(body, ops.AddOp, rewrite, "tensor<1xf32>", inputs=inputs).status == "passed"
+
+
 def test_a_fusion_that_edits_the_graph_directly_fails():
     def rewrite(op, build):
         op.x.owner.operands = op.x.owner.operands[::-1]

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.constants import Array
@@ -41,8 +41,11 @@ MOVES = (
 )
 """The ops that hand their elements on. What a cast does to them is meant, and no noise."""
 
+_CURVES = (ops.TanhOp, ops.ErfOp, ops.SigmoidOp, ops.ExpOp, ops.SinOp, ops.CosOp, ops.SoftmaxV2Op)
+"""The ops that give 1 or -1 where the true value is only near it."""
 
-def _jittered(x: Any, rng: np.random.Generator, precision: DType | None) -> Any:
+
+def _jittered(x: Any, value: SSAValue, rng: np.random.Generator, precision: DType | None) -> Any:
     if (dtype := float_dtype(x)) is None:
         return x
     coarsest = precision if precision and precision.digits < dtype.digits else dtype
@@ -52,7 +55,8 @@ def _jittered(x: Any, rng: np.random.Generator, precision: DType | None) -> Any:
         reach = np.minimum(size * (TOLERANCES[coarsest] / 2) + coarsest.tiniest, size)
         moved = np.clip(values + reach * rng.uniform(-1, 1, x.shape), dtype.min, dtype.max)
         # Masks, counts and exponents are small whole numbers, which no rounding touches.
-        stays = ~np.isfinite(values) | ((values % 1 == 0) & (size <= 2 ** (dtype.digits // 2)))
+        is_whole = (values % 1 == 0) & (size <= 2 ** (dtype.digits // 2))
+        stays = ~np.isfinite(values) | (is_whole & (not isinstance(value.owner, _CURVES)))
         return np.where(stays, values, moved).astype(x.dtype)
 
 
@@ -93,7 +97,7 @@ def compare_up_to_rounding(
 
     def step(op: Operation, operands: Sequence[Any]) -> list[Any]:
         if not isinstance(op, MOVES):
-            operands = [_jittered(x, rng, precision) for x in operands]
+            operands = [_jittered(x, v, rng, precision) for x, v in zip(operands, op.operands)]
         return run_op(op, operands, evaluate)
 
     for _ in range(_RUNS):
