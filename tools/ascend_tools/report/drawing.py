@@ -141,7 +141,7 @@ def _arrows(view: View) -> tuple[list[_Box], dict[tuple[int, int], str]]:
     arrows: dict[tuple[int, int], str] = {}
     for node, i in index.items():
         for slot, value in enumerate(node.operands if isinstance(node, Operation) else ()):
-            if (start := source(value)) in index:
+            if (start := source(value)) is not None and start in index:
                 style = ".order" if slot and isinstance(node, DependOp) else ""
                 arrows.setdefault((index[start], i), format_of(value) + style)
         for others, is_above in ((producers(node), True), (users(node), False)):

@@ -116,7 +116,7 @@ class _Page:
             "fusions",
             "Fusions",
             lead if log.fusions else "No fusion ran.",
-            findings(busy, describe, "No rewrites.", open_first=not self.is_small),
+            findings(busy, describe, "No rewrites."),
             (h("h3", "Warnings"), findings(warnings, self._reason, "")) if warnings else None,
         )
 

@@ -57,7 +57,8 @@ def places(items: Sequence[Remark] | Sequence[Operation]) -> Content:
     def show(item: Remark | Operation) -> Content:
         return code(place_of(item.location) or "an unnamed op")
 
-    return h("span.places", "At ", some(items, show))
+    is_named = any(place_of(item.location) for item in items[:MAX_PLACES])
+    return h("span.places", "At ", some(items, show)) if is_named else None
 
 
 def pair(before: View, after: View) -> Content:
