@@ -64,11 +64,11 @@ def test_metadata_stays(optimize):
 
 def test_metadata_in_another_encoding_stays(tmp_path):
     model = parse(RELU)
-    model.doc_string = model.graph.doc_string = "@@@@"
+    model.doc_string = model.graph.doc_string = model.graph.name = "@@@@"
     chinese = "说明".encode("gbk")
     (tmp_path / "in.onnx").write_bytes(model.SerializeToString().replace(b"@@@@", chinese))
     ascend_opt(tmp_path / "in.onnx", "-o", tmp_path / "out.onnx")
-    assert (tmp_path / "out.onnx").read_bytes().count(chinese) == 2
+    assert (tmp_path / "out.onnx").read_bytes().count(chinese) == 3
 
 
 def test_a_name_in_another_encoding_is_refused(tmp_path):

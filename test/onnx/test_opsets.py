@@ -3,7 +3,7 @@
 import numpy as np
 import onnx
 import pytest
-from onnx_models import ascend_opt, compare
+from onnx_models import ascend_opt, compare, error_of, feeds, outputs_of
 
 from ascend_dialect import AscendError
 from onnx_text import op_types, parse
@@ -101,6 +101,41 @@ def test_swish_is_written_only_for_a_model_that_has_it(optimize, opset):
 def test_ops_whose_meaning_changed_are_converted(optimize, body, opset):
     text = f"g (float[N,3,4,6] x) => (float[N,3,4,6] y) {{ {body} }}"
     optimize(parse(text, 9, scales=np.float32([1, 1, 2, 2])), f"--onnx-opset={opset}")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "Attention<is_causal = 1>(x, x, x)",
+        "GroupNormalization<num_groups = 2>(x, w, w)",
+        "RotaryEmbedding(x, table, table)",
+        'GridSample<mode = "linear">(x, x)',
+        """If(c) <then_branch = p () => (float[1,4,4,2] r) { r = Gelu(x) },
+                  else_branch = q () => (float[1,4,4,2] r) { r = Mish(x) }>""",
+    ],
+    ids=lambda call: call[:4],
+)
+def test_newer_ops_come_down_to_opset_18(optimize, tmp_path, call):
+    text = f"g (float[1,4,4,2] x, bool c) => (float[1,4,4,2] y) {{ [node] y = {call} }}"
+    result = optimize(parse(text, 23, w=(4,), table=(1, 4, 1)), "--onnx-opset=18")
+    assert all(node.name.startswith("node") for node in result.graph.node)
+    inputs = list(feeds(result))
+    expected = outputs_of(tmp_path / "out.onnx", inputs)
+    ascend_opt(tmp_path / "in.onnx", "-o", tmp_path / "late.mlir")
+    ascend_opt(tmp_path / "late.mlir", "--onnx-opset=18", "-o", tmp_path / "late.onnx")
+    onnx.checker.check_model(tmp_path / "late.onnx", full_check=True)
+    error_of(outputs_of(tmp_path / "late.onnx", inputs), expected)
+
+
+def test_converting_inlines_functions_and_takes_over_their_domains(optimize):
+    model = parse(
+        """g (float[2] x) => (float[2] y) { t = local.F(x) y = local.F(t) }
+        <domain: "local", opset_import: ["": 18, "com.microsoft": 1]>
+        F (a) => (r) { u = com.microsoft.Gelu(a) r = Elu(u) }""",
+        domains=["local"],
+    )
+    result = optimize(model, "--onnx-opset=22", inputs=[])
+    assert (op_types(result), list(result.functions)) == (["Gelu", "Elu"] * 2, [])
 
 
 @pytest.mark.parametrize(

@@ -93,9 +93,9 @@ def _round_trip(source: Path, case: TestCase, opset: int | None) -> str:
     text, result = source.with_suffix(".mlir"), source.with_name("out.onnx")
     convert = [f"--onnx-opset={opset}"] if opset else []
     try:
-        ascend_opt(source, "--fusion-pipeline=910b", "-o", text)
         try:
-            ascend_opt(text, *convert, "-o", result)
+            ascend_opt(source, "--fusion-pipeline=910b", *convert, "-o", text)
+            ascend_opt(text, "-o", result)
         except AscendError as error:
             if opset:
                 return f"refused: {error}"

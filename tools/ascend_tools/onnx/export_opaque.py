@@ -2,35 +2,18 @@
 
 from collections.abc import Sequence
 
-from onnx import GraphProto, NodeProto, TensorProto, inliner, numpy_helper, version_converter
+from onnx import GraphProto, NodeProto, TensorProto, numpy_helper
 
 from ascend_dialect.constants import MAX_INLINE_ELEMENTS, source_of
 from ascend_dialect.dtypes import OPAQUE
-from ascend_dialect.errors import AscendError
 from ascend_dialect.ops import OpaqueOp
 from ascend_dialect.tensors import tensor_of
 from ascend_dialect.weights import InMemory
-from ascend_tools.onnx import opaque
+from ascend_tools.onnx import conversion, opaque
 from ascend_tools.onnx.emitter import Constant, Emitter, Node, Value
-from ascend_tools.onnx.header import Header, domain_of
-from ascend_tools.onnx.schemas import signature
+from ascend_tools.onnx.header import Header
 from ascend_tools.onnx.scopes import captures
 from ascend_tools.onnx.value_types import dtype_for, export_type
-
-
-def _changes(node: NodeProto, header: Header) -> bool:
-    """Whether the node means something else, or nothing, in the opset to write."""
-    if header.target == header.opset:
-        return False
-    nodes, functions = header.reached(node)
-    versions = (
-        [signature(each.op_type, opset) for opset in (header.opset, header.target)]
-        for each in nodes
-        if not domain_of(each)
-    )
-    return bool(functions) or any(
-        old and (not new or old.since != new.since) for old, new in versions
-    )
 
 
 def _converted(
@@ -47,18 +30,7 @@ def _converted(
     for index in reversed(range(len(inputs))):  # An input could be overridden, so is not constant.
         if model.graph.input[index].name in constants:
             del model.graph.input[index]
-    try:
-        opaque.check_node(node, header)
-        model = inliner.inline_local_functions(model) if model.functions else model
-        model = version_converter.convert_version(model, header.target)
-        for each in model.graph.node:
-            opaque.check_node(each, Header(model))
-    except (*opaque.ONNX_ERRORS, version_converter.ConvertError, AscendError) as error:
-        reason = opaque.first_line(error).rpartition("failed: ")[2]
-        raise AscendError(
-            f"{op.op_type} does not convert from opset {header.opset} to {header.target}: {reason}"
-        ) from error
-    return model.graph
+    return conversion.converted(model, header).graph
 
 
 def _constant(tensor: TensorProto) -> Value:
@@ -79,7 +51,7 @@ def emit_opaque(e: Emitter, op: OpaqueOp, operands: Sequence[Value], header: Hea
     values = dict(zip(opaque.operand_names(node), operands))
     values.update(zip(opaque.result_names(node), results))
     e.declared.update((values[each.name], each) for each in graph.value_info if each.name in values)
-    if _changes(node, header):
+    if conversion.changes(node, header):
         graph = _converted(op, node, header, operands)
         values = {tensor.name: _constant(tensor) for tensor in graph.initializer} | values
     for each in graph.node:

@@ -109,7 +109,8 @@ class _Exporter:
         for field, entries in (("input", inputs), ("output", outputs), ("initializer", defaults)):
             graph.ClearField(field)
             getattr(graph, field).extend(entries)
-        graph.name = graph.name or func.sym_name.data
+        if not graph.name:
+            graph.name = func.sym_name.data
         self._nodes(graph)
         self._versions(model)
         return model, self.weights
@@ -205,8 +206,12 @@ class _Exporter:
             standard = [model.opset_import.add(domain="")]
         for entry in standard:
             entry.version = header.target
-        if header.target != header.opset or not model.ir_version:
+        if header.converts or not model.ir_version:
             del model.functions[:]  # Their calls were inlined.
+            missing = header.opsets.keys() - {"", *(entry.domain for entry in model.opset_import)}
+            model.opset_import.extend(
+                helper.make_opsetid(domain, header.opsets[domain]) for domain in sorted(missing)
+            )
             needed = helper.find_min_ir_version_for(standard, ignore_unknown=True)
             model.ir_version = max(model.ir_version, needed)
         # From version 4 on, an initializer need not be an input.

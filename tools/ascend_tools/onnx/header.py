@@ -50,13 +50,17 @@ class Header:
         self.model = model
         self.opsets = {
             "" if entry.domain == "ai.onnx" else entry.domain: entry.version
-            for entry in model.opset_import
+            for each in (*model.functions, model)
+            for entry in each.opset_import
         }
+        if not all(0 < version < 2**31 for version in self.opsets.values()):
+            raise AscendError(f"an opset is out of range: {self.opsets}")
         self.opset = self.opsets.get("", DEFAULT_OPSET if self.opsets else 1)
         """The opset that opaque ops are written in."""
         self.target = self.opset if target is None else target
         """The opset to write."""
-        if self.target != self.opset and not OLDEST_OPSET <= self.target <= NEWEST_OPSET:
+        self.converts = self.target != self.opset
+        if self.converts and not OLDEST_OPSET <= self.target <= NEWEST_OPSET:
             raise AscendError(f"the opset must be {OLDEST_OPSET} to {NEWEST_OPSET}, not {target}")
         self.rare_ops: set[str] = set()
         """The ops that few runtimes have, but that the model uses, and which may so be written."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-from onnx import AttributeProto, GraphProto, NodeProto, TensorProto, TypeProto, helper
+from onnx import AttributeProto, GraphProto, ModelProto, NodeProto, TensorProto, TypeProto, helper
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
@@ -17,7 +17,7 @@ from ascend_dialect.names import Port, name_location
 from ascend_dialect.ops import ConstOp, OpaqueOp, TypedOp
 from ascend_dialect.tensors import Tensor, tensor_of
 from ascend_dialect.weights import Source, WeightError
-from ascend_tools.onnx import opaque
+from ascend_tools.onnx import conversion, opaque
 from ascend_tools.onnx.header import Header, domain_of, remember_data_files
 from ascend_tools.onnx.import_rules import MODELLED_OPSETS, RULES
 from ascend_tools.onnx.loading import ModelFile, shape_of_tensor, text
@@ -29,6 +29,7 @@ from ascend_tools.onnx.scopes import (
     nested_nodes,
     nested_tensors,
     rename_inside,
+    rename_node,
     subgraphs,
 )
 from ascend_tools.onnx.value_types import CODES, dtype_for, export_type, import_type, tensor_type
@@ -57,9 +58,10 @@ def read(
 def _check_names(file: ModelFile) -> None:
     functions = file.header.functions
     nodes = list(nested_nodes(node for each in (file.graph, *functions) for node in each.node))
-    names = [entry.domain for entry in file.header.opset_import]
+    names = [entry.domain for each in (file.header, *functions) for entry in each.opset_import]
     for node in nodes:
         names += (node.name, node.op_type, node.domain, node.overload, *node.input, *node.output)
+        names += (attribute.name for attribute in node.attribute)
     for graph in (file.graph, *(graph for node in nodes for graph in subgraphs(node))):
         names += defined_names(graph)
         names += (value.name for value in (*graph.output, *graph.value_info))
@@ -237,6 +239,10 @@ class _Importer:
         try:
             op, outputs = self._typed(node), list(node.output)
         except VerifyException:
+            if conversion.is_spelled_out(node, self.header) and (parts := self._parts(node)):
+                for part in parts:
+                    self._node(part)
+                return
             op = self._opaque(node)
         op.location = name_location(node.name)
         self.build.insert(op)
@@ -272,16 +278,37 @@ class _Importer:
             self.header.rare_ops.add(proto.op_type)
         return op
 
-    def _opaque(self, node: NodeProto) -> OpaqueOp:
+    def _alone(self, node: NodeProto) -> tuple[list[SSAValue], ModelProto]:
+        """A node's operands, and a model of its anonymous copy with all that is known of them."""
         operands = [self._value(name) for name in opaque.operand_names(node)]
-        payload = GraphProto(node=[opaque.anonymous(node)])
-        bare = payload.node[0]
+        bare = opaque.anonymous(node)
         for tensor in nested_tensors([bare]):
             self.file.embed(tensor)
         opaque.check_node(bare, self.header)
         known = map(self._known_contents, operands, opaque.operand_names(bare))
         types = [export_type(operand.type) for operand in operands]
-        model = opaque.model_of(bare, self.header, types, (), filter(None, known))
+        return operands, opaque.model_of(bare, self.header, types, (), filter(None, known))
+
+    def _parts(self, node: NodeProto) -> Sequence[NodeProto]:
+        """The nodes that define `node`. Imported in its place, they can be folded and fused."""
+        model = self._alone(node)[1]
+        bare, parts = model.graph.node[0], conversion.spelled_out(model, self.header).graph.node
+        if any(conversion.is_spelled_out(part, self.header) for part in parts):
+            return []
+        names = dict(zip(opaque.operand_names(bare), opaque.operand_names(node)))
+        names.update(zip(opaque.result_names(bare), opaque.result_names(node)))
+        for part in parts:
+            inner = [name for name in opaque.result_names(part) if name not in names]
+            names.update((name, self.names.fresh(name)) for name in inner)
+            rename_node(part, names, self.names.fresh)
+            part.name = node.name and f"{node.name}/{part.op_type}"
+            self.used.update(opaque.operand_names(part))
+        return parts
+
+    def _opaque(self, node: NodeProto) -> OpaqueOp:
+        operands, model = self._alone(node)
+        payload = GraphProto(node=model.graph.node)
+        bare = payload.node[0]
         results: list[Attribute] = []
         for name, alias, type in zip(
             opaque.result_names(node), opaque.result_names(bare), opaque.inferred_types(model)

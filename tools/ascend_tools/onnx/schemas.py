@@ -30,6 +30,9 @@ class Signature(NamedTuple):
     arity: range
     attributes: dict[str, int]
     """The AttributeProto type of each."""
+    has_definition: bool
+    """Whether ONNX defines the op by others."""
+    is_deprecated: bool
 
     def input(self, index: int) -> Parameter:
         return self.inputs[min(index, len(self.inputs) - 1)]
@@ -50,7 +53,7 @@ def _parameter(formal: defs.OpSchema.FormalParameter) -> Parameter:
 def signature(op_type: str, opset: int, domain: str = "") -> Signature | None:
     """The signature of a standard op, or None if that opset has no such op."""
     try:
-        schema = defs.get_schema(op_type, min(opset, 2**31 - 1), domain)
+        schema = defs.get_schema(op_type, opset, domain)
     except (defs.SchemaError, UnicodeError, TypeError):
         return None
     return Signature(
@@ -59,4 +62,6 @@ def signature(op_type: str, opset: int, domain: str = "") -> Signature | None:
         tuple(map(_parameter, schema.outputs)),
         range(schema.min_input, schema.max_input + 1),
         {name: int(attribute.type) for name, attribute in schema.attributes.items()},
+        schema.has_function or schema.has_context_dependent_function,
+        schema.deprecated,
     )
