@@ -204,6 +204,18 @@ def test_a_tail_that_the_old_ops_round_away_is_no_fault():
     assert check(body, ops.AddOp, rewrite, "tensor<1xf32>", inputs=inputs).status == "passed"
 
 
+def test_an_overflow_that_a_fusion_removes_counts_only_on_given_inputs():
+    body = """%k = ascend.const dense<6.0e+4> : tensor<f16>
+        %large = ascend.mul %x, %k : T
+        %y = ascend.real_div %large, %k : T"""
+    arguments = body, ops.RealDivOp, lambda op, _: op.x1.owner.x1, "tensor<64xf16>"
+    outcome = check(*arguments)
+    assert outcome.status == "passed"
+    assert "values that are not finite arise in Mine" in outcome.lines[-1]
+    assert check(*arguments, inputs={"arg0": np.full(64, 0.5, np.float16)}).status == "passed"
+    assert check(*arguments, inputs={"arg0": np.full(64, 2, np.float16)}).blamed == "Mine"
+
+
 def test_a_fusion_that_edits_the_graph_directly_fails():
     def rewrite(op, build):
         op.x.owner.operands = op.x.owner.operands[::-1]

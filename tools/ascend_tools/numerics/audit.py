@@ -112,6 +112,8 @@ class Audit:
         self.count = self.skipped = 0
         self.rounded: dict[str, None] = {}
         """The fusions that changed a bit."""
+        self.excused: dict[str, None] = {}
+        """The fusions that changed more, where random inputs led out of the finite range."""
         self.unknown: dict[str, str] = {}
         """The fusions that put in an op that does not run, each with the reason."""
         self._ledger = Ledger(self.module)
@@ -168,7 +170,7 @@ class Audit:
     def _is_exact(self, rewrite: Rewrite) -> bool:
         return rewrite.exact and not self.settings.tolerance
 
-    def _judge(self, region: Region, arrays: Sequence[Any]) -> Difference:
+    def _judge(self, region: Region, arrays: Sequence[Any], is_probe: bool = False) -> Difference:
         """Raises ExecutionError if the old ops do not run on these arrays."""
         old = region.old(arrays, self._step)
         try:
@@ -184,9 +186,14 @@ class Audit:
         tolerance = max([given, *defaults]) if given else None
         rerun = partial(region.old, arrays)
         difference = worst(compare_up_to_rounding(old, new, rerun, self.evaluate, tolerance))
-        if difference.mismatch and self._is_beyond_claim(region, arrays, old, new):
-            return difference._replace(mismatch="")
-        return difference
+        if not difference.mismatch or not self._is_beyond_claim(region, arrays, old, new):
+            return difference
+        if not is_probe:
+            if self.settings.inputs is not None:  # On the user's own inputs, any change counts.
+                cause = "the old ops meet or make values that are not finite"
+                return difference._replace(mismatch=f"{cause}; {difference.mismatch}")
+            self.excused[region.rewrite.fusion] = None
+        return difference._replace(mismatch="")
 
     def _is_beyond_claim(
         self, region: Region, arrays: Sequence[Any], old: Sequence[Any], new: Sequence[Any]
@@ -195,7 +202,7 @@ class Audit:
         pairs = [pair for pair in zip(old, new) if isinstance(pair[0], np.ndarray)]
         if any(a.shape != b.shape for a, b in pairs):
             return False
-        is_beyond = self.settings.inputs is None and not all(map(is_finite, arrays))
+        is_beyond = not all(map(is_finite, arrays))
 
         def step(op: Operation, operands: Sequence[Any]) -> list[Any]:
             nonlocal is_beyond
@@ -238,7 +245,7 @@ class Audit:
         is_exact = self._is_exact(region.rewrite)
         for arrays in self._probes(region, values, _EXACT_PROBES if is_exact else _ROUNDING_PROBES):
             try:
-                mismatch = self._judge(region, arrays).mismatch
+                mismatch = self._judge(region, arrays, is_probe=True).mismatch
             except ExecutionError:
                 continue
             if mismatch and self._reproduces(region, arrays):

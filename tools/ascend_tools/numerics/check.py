@@ -150,10 +150,10 @@ class _Check:
                 return failure
         elif audit and not self._agrees(audit.module, index):
             # The fused graph follows from the old one step by step, so it becomes the reference.
-            self.lines.append(
-                f"  each rewrite is right; later ops amplify the rounding of "
-                f"{', '.join(audit.rounded)}"
-            )
+            cause = f"later ops amplify the rounding of {', '.join(audit.rounded)}"
+            if audit.excused:
+                cause = f"values that are not finite arise in {', '.join(audit.excused)}"
+            self.lines.append(f"  each rewrite is right; {cause}")
             fused = self._results(audit.module, index)
             trials = [Trial(each.inputs, ys) for each, ys in zip(reference.trials, fused)]
             reference = replace(reference, func=functions(audit.module)[index], trials=trials)
