@@ -198,6 +198,27 @@ def test_an_edge_whose_ends_disagree(tmp_path, lie, node):
         assert after["user"].input_desc == g.nodes["user"].input_desc
 
 
+def test_a_cast_that_expects_another_dtype_than_it_gets(tmp_path):
+    g = Graph()
+    y = g.cast("up", g.data("x", image("f16", "ND")), "f32", reads=[image("bool", "ND")])
+    g.output(g.cast("down", y, "f16"))
+    assert fuse(g, tmp_path, runs=False) == g.nodes
+
+
+def test_a_transpose_without_its_permutation(tmp_path):
+    g = Graph()
+    g.output(chain(g, g.data("x", NHWC), TO_BLOCKED))
+    g.nodes["a1"].input.pop()
+    assert fuse(g, tmp_path, runs=False) == g.nodes
+
+
+def test_blocked_shapes_that_do_not_follow_from_their_origin(tmp_path):
+    g, made_up = Graph(), Desc("f16", (1, 2, 3, 4, 5), "NC1HWC0")
+    y = g.trans_data("down", g.data("x", made_up), Desc("f16", (1, 2, 3, 4), "NCHW"))
+    g.output(g.trans_data("up", y, made_up))
+    assert fuse(g, tmp_path, runs=False) == g.nodes
+
+
 def ordered(folder, source, steps, edges):
     """A chain `a`, with control edges among it, its source `x` and two other nodes, `b` and `c`."""
     g = Graph()
@@ -236,6 +257,8 @@ def test_control_edges_of_a_chain_that_shrinks(tmp_path, edges):
     after = ordered(tmp_path, NHWC, TO_BLOCKED, edges)
     assert path_to(after, "a") == "f16 NC1HWC0"
     assert "Transpose" not in [node.type for node in after.values()]
+    if "b>a2" in edges:
+        assert [node.type for node in after.values() if "b:-1" in node.input] == ["Cast"]
     if "a2>c" in edges:
         assert sources(after["c"])[1] == set(sources(after["a"])[0])
 

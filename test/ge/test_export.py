@@ -5,6 +5,7 @@ import pytest
 
 from ascend_dialect import ops
 from ascend_dialect.dialect import Ascend
+from ascend_dialect.names import input_ports
 from ascend_tools import opt
 from ascend_tools.files import read_graph
 from ascend_tools.ge.prototypes import PROTOTYPES
@@ -87,6 +88,13 @@ def test_depend_becomes_a_control_edge(tmp_path):
     nodes = exported(tmp_path, "%x: tensor<?xf32>", body, "tensor<?xf32>")
     assert nodes["relu"].input == ["arg0:0", "neg:-1"]
     assert nodes["arg0"].output_desc[0].shape.dim == [-1]
+
+
+def test_names_of_dimensions_survive(tmp_path):
+    signature = ", ".join(f'%{x}: tensor<?x2xf32> {{ascend.dims = ["batch", ""]}}' for x in "ab")
+    exported(tmp_path, signature, "%y = ascend.add %a, %b : tensor<?x2xf32>", "tensor<?x2xf32>")
+    (main,) = read_graph(tmp_path / "out.txt").ops
+    assert [port.dims for port in input_ports(main)] == [("batch", "")] * 2
 
 
 def test_the_error_lists_every_op_without_a_prototype(tmp_path, capsys):

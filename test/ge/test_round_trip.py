@@ -6,8 +6,8 @@ from google.protobuf import text_format
 
 from ascend_dialect import ops
 from ascend_dialect.names import input_ports, node_name, output_ports, read_name
+from ascend_tools import opt
 from ascend_tools.files import read_graph
-from ascend_tools.ge.schema import ModelDef
 from ge_graphs import (
     BLANK,
     Desc,
@@ -279,16 +279,13 @@ def test_torchairs_dump(tmp_path):
     assert [node.type for node in after.values()] == ["Data", "Custom", "TransposeD", "NetOutput"]
 
 
-def test_fields_of_a_newer_ge_stay_in_binary(tmp_path):
+def test_fields_of_a_newer_ge_stay_in_binary(tmp_path, capsys):
     data = built(out_of_order).model().SerializeToString() + b"\xf8\x07\x01"
-    assert rewritten_binary(data, tmp_path).endswith(b"\xf8\x07\x01")
-
-
-def rewritten_binary(data, folder):
-    (folder / "in.air").write_bytes(data)
-    ascend_opt(folder / "in.air", "-o", folder / "out.air")
-    assert load(folder / "out.air") == ModelDef.FromString(data)
-    return (folder / "out.air").read_bytes()
+    (source := tmp_path / "in.air").write_bytes(data)
+    ascend_opt(source, "-o", tmp_path / "out.air")
+    assert (tmp_path / "out.air").read_bytes().endswith(b"\xf8\x07\x01")
+    assert opt.main([str(source), "-o", str(tmp_path / "out.txt")]) == 1
+    assert "which text would lose" in capsys.readouterr().err
 
 
 def test_nodes_away_from_a_fusion_stay_as_they_are(tmp_path):
@@ -328,6 +325,28 @@ def test_an_output_keeps_its_name_when_its_node_goes(tmp_path, boundary):
     model = rewritten(g, tmp_path, PIPELINE)
     assert "down" not in nodes_of(model)
     assert model.graph[0].output == ([] if boundary == "NetOutput" else ["relu:0"])
+    assert_same_results(tmp_path / "in.txt", tmp_path / "out.air")
+
+
+def test_a_node_that_gets_a_blocked_format_says_so(tmp_path):
+    g = Graph()
+    y = g.data("x", X)
+    for name in "ab":
+        w = g.const(f"{name}_w", np.full((20, 20, 1, 1), 0.125, np.float16))
+        reads, lists = (
+            [X, image("f16", "NCHW", n=20, h=1, w=1)],
+            {"strides": [1] * 4, "pads": [0] * 4},
+        )
+        y = g.node(
+            f"{name}_relu",
+            "Relu",
+            g.node(name, "Conv2D", [y, w], reads=reads, **lists),
+            BLANK,
+            reads=[BLANK],
+        )
+    g.output(y)
+    after = nodes_of(rewritten(g, tmp_path, "--fusion-pipeline=310p", "--assign-layouts"))
+    assert after["a_relu"].input_desc[0].layout == "NC1HWC0"
     assert_same_results(tmp_path / "in.txt", tmp_path / "out.air")
 
 

@@ -78,7 +78,7 @@ def put(holder: Message, values: Mapping[str, object]) -> None:
                 attr.dt = dtype_number(value)
             case [str(), *_]:
                 attr.list.val_type = "VT_LIST_STRING"
-                attr.list.s.extend(str(text).encode() for text in value)
+                attr.list.s.extend(str(text).encode(errors="surrogateescape") for text in value)
             case _:
                 attr.list.val_type = "VT_LIST_INT"
                 attr.list.i.extend(value)

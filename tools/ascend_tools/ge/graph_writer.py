@@ -24,6 +24,7 @@ from ascend_tools.ge.descriptors import resize_descriptor
 from ascend_tools.ge.lowering import lower
 from ascend_tools.ge.nodes import constant_node, inherit_origin, new_node, typed_node
 from ascend_tools.ge.reader import (
+    DIM_NAMES,
     GRAPH,
     MODEL,
     OUTPUT_NAME,
@@ -210,7 +211,7 @@ class GraphWriter:
             else:
                 node = self._add(new_node("Data", [("x", tensor)], [("y", tensor)]), name)
                 node.input.append("")
-                put(node, {"index": len(self.graph.input)})
+                put(node, {"index": len(self.graph.input), DIM_NAMES: port.dims or None})
                 self.graph.input.append(f"{name}:0")
 
     def _relink(self, node: Message, values: Sequence[SSAValue]) -> None:

@@ -38,6 +38,8 @@ MODEL, GRAPH, WEIGHT = "ge.model", "ge.graph", "ge.weight"
 """Our attributes: of the module, of a function, and of an opaque op."""
 
 OUTPUT_NAME = "_origin_output_tensor_name"
+DIM_NAMES = "_ascend_opt_dim_names"
+"""On a Data node. GE has no place for the names that say which dynamic dimensions are equal."""
 _NO_BYTES = "the file lacks its bytes, as under DUMP_GE_GRAPH=2"
 _CONSTANT_ATTRIBUTES = ("value", "dtype", "location", "length")
 _CONTROL = OpaqueType(name_attr("control"))
@@ -49,6 +51,13 @@ def input_type(node: Message, is_main: bool) -> Attribute:
         return desc.type
     is_declared = is_main and node.type == "Data" and desc.dtype is not OPAQUE
     return Tensor(desc.dtype, None).type if is_declared else NOT_INFERRED
+
+
+def _input_port(node: Message) -> Port:
+    names, desc = get(node, DIM_NAMES), read_descriptor(node.output_desc[0])
+    if isinstance(names, tuple) and desc.tensor and len(names) == desc.tensor.rank:
+        return Port(node.name, tuple(map(str, names)))
+    return Port(node.name)
 
 
 def output_name(descs: Sequence[Message], ref: Ref | None) -> str:
@@ -86,7 +95,7 @@ class _GraphReader:
     def read(self) -> FuncOp:
         topology = self.topology
         for name, node in topology.inputs.items():
-            argument = self.build.argument(Port(name), input_type(node, self.index == 0))
+            argument = self.build.argument(_input_port(node), input_type(node, self.index == 0))
             self.values[Ref(name, 0)] = self.done[name] = argument
         for name in topology.order():
             if name not in topology.inputs and name not in topology.sinks:

@@ -69,7 +69,7 @@ def _describes(desc: Descriptor, tensor: Tensor) -> bool:
         is_unset = desc.dtype_name in ("DT_FLOAT", "DT_UNDEFINED")
         is_unnamed = desc.format == "ND" or tensor.layout == ND
         fits = is_unnamed or desc.format == tensor.layout.format
-        return fits and (is_unset or desc.dtype is tensor.dtype)
+        return fits and not tensor.layout.is_blocked and (is_unset or desc.dtype is tensor.dtype)
     declared = desc.tensor
     if declared is None or not same_order(declared.layout, tensor.layout):
         return False
