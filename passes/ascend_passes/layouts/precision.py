@@ -58,7 +58,10 @@ def _can_lower(op: Operation) -> bool:
     """Whether the op's shape rule allows it. That of `float_status`, for one, does not."""
     if not isinstance(op, ops.TypedOp) or not any(map(_is_wide, values_of(op))):
         return False
-    if isinstance(op, ops.CastOp | ops.ConvolutionOp | ops.ProductOp):
+    if isinstance(op, ops.CastOp):  # A trip through bf16 is made for the sake of its rounding.
+        is_undone = any(isinstance(use.operation, ops.CastOp) for use in op.y.uses)
+        return not (is_undone and tensor_of(op.y).dtype is BF16)
+    if isinstance(op, ops.ConvolutionOp | ops.ProductOp):
         return True
     dtypes = lowered_dtypes(op)
     inputs = [x._replace(dtype=dtype) for x, dtype in zip(op.local_inputs(), dtypes)]

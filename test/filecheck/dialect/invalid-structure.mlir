@@ -258,6 +258,12 @@ func.func @f(%a: tensor<2xf32>, %b: tensor<3xf32>) {
   func.return
 }
 // -----
+// expected-error @+1 {{has attributes for too few or many values}}
+"func.func"() <{sym_name = "f", function_type = (tensor<2xf32>) -> (), arg_attrs = [{}, {}]}> ({
+^bb0(%a: tensor<2xf32>):
+  func.return
+}) : () -> ()
+// -----
 // expected-error @+1 {{ascend.dims needs a name for each dimension}}
 func.func @f(%a: tensor<?x2xf32> {ascend.dims = ["batch"]}) {
   func.return

@@ -56,6 +56,37 @@ func.func @lossy_round_trip(%x: tensor<2x8xf16>) -> tensor<2x8xf16> {
 
 // -----
 
+// bf16 rounds more coarsely than f16.
+func.func @trip_through_bf16(%x: tensor<2x8xf32>) -> tensor<2x8xf32> {
+  %short = ascend.cast %x : tensor<2x8xbf16>
+  %back = ascend.cast %short : tensor<2x8xf32>
+  %y = ascend.relu %back : tensor<2x8xf32>
+  func.return %y : tensor<2x8xf32>
+}
+// CHECK-LABEL: @trip_through_bf16(
+// CHECK-NEXT: %short = ascend.cast %x : tensor<2x8xbf16>
+// CHECK-NEXT: %0 = ascend.cast %short : tensor<2x8xf16>
+// CHECK-NEXT: %y = ascend.relu %0 : tensor<2x8xf16>
+// CHECK-NEXT: %1 = ascend.cast %y : tensor<2x8xf32>
+// CHECK-NEXT: func.return %1 : tensor<2x8xf32>
+
+// -----
+
+// A bound that f16 cannot reach may as well be infinite.
+func.func @far_bound(%x: tensor<2x8xf32>) -> tensor<2x8xf32> {
+  %k = ascend.const dense<3.0e+38> : tensor<f32>
+  %y = ascend.minimum %x, %k : tensor<2x8xf32>
+  func.return %y : tensor<2x8xf32>
+}
+// CHECK-LABEL: @far_bound(
+// CHECK-NEXT: %0 = ascend.cast %x : tensor<2x8xf16>
+// CHECK-NEXT: %k = ascend.const #ascend.bits<"0x007C"> : tensor<f16>
+// CHECK-NEXT: %y = ascend.minimum %0, %k : tensor<2x8xf16>
+// CHECK-NEXT: %1 = ascend.cast %y : tensor<2x8xf32>
+// CHECK-NEXT: func.return %1 : tensor<2x8xf32>
+
+// -----
+
 // 950 casts f64 to f32, and not to f16.
 func.func @no_direct_cast(%x: tensor<2x8xf64>) -> tensor<2x8xf32> {
   %single = ascend.cast %x : tensor<2x8xf32>
