@@ -73,6 +73,7 @@ def every_kind_of_attribute(g):
         "_function": {"func": {"name": "f", "attr": {"n": {"i": 1}}}},
         "_graph": {"g": {"name": "inner", "op": [{"name": "n", "type": "NoOp"}]}},
         "_unset": {},
+        "node_def": {"bt": b"\n\x04relu"},
     }
     g.output(g.node("relu", "Relu", g.data("x", X), **attributes))
     set_attributes(g.proto, **attributes)

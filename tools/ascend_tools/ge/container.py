@@ -69,9 +69,8 @@ def _lines(text: str) -> Iterator[str]:
 def _parse_text(path: Path, data: bytes) -> Message:
     try:
         text, model = data.decode("utf-8-sig"), ModelDef()
-        text_format.ParseLines(
-            _lines(text), model.graph.add() if _BARE_GRAPH.match(text) else model
-        )
+        top = model.graph.add() if _BARE_GRAPH.match(text) else model
+        text_format.ParseLines(_lines(text), top)  # pyright: ignore[reportAttributeAccessIssue]
         # Through the binary form, whose limit on nesting would otherwise be met only on writing.
         return ModelDef.FromString(model.SerializeToString())
     except UnicodeDecodeError:

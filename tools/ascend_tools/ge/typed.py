@@ -25,7 +25,8 @@ from ascend_tools.ge.schema import Message
 _BOOKKEEPING = re.compile(
     r"_.*|.*_pattern|T|T(idx|perm|shape|params|indices|axis|paddings)|SrcT|DstT|imply_type"
     r"|isCheckSupported|is_input_const|has_infered_verified|tvm_origin_input_num|fusion_scope"
-    r"|(in|out)put_format|(in|out)put_names|original_type|name|OwnerGraphIsUnknown",
+    r"|(in|out)put_format|(in|out)put_names|original_type|name|OwnerGraphIsUnknown"
+    r"|node_def|op_def|framework_type",
     re.S,
 )
 """Attributes that GE and the frameworks leave on a node, and that do not change its result."""
