@@ -101,6 +101,13 @@ def test_a_blocked_network(command, target, mode):
     assert "NC1HWC0" in Path("out.mlir").read_text()
 
 
+def test_fp16_is_allowed_its_cost_under_onnxruntime_too(command):
+    flags = "--fusion-pipeline=950 --assign-layouts --precision-mode=fp16 --check-numerics"
+    report = command(f"ascend-opt {MODELS / 'resnet_legacy14.onnx'} {flags} -o out.onnx")
+    assert "numerics under onnxruntime: passed" in report
+    assert report.count("computing in fp16 costs a largest error of") == 2
+
+
 def test_token_ids_and_masks_are_made_up(command):
     model = MODELS / "bert_legacy14.onnx"
     report = command(f"ascend-opt {model} --fusion-pipeline=950 --check-numerics -o out.onnx")

@@ -10,7 +10,6 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ascend_dialect.dtypes import F16
 from ascend_dialect.errors import AscendError
 from ascend_dialect.graph import main_function
 from ascend_dialect.reference.execute import Evaluator, ExecutionError, compute
@@ -118,10 +117,7 @@ class _Check:
             self.lines.append(f"  {reference.prefix}the new graph does not run: {placed(error)}")
             return None
         differences = reference.differences(results, tolerance)
-        if self.settings.lossy_precision and tolerance is None:
-            self.lines += reference.costs(differences, "computing in fp16")
-        else:
-            self.lines += reference.lines(differences, tolerance)
+        self.lines += reference.lines(differences, self.settings)
         return results, differences
 
     def _report_overflow(self, index: int) -> None:
@@ -157,13 +153,12 @@ class _Check:
             fused = self._results(audit.module, index)
             trials = [Trial(each.inputs, ys) for each, ys in zip(reference.trials, fused)]
             reference = replace(reference, func=functions(audit.module)[index], trials=trials)
-        precision = F16 if self.settings.lossy_precision else None
-        if is_strict or _any_mismatch(reference.beyond_rounding(results, precision)):
-            if precision:
+        if reference.is_beyond_rounding(results, self.settings):
+            if self.settings.lossy_precision:
                 limit = "the tolerance allows" if is_strict else "its rounding explains"
                 return self._failed(f"computing in fp16 costs more than {limit}")
             return self._failed(f"the results differ{', through no fusion' if audit else ''}")
-        if not precision and reference is self.references[index]:
+        if not self.settings.lossy_precision and reference is self.references[index]:
             self.lines.append("  the graph amplifies rounding, which explains the difference")
         return None
 

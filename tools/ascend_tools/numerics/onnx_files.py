@@ -58,16 +58,16 @@ def check_onnx_files(
     trials = [Trial(trial.inputs, results) for trial, results in zip(ours, expected)]
     reference = Reference(func, trials, evaluate)
     differences = reference.differences(actual, settings.tolerance)
-    lines = reference.lines(differences, settings.tolerance)
+    lines = reference.lines(differences, settings)
     if any(each.mismatch for each in differences):
         again = reference.differences(expected[len(ours) :], settings.tolerance)
         if any(each.mismatch for each in again):
             reason = "the results differ from one run to the next"
             return Outcome("unchecked", [f"{_TITLE}: unchecked: {reason}"])
-        is_strict = settings.tolerance is not None
-        if is_strict or any(each.mismatch for each in reference.beyond_rounding(actual)):
+        if reference.is_beyond_rounding(actual, settings):
             return Outcome("failed", [f"{_TITLE}: failed: the two files' results differ", *lines])
-        lines.append("  the graph amplifies rounding, which explains the difference")
+        if not settings.lossy_precision:
+            lines.append("  the graph amplifies rounding, which explains the difference")
     if names := reference.all_nan():
         return Outcome("unchecked", [f"{_TITLE}: unchecked: the result {names[0]} is all NaN"])
     return Outcome("passed", [f"{_TITLE}: passed on {counted(len(ours), 'set')} of inputs", *lines])

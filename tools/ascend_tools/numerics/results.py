@@ -11,7 +11,7 @@ from typing import Any
 
 from xdsl.dialects.func import FuncOp
 
-from ascend_dialect.dtypes import DType
+from ascend_dialect.dtypes import F16
 from ascend_dialect.names import output_ports
 from ascend_dialect.reference.execute import Evaluator
 from ascend_tools.numerics import npz
@@ -56,10 +56,11 @@ class Reference:
         ]
         return [worst(column) for column in zip(*rows)]
 
-    def beyond_rounding(
-        self, actual: Sequence[Sequence[Any]], precision: DType | None = None
-    ) -> list[Difference]:
-        """The same, with the default tolerances and what rounding explains."""
+    def is_beyond_rounding(self, actual: Sequence[Sequence[Any]], settings: Settings) -> bool:
+        """Whether results that exceed the tolerance are wrong. A given tolerance is final."""
+        if settings.tolerance is not None:
+            return True
+        precision = F16 if settings.lossy_precision else None
         rows = [
             compare_up_to_rounding(
                 trial.results,
@@ -71,7 +72,7 @@ class Reference:
             )
             for trial, results in zip(self.trials, actual)
         ]
-        return [worst(column) for column in zip(*rows)]
+        return any(each.mismatch for row in rows for each in row)
 
     def all_nan(self) -> list[str]:
         """The names of the results that no trial tells anything about."""
@@ -82,7 +83,9 @@ class Reference:
             if all(map(is_all_nan, column))
         ]
 
-    def lines(self, differences: Sequence[Difference], tolerance: float | None) -> list[str]:
+    def lines(self, differences: Sequence[Difference], settings: Settings) -> list[str]:
+        if (tolerance := settings.tolerance) is None and settings.lossy_precision:
+            return self._costs(differences)
         lines: list[str] = []
         for port, y, each in zip(output_ports(self.func), self.trials[0].results, differences):
             dtype = float_dtype(y)
@@ -98,10 +101,9 @@ class Reference:
             lines.append(f"  {self.prefix}{port.name!r}: {text}{detail}")
         return lines
 
-    def costs(self, differences: Sequence[Difference], cause: str) -> list[str]:
-        """`lines`, for a change that is meant to lose precision."""
+    def _costs(self, differences: Sequence[Difference]) -> list[str]:
         return [
-            f"  {self.prefix}{port.name!r}: {cause} "
+            f"  {self.prefix}{port.name!r}: computing in fp16 "
             + (
                 f"costs a largest error of {each.error:.1e}"
                 if math.isfinite(each.error)
