@@ -132,6 +132,24 @@ def test_before_ir_version_4_an_initializer_is_a_constant(optimize):
     assert op_types(result) == ["Mul"]
 
 
+def test_a_repeated_node_name_takes_no_other_nodes_name(tmp_path):
+    model = parse(
+        "g (float[2] x) => (float[2] y) { [a] t = Sin(x) [a] u = Cos(t) [a_1] y = Exp(u) }"
+    )
+    onnx.save(model, tmp_path / "in.onnx")
+    ascend_opt(tmp_path / "in.onnx", "-o", tmp_path / "out.onnx")
+    assert [node.name for node in onnx.load(tmp_path / "out.onnx").graph.node] == [
+        "a",
+        "a_2",
+        "a_1",
+    ]
+
+
+def test_an_output_without_a_shape_gets_one(optimize):
+    result = optimize(parse("g (float[2] x) => (float[] y) { y = Relu(x) }"))
+    assert result.graph.output[0].type == result.graph.input[0].type
+
+
 def test_nodes_out_of_order_are_sorted(optimize):
     model = parse("g (float[2] x) => (float[2] y) { y = Relu(t) t = Sin(x) }")
     assert op_types(optimize(model)) == ["Sin", "Relu"]

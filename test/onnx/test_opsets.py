@@ -149,6 +149,27 @@ def test_what_cannot_be_converted_is_refused(tmp_path, opset, message):
     assert not (tmp_path / "out.onnx").exists()
 
 
+@pytest.mark.parametrize("op", ["Softmax", "LogSoftmax"])
+def test_one_axis_stays_one_axis_before_opset_13(optimize, op):
+    model = parse(f"g (float[2,3,4] x) => (float[2,3,4] y) {{ y = {op}<axis = 1>(x) }}", 13)
+    assert op_types(optimize(model, "--onnx-opset=11")) != [op]
+
+
+def test_a_resize_that_would_pick_other_elements_is_refused(optimize):
+    text = "g (float[5] x) => (float[?] y) { y = Resize(x, scales) }"
+    optimize(parse(text, 10, scales=np.float32([1.5])), "--onnx-opset=18")
+    with pytest.raises(AscendError, match="Resize does not convert from opset 10 to 18"):
+        optimize(parse(text, 10, scales=np.float32([0.6])), "--onnx-opset=18")
+
+
+def test_a_deprecated_op_passes_through(tmp_path):
+    call = "y = GroupNormalization<num_groups = 2>(x, w, w)"
+    model = parse(f"g (float[1,4,2] x) => (float[1,4,2] y) {{ {call} }}", 18, w=(2,))
+    onnx.save(model, tmp_path / "in.onnx")
+    ascend_opt(tmp_path / "in.onnx", "-o", tmp_path / "out.onnx")
+    assert onnx.load(tmp_path / "out.onnx").graph.node == model.graph.node
+
+
 def test_a_real_model_converts(tmp_path):
     compare(ROOT / "test/data/models/bert_legacy14.onnx", tmp_path, ["910b"], opset=20)
     types = op_types(onnx.load(tmp_path / "out.onnx"))

@@ -1,6 +1,6 @@
 """Taking opaque nodes to another opset. Typed ops need none of this: their rules know each one."""
 
-from onnx import ModelProto, NodeProto, helper, inliner, version_converter
+from onnx import ModelProto, NodeProto, helper, inliner, numpy_helper, version_converter
 from onnx.shape_inference import infer_shapes
 
 from ascend_dialect.errors import AscendError
@@ -18,6 +18,9 @@ def _is_missing(node: NodeProto, header: Header) -> bool:
     own = None if domain_of(node) else signature(node.op_type, header.opset)
     if own is None or not own.has_definition:
         return False
+    if node.op_type in ("Softmax", "LogSoftmax") and header.target < 13 <= header.opset:
+        # The older op takes all axes from `axis` on, which ONNX's converter overlooks.
+        return any(each.name == "axis" and each.i != -1 for each in node.attribute)
     other = signature(node.op_type, header.target)
     return other is None or other.is_deprecated
 
@@ -90,6 +93,16 @@ def _older_grid_sample(model: ModelProto) -> ModelProto:
     return model
 
 
+def _check_resizes(model: ModelProto) -> None:
+    """To shrink, onnxruntime's Resize of opset 10 picks other elements than its converted form."""
+    constants = {tensor.name: tensor for tensor in model.graph.initializer}
+    for node in nested_nodes(model.graph.node):
+        if node.op_type == "Resize" and all(each.s != b"linear" for each in node.attribute):
+            scales = constants.get(node.input[-1])
+            if scales is None or (numpy_helper.to_array(scales) < 1).any():
+                raise AscendError("runtimes disagree on the nearest element where it shrinks")
+
+
 def converted(model: ModelProto, header: Header) -> ModelProto:
     """A model of one node, in the opset to write."""
     opaque.check_node(model.graph.node[0], header)
@@ -98,6 +111,8 @@ def converted(model: ModelProto, header: Header) -> ModelProto:
         op_types = [(domain_of(node), node.op_type) for node in plain.graph.node]
         if op_types == [("", "GridSample")] and header.target < 20 <= header.opset:
             plain = _older_grid_sample(plain)
+        if header.opset == 10:
+            _check_resizes(plain)
         result = version_converter.convert_version(plain, header.target)
         if _ranks(result) != _ranks(plain):
             raise AscendError("its operands would need other shapes")

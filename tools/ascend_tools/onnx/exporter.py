@@ -175,7 +175,7 @@ class _Exporter:
         return "" if value is None else self.names[value]
 
     def _nodes(self, graph: GraphProto) -> None:
-        node_names = Names()
+        node_names, seen = Names(_printable(node.name) for node in self.emitter.nodes), set[str]()
         for node in self.emitter.nodes:
             proto: NodeProto = graph.node.add(op_type=node.op_type)
             if node.opaque is not None:
@@ -184,7 +184,9 @@ class _Exporter:
                 rename_inside(proto, captured, self.taken.fresh)
             proto.ClearField("name")
             if node.name:
-                proto.name = node_names.fresh(_printable(node.name))
+                name = _printable(node.name)
+                proto.name = node_names.fresh(name) if name in seen else name
+                seen.add(name)
             stem = proto.name or node.op_type
             proto.input[:] = [self._name(value) for value in node.inputs]
             proto.output[:] = [

@@ -53,8 +53,9 @@ class Header:
             for each in (*model.functions, model)
             for entry in each.opset_import
         }
-        if not all(0 < version < 2**31 for version in self.opsets.values()):
-            raise AscendError(f"an opset is out of range: {self.opsets}")
+        for version in (model.ir_version, *self.opsets.values()):
+            if not 0 <= version < 2**31:
+                raise AscendError(f"{version} is no version of ONNX or of an opset")
         self.opset = self.opsets.get("", DEFAULT_OPSET if self.opsets else 1)
         """The opset that opaque ops are written in."""
         self.target = self.opset if target is None else target

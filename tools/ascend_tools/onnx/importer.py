@@ -37,6 +37,7 @@ from ascend_tools.progress import progress
 
 InputShapes = Mapping[str, Sequence[int | None]]
 
+_MAX_LITERAL_BYTES = 128
 _LITERALS = {
     "value_float": (AttributeProto.FLOAT, TensorProto.FLOAT),
     "value_floats": (AttributeProto.FLOATS, TensorProto.FLOAT),
@@ -114,6 +115,9 @@ class _Importer:
             tensor.name: (tensor, lazy) for tensor, lazy in zip(self.graph.initializer, file.lazy)
         }
         """Those not yet built. Each goes right before its first user."""
+        self.literals: dict[bytes, str] = {}
+        self.aliases: dict[str, str] = {}
+        """Exporters repeat small Constant nodes by the hundred. The first stands for them all."""
         self.declared = {
             each.name: each.type for each in (*self.graph.value_info, *self.graph.output)
         }
@@ -202,6 +206,7 @@ class _Importer:
                     self.constants[tensor.name] = graph.initializer.pop(index), None
 
     def _value(self, name: str) -> SSAValue:
+        name = self.aliases.get(name, name)
         if name not in self.values:
             if name not in self.constants:
                 raise AscendError(f"nothing defines the value '{name}'")
@@ -233,7 +238,9 @@ class _Importer:
         if node.op_type == "Constant" and not domain_of(node):
             tensor = _tensor_of_constant(node)
             if tensor is not None:
-                self.constants[node.output[0]] = tensor, None
+                self.constants[name := node.output[0]] = tensor, None
+                if tensor.ByteSize() <= _MAX_LITERAL_BYTES:
+                    self.aliases[name] = self.literals.setdefault(tensor.SerializeToString(), name)
                 return
         op: Operation
         try:

@@ -31,7 +31,7 @@ def _merged(declared: ValueInfoProto, port: Port, ours: TypeProto, fix: bool) ->
     if not ours.HasField("tensor_type"):
         return merged
     is_same = ours.tensor_type.elem_type == declared.type.tensor_type.elem_type
-    if known is None or (said is None and not fix):
+    if known is None:
         merged.type.tensor_type.elem_type = ours.tensor_type.elem_type
     elif said is None or len(known) != len(said) or not is_same:
         merged.type.CopyFrom(_from_port(port, ours).type)
@@ -61,9 +61,10 @@ def describe_interface(
     known = {each.name: each for each in declared.output}
     outputs: list[ValueInfoProto] = []
     for port, result in zip(output_ports(func), results):
-        tensor, old = facts(result), known.get(port.name)
-        type = export_type(result.type, tensor)
-        if not port.dims:
-            port = port._replace(dims=tuple(names.get(dim, "") for dim in tensor.shape or ()))
-        outputs.append(_merged(old, port, type, is_resized) if old else _from_port(port, type))
+        if old := known.get(port.name):
+            outputs.append(_merged(old, port, export_type(result.type), is_resized))
+        else:
+            tensor = facts(result)
+            dims = port.dims or tuple(names.get(dim, "") for dim in tensor.shape or ())
+            outputs.append(_from_port(port._replace(dims=dims), export_type(result.type, tensor)))
     return inputs, outputs

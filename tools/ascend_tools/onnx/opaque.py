@@ -127,8 +127,9 @@ def check_node(node: NodeProto, header: Header) -> None:
     context.opset_imports = {"": header.opset} | header.opsets
     for each in header.reached(node)[0]:
         domain = domain_of(each)
-        if not signature(each.op_type, context.opset_imports.get(domain, 0), domain):
-            continue
+        schema = signature(each.op_type, context.opset_imports.get(domain, 0), domain)
+        if not schema or (schema.is_deprecated and len(each.input) in schema.arity):
+            continue  # A deprecated op was valid when its model was made.
         flat = NodeProto()
         flat.CopyFrom(each)
         flat.domain = domain
