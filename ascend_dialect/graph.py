@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp
@@ -11,7 +12,7 @@ from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.rewriter import Rewriter
 
-from ascend_dialect.constants import Array
+from ascend_dialect.constants import Array, BitsAttr, WeightAttr, read_bytes
 from ascend_dialect.dims import differ, symbol
 from ascend_dialect.dtypes import BOOL, I64, OPAQUE, DType
 from ascend_dialect.errors import AscendError
@@ -113,6 +114,20 @@ def main_function(module: ModuleOp) -> FuncOp:
     if not chosen:
         raise AscendError(f"expected one function, or one called 'main'; found {len(funcs)}")
     return chosen[0]
+
+
+@contextmanager
+def kept_self_contained(module: Operation) -> Iterator[None]:
+    """For text that gets no weight file: a module that needed none still needs none afterwards."""
+
+    def weights() -> Iterator[ConstOp]:
+        consts = (op for op in module.walk() if isinstance(op, ConstOp))
+        return (op for op in consts if isinstance(op.value, WeightAttr))
+
+    had_weights = any(weights())
+    yield
+    for op in () if had_weights else weights():
+        op.properties["value"] = BitsAttr(read_bytes(op.value))
 
 
 def resized_inputs(

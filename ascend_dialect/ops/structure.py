@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr
@@ -76,12 +76,14 @@ class ConstOp(AscendOp):
         return op
 
     @staticmethod
-    def from_array(array: Array, layout: Layout = ND) -> ConstOp:
+    def from_array(
+        array: Array, layout: Layout = ND, keep: Callable[[Source], Source] = lambda source: source
+    ) -> ConstOp:
         """The constant that holds `array`, given in its origin shape, in `layout`."""
         from ascend_dialect.reference.layouts import pack
 
         tensor = Tensor(dtype_of_array(array), array.shape, layout)
-        return ConstOp(array_source(pack(array, layout)), tensor)
+        return ConstOp(keep(array_source(pack(array, layout))), tensor)
 
     def source(self) -> Source:
         """The stored bytes."""

@@ -8,12 +8,15 @@ from functools import cached_property
 
 from xdsl.ir import Block, Operation, SSAValue
 
+from ascend_dialect.constants import Array
 from ascend_dialect.dims import Dim, Sym
 from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.facts import Facts
+from ascend_dialect.formats import ND, Layout
 from ascend_dialect.graph import OpBuilder
-from ascend_dialect.ops import DependOp
+from ascend_dialect.ops import ConstOp, DependOp
 from ascend_passes.options import Options
+from ascend_passes.stash import Stash
 
 
 class Declined(Exception):
@@ -33,6 +36,7 @@ class Sweep:
     block: Block
     options: Options
     facts: Facts = field(default_factory=Facts)
+    stash: Stash = field(default_factory=Stash)
     seen: dict[Hashable, Operation] = field(default_factory=dict)
 
     def twin(self, key: Hashable, op: Operation) -> Operation | None:
@@ -80,6 +84,9 @@ class Builder(OpBuilder):
 
     def insert(self, op: Operation) -> None:
         self.new_ops[op] = self._anchor
+
+    def const(self, array: Array, layout: Layout = ND) -> SSAValue:
+        return self(ConstOp.from_array(array, layout, self.sweep.stash.keep))
 
     def before(self, op: Operation) -> None:
         """Put the ops built from now on before `op`, and not before the root."""

@@ -20,6 +20,7 @@ from ascend_passes.fusion import Fusion, Stage
 from ascend_passes.log import Log, Remark
 from ascend_passes.options import Options
 from ascend_passes.rewrite import Rewrite, erase_dead
+from ascend_passes.stash import Stash
 from ascend_passes.wide_ops import editable_operands
 
 Observer: TypeAlias = Callable[[Rewrite], None]
@@ -47,7 +48,7 @@ class _Driver:
         self.observe = observe
         self.rewriter = PatternRewriter(InsertPoint.at_end(block))
         self.budget = _SPARE_REWRITES + _REWRITES_PER_OP * len(block.ops)
-        self.facts = Facts()
+        self.facts, self.stash = Facts(), Stash()
         self.remarks: list[Remark] = []
         self.misses: dict[tuple[Operation, str], str] = {}
 
@@ -66,7 +67,7 @@ class _Driver:
         ]
 
     def _sweep(self, dispatch: _Dispatch) -> bool:
-        sweep, budget = Sweep(self.block, self.options, self.facts), self.budget
+        sweep, budget = Sweep(self.block, self.options, self.facts, self.stash), self.budget
         pending = list(self.block.ops)[::-1]
         while pending:
             op = pending.pop()

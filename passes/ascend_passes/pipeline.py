@@ -10,6 +10,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from ascend_dialect.errors import AscendError
+from ascend_dialect.graph import kept_self_contained
 from ascend_dialect.targets import target_named
 from ascend_passes.driver import apply_fusions
 from ascend_passes.fusion import Fusion
@@ -77,11 +78,12 @@ class FusionPipeline(ModulePass):
     allow_lossy_casts: bool = False
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        fuse(
-            op,
-            str(self.target),
-            only=self.only,
-            disable=self.disable,
-            ge_version=str(self.ge_version),
-            allow_lossy_casts=self.allow_lossy_casts,
-        )
+        with kept_self_contained(op):
+            fuse(
+                op,
+                str(self.target),
+                only=self.only,
+                disable=self.disable,
+                ge_version=str(self.ge_version),
+                allow_lossy_casts=self.allow_lossy_casts,
+            )
