@@ -88,6 +88,27 @@ def _index_arithmetic(graph: Sequence[Operation], weights: Weights) -> set[Opera
             counts = is_cast and tensor_of(op.x).dtype in (I32, I64)
             if counts or any(x.owner in found and _is_wide(x) for x in _data(op)):
                 found.add(op)
+    return found
+
+
+def _dequantisation(graph: Sequence[Operation]) -> set[Operation]:
+    """The ops that make floats of a quantised product's i32 sums, and scale them down."""
+    sums: set[SSAValue] = set()
+    found: set[Operation] = set()
+    for op in graph:
+        reads_sums = not sums.isdisjoint(_data(op))
+        if reads_sums or isinstance(op, ops.OpaqueOp | ops.ConvolutionOp | ops.ProductOp):
+            sums.update(y for y in op.results if tensor_of(y).dtype is I32)
+        if reads_sums and isinstance(op, (*_MOVES, ops.MulOp, ops.RealDivOp)):
+            if any(map(_is_wide, op.results)):
+                found.add(op)
+            if not isinstance(op, ops.MulOp | ops.RealDivOp):
+                sums.update(op.results)
+    return found
+
+
+def _with_sources(graph: Sequence[Operation], found: set[Operation]) -> set[Operation]:
+    """These ops, and those that compute their float operands, back to the nearest cube op."""
     for op in reversed(graph):
         for above in producers(filter(_is_wide, _data(op))) if op in found else ():
             if isinstance(above, ops.TypedOp | ops.DependOp) and not isinstance(
@@ -161,7 +182,8 @@ def _out_of_range(graph: Sequence[Operation], weights: Weights) -> set[Operation
 
 def ops_in_f16(graph: Sequence[Operation], weights: Weights) -> tuple[set[Operation], list[str]]:
     """The ops to lower, and a note if constants keep others from it."""
-    lowered = set(filter(_can_lower, graph)) - _index_arithmetic(graph, weights)
+    exact = _with_sources(graph, _index_arithmetic(graph, weights) | _dequantisation(graph))
+    lowered = set(filter(_can_lower, graph)) - exact
     out_of_range = _out_of_range(graph, weights)
     kept = [op for op in graph if op in lowered and op in out_of_range]
     names = ", ".join(dict.fromkeys(op.name.removeprefix("ascend.") for op in kept))

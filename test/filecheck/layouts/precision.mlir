@@ -87,6 +87,27 @@ func.func @far_bound(%x: tensor<2x8xf32>) -> tensor<2x8xf32> {
 
 // -----
 
+// The sums of a quantised product are too large for f16 until they are scaled.
+func.func @dequantisation(%x: tensor<2x8xi8>, %scale: tensor<f32>) -> tensor<2x8xf32> {
+  %sums = ascend.opaque %x {op_type = "MatMulInteger"} : tensor<2x8xi32>
+  %wide = ascend.cast %sums : tensor<2x8xf32>
+  %both = ascend.mul %scale, %scale : tensor<f32>
+  %real = ascend.mul %wide, %both : tensor<2x8xf32>
+  %y = ascend.relu %real : tensor<2x8xf32>
+  func.return %y : tensor<2x8xf32>
+}
+// CHECK-LABEL: @dequantisation(
+// CHECK-NEXT: %sums = ascend.opaque %x {op_type = "MatMulInteger"} : tensor<2x8xi32>
+// CHECK-NEXT: %wide = ascend.cast %sums : tensor<2x8xf32>
+// CHECK-NEXT: %both = ascend.mul %scale, %scale : tensor<f32>
+// CHECK-NEXT: %real = ascend.mul %wide, %both : tensor<2x8xf32>
+// CHECK-NEXT: %0 = ascend.cast %real : tensor<2x8xf16>
+// CHECK-NEXT: %y = ascend.relu %0 : tensor<2x8xf16>
+// CHECK-NEXT: %1 = ascend.cast %y : tensor<2x8xf32>
+// CHECK-NEXT: func.return %1 : tensor<2x8xf32>
+
+// -----
+
 // 950 casts f64 to f32, and not to f16.
 func.func @no_direct_cast(%x: tensor<2x8xf64>) -> tensor<2x8xf32> {
   %single = ascend.cast %x : tensor<2x8xf32>
