@@ -162,12 +162,13 @@ def test_a_resize_that_would_pick_other_elements_is_refused(optimize):
         optimize(parse(text, 10, scales=np.float32([0.6])), "--onnx-opset=18")
 
 
-def test_a_deprecated_op_passes_through(tmp_path):
+def test_a_deprecated_op_passes_through_or_is_spelled_out(tmp_path, optimize):
     call = "y = GroupNormalization<num_groups = 2>(x, w, w)"
     model = parse(f"g (float[1,4,2] x) => (float[1,4,2] y) {{ {call} }}", 18, w=(2,))
     onnx.save(model, tmp_path / "in.onnx")
     ascend_opt(tmp_path / "in.onnx", "-o", tmp_path / "out.onnx")
-    assert onnx.load(tmp_path / "out.onnx").graph.node == model.graph.node
+    assert op_types(onnx.load(tmp_path / "out.onnx")) == ["GroupNormalization"]
+    assert "GroupNormalization" not in op_types(optimize(model, "--onnx-opset=21"))
 
 
 def test_a_real_model_converts(tmp_path):

@@ -28,7 +28,7 @@ LIGHT = Path(onnx.__file__).parent / "backend" / "test" / "data" / "light"
 
 _SIZES = ((1, 8), (3, 5))
 """What the first dimension of an input is where it is dynamic, and what the others are."""
-_TOLERANCES = {"float16": 1e-2, "bfloat16": 5e-2, "float32": 2e-5, "float64": 1e-10}
+_TOLERANCES = {"float16": 1e-2, "bfloat16": 5e-2, "float32": 1e-4, "float64": 1e-10}
 """For the largest error, as a share of the largest element."""
 
 

@@ -22,7 +22,7 @@ def _is_missing(node: NodeProto, header: Header) -> bool:
         # The older op takes all axes from `axis` on, which ONNX's converter overlooks.
         return any(each.name == "axis" and each.i != -1 for each in node.attribute)
     other = signature(node.op_type, header.target)
-    return other is None or other.is_deprecated
+    return other is None or other.is_deprecated or own.is_deprecated
 
 
 def is_spelled_out(node: NodeProto, header: Header) -> bool:
