@@ -13,6 +13,7 @@ from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
 from ascend_dialect.errors import AscendError
+from ascend_dialect.graph import kept_self_contained
 from ascend_dialect.targets import Target, target_named
 from ascend_dialect.tensors import tensor_of
 from ascend_passes.layouts.apply import Applier
@@ -90,4 +91,5 @@ class AssignLayouts(ModulePass):
     time_limit: float | int = DEFAULT_TIME_LIMIT
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        assign_layouts(op, target_named(str(self.target)), self.precision_mode, self.time_limit)
+        with kept_self_contained(op):
+            assign_layouts(op, target_named(str(self.target)), self.precision_mode, self.time_limit)
