@@ -106,6 +106,8 @@ REFUSED = [
     (function(f'%y = "ascend.add"(%x) : ({T}) -> {T}'), "2:3: 'ascend.add' op Expected 2 operands"),
     (function(f'%y = ascend.add %x : {T} loc("elsewhere":9:9)'), "<string>:2:3: 'ascend.add' op"),
     (function(f"%y = ascend.relu %x ： {T}"), "2:23: unexpected character '：'"),
+    (constant(f"dense<1> : tensor<{'1x' * 100_000}i8>"), "the shape is above the limit"),
+    (function().encode("utf-16-le").decode(), "1:2: there is a zero byte, as in UTF-16"),
     ("// nothing\n", "there is no operation"),
 ]
 

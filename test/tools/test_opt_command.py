@@ -155,6 +155,9 @@ def test_input_shape(run):
         (("ops.ReluOp", '"relu"'), "needs an op class as its `root`"),
         (("ops.ReluOp", "ops.Nope"), "cannot load wrong.py:9: AttributeError"),
         (("def rewrite", "def def"), "SyntaxError"),
+        (("def rewrite", "def rewrit"), "needs a method `rewrite`"),
+        (("    root", "    stage = 'late'\n    root"), "needs a Stage"),
+        (("    root", "    def __init__(self): ...\n    root"), "from its options alone"),
         (("(Fusion)", ""), "defines no subclass of Fusion"),
         (("op.x", "op.nope"), "in.mlir:2:3: error: DropRelu failed with AttributeError"),
     ],
@@ -162,6 +165,22 @@ def test_input_shape(run):
 def test_bad_user_fusions(run, edit, message):
     Path("wrong.py").write_text(WRONG_FUSION.replace(*edit))
     assert message in run(f"in.mlir {FUSE} --load-fusions=wrong.py", 1).err
+
+
+def test_a_fusion_file_may_import_its_neighbours_and_print(run):
+    os.mkdir("mine")
+    Path("mine/neighbour.py").write_text("print('loaded')")
+    code = WRONG_FUSION.replace('build.warn("this is wrong")', "print('matched')")
+    Path("mine/a.py").write_text(f"import neighbour\n{code}")
+    result = run(f"in.mlir {FUSE} --load-fusions=mine/a.py --load-fusions=mine/../mine/a.py")
+    assert result.err == "loaded\nmatched\n"
+    assert result.out.startswith("builtin.module")
+
+
+def test_the_parts_of_a_file_share_the_limit_on_splats(run, monkeypatch):
+    monkeypatch.setattr("ascend_tools.mlir.literals.MAX_SPLAT_BYTES", 250)
+    Path("in.mlir").write_text("%c = ascend.const dense<1> : tensor<100xi8>\n// -----\n" * 3)
+    assert run("in.mlir --split-input-file", 1).err.startswith("in.mlir:5:24: error: splat")
 
 
 def test_warnings_print_without_remarks(run):
@@ -315,7 +334,7 @@ def test_an_interrupt_is_one_message(number):
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # A CI job may ignore it.
     with start("in.mlir", FUSE, "--load-fusions=slow.py", "-o", "out.mlir") as process:
         signal.signal(signal.SIGINT, handler)
-        process.stdout.readline()
+        process.stderr.readline()
         process.send_signal(number)
         assert (process.communicate()[1], process.returncode) == ("error: interrupted\n", 130)
     assert not Path("out.mlir").exists()

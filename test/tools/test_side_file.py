@@ -173,7 +173,15 @@ def test_a_reference_cannot_leave_the_folder(file):
         mlir.parse(mlir.to_text(graph(A)).replace('<""', f'<"{file}"'))
 
 
-def test_nor_can_a_link(folder):
+def test_weights_lie_beside_the_file_that_a_link_names(folder):
+    (folder / "sub").mkdir()
+    (folder / "latest.mlir").symlink_to("sub/m.mlir")
+    mlir.write(graph(A), "latest.mlir")
+    assert names(folder / "sub") == ["m.mlir", "m.safetensors"]
+    assert constants("latest.mlir") == constants("sub/m.mlir") == [A.tolist()]
+
+
+def test_a_linked_weight_file_cannot_leave_the_folder(folder):
     (folder / "sub").mkdir()
     mlir.write(graph(A), "m.mlir")
     shutil.copy("m.mlir", "sub")

@@ -21,6 +21,11 @@ def is_stream(path: Path) -> bool:
     )
 
 
+def behind_link(path: Path) -> Path:
+    """The file that `path` links to, if it is a link: that is where a graph's weights lie."""
+    return Path(os.path.realpath(path)) if os.path.islink(path) and not is_stream(path) else path
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` if the block ends without an error."""

@@ -12,7 +12,7 @@ from ascend_tools.input import input_name, read_text
 from ascend_tools.mlir.parser import new_context, parse
 from ascend_tools.mlir.printer import Style, to_text
 from ascend_tools.mlir.side_file import SideFile
-from ascend_tools.output import STANDARD_STREAM, is_stream, replacing
+from ascend_tools.output import STANDARD_STREAM, behind_link, is_stream, replacing
 
 __all__ = ["Style", "new_context", "parse", "read", "to_text", "write"]
 
@@ -31,7 +31,7 @@ def write(module: ModuleOp | Sequence[ModuleOp], path: Path | str, style: Style 
     Returns how many weights a file lacks because the module was read from such text.
     """
     path, modules = Path(path), [module] if isinstance(module, ModuleOp) else list(module)
-    side = SideFile(path, modules)
+    side = SideFile(behind_link(path), modules)
     relocate = None if is_stream(path) else side.add
     text = f"{SPLIT_MARKER}\n".join(to_text(each, style, relocate) for each in modules)
     if path == STANDARD_STREAM:

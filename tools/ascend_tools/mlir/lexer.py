@@ -35,11 +35,13 @@ _PATTERNS = {
     "AT_IDENT": f"@(?:{_NAME}|{_STRING})",
     "EOF": r"\Z",
     "OPEN_STRING": '"',
+    "NUL": r"\x00",
     "OTHER": ".",
 }
 _MISTAKES = {
     "NO_POINT": "a float needs a decimal point, as in 1.0e-5",
     "OPEN_STRING": "the string is not closed on its line, or has a bad escape",
+    "NUL": "there is a zero byte, as in UTF-16; save the file as UTF-8",
     "OTHER": "unexpected character {!r}",
 }
 _TOKEN = re.compile(

@@ -6,6 +6,7 @@ import math
 import re
 import struct
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from xdsl.context import Context
@@ -38,20 +39,28 @@ MAX_SPLAT_BYTES = 256 << 20
 MAX_ALIAS_GROWTH = 32
 """How many times its size a file may have with its aliases spelled out, beyond 1 MiB."""
 MAX_INTEGER_BITS = 1024
+MAX_SHAPE_LENGTH = 1000
 
 _TENSOR = re.compile(r"tensor<[^<>\n]*+(?:<[^<>\n]*+>)?>")
 _LOCATION_ALIAS = re.compile(r"(?:\A|\n)(?=#\w++ = loc\()")
 _T = TypeVar("_T")
 
 
+@dataclass
+class Splats:
+    """What a file's splat constants take so far. The parts of a split file share one."""
+
+    bytes: int = 0
+
+
 class LiteralParser(Parser):
-    def __init__(self, ctx: Context, text: str, name: str) -> None:
+    def __init__(self, ctx: Context, text: str, name: str, splats: Splats) -> None:
         super().__init__(ctx, "", name)
         self._parser_state = ParserState(Lexer(Input(text, name)))
         self.text = text
         self._types: dict[str, TypeAttribute] = {}
         self._depth = self._deepest = 0
-        self._splat_bytes = self._alias_characters = 0
+        self._splats, self._alias_characters = splats, 0
         self._aliases: dict[str, tuple[int, int]] = {}
         """The length and depth of each, spelled out."""
         self._early_aliases: dict[int, int] = {}
@@ -60,7 +69,7 @@ class LiteralParser(Parser):
     @property
     def expanded(self) -> int:
         """Rises with all that counts against the limits on splats and aliases."""
-        return self._splat_bytes + self._alias_characters
+        return self._splats.bytes + self._alias_characters
 
     def _reach(self, depth: int) -> None:
         if depth > self._deepest:
@@ -94,6 +103,12 @@ class LiteralParser(Parser):
 
     def parse_optional_attribute(self) -> Attribute | None:
         return self.nested(super().parse_optional_attribute)
+
+    def _parse_optional_shape_delimiter(self) -> str | None:
+        """The rest of `2x3x4xf32` is lexed again at each `x`, which is quadratic."""
+        if self._current_token.span.len > MAX_SHAPE_LENGTH:
+            self.raise_error(f"the shape is above the limit of {MAX_SHAPE_LENGTH} characters")
+        return super()._parse_optional_shape_delimiter()
 
     def _parse_location(self) -> LocationAttr:
         return self.nested(super()._parse_location)
@@ -171,10 +186,10 @@ class LiteralParser(Parser):
             data = data.translate(NONZERO_TO_FF)
         count, size = math.prod(type.get_shape()), type.element_type.compile_time_size
         if len(data) == size and count != 1:
-            self._splat_bytes += size * count
-            if self._splat_bytes > MAX_SPLAT_BYTES:
+            if self._splats.bytes + size * count > MAX_SPLAT_BYTES:
                 limit = f"{MAX_SPLAT_BYTES >> 20} MiB"
                 self.raise_error(f"splat constants are above the limit of {limit} a file", start)
+            self._splats.bytes += size * count
             data *= count
         elif len(data) != size * count:
             self.raise_error(f"the literal has {len(data)} bytes, not {size * count}", start)

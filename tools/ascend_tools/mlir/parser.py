@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from xdsl.context import Context
@@ -16,7 +17,9 @@ from xdsl.utils.mlir_lexer import MLIRTokenKind
 from ascend_dialect import Ascend, AscendError, verify
 from ascend_dialect.names import name_attr
 from ascend_tools.diagnostics import SourceError
+from ascend_tools.mlir.literals import Splats
 from ascend_tools.mlir.repeats import RepeatParser
+from ascend_tools.output import behind_link
 
 
 @cache
@@ -35,8 +38,8 @@ def new_context(allow_unregistered: bool = False) -> Context:
 
 
 class _Parser(RepeatParser):
-    def __init__(self, ctx: Context, text: str, name: str, first_line: int) -> None:
-        super().__init__(ctx, text, name)
+    def __init__(self, ctx: Context, text: str, name: str, first_line: int, splats: Splats) -> None:
+        super().__init__(ctx, text, str(behind_link(Path(name))), splats)
         self.starts: dict[Operation, int] = {}
         self._file = name_attr(name)
         self._line, self._line_start, self._counted = first_line, 0, 0
@@ -86,7 +89,11 @@ class _Parser(RepeatParser):
 
 
 def parse(
-    text: str, name: str = "<string>", context: Context | None = None, first_line: int = 1
+    text: str,
+    name: str = "<string>",
+    context: Context | None = None,
+    first_line: int = 1,
+    splats: Splats | None = None,
 ) -> ModuleOp:
     """Parse and verify MLIR. Weights are looked for beside the file called `name`."""
 
@@ -97,7 +104,7 @@ def parse(
         return SourceError(message, name, line, position - start + 1, shown)
 
     try:
-        parser = _Parser(context or new_context(), text, name, first_line)
+        parser = _Parser(context or new_context(), text, name, first_line, splats or Splats())
         module = parser.module()
     except ParseError as error:
         raise error_at(error.span.start, error.msg) from None

@@ -12,7 +12,7 @@ from xdsl.dialects.builtin import LocationAttr, NameLoc, NoneAttr, StringAttr, U
 from xdsl.ir import Operation
 
 from ascend_tools.mlir.lexer import VALUE_NAME
-from ascend_tools.mlir.literals import LiteralParser
+from ascend_tools.mlir.literals import LiteralParser, Splats
 
 # One whole op of ours, in either syntax: it has no comment, and the next line starts another.
 _LINE = re.compile(
@@ -29,8 +29,8 @@ def _location(node: str | None) -> LocationAttr:
 
 
 class RepeatParser(LiteralParser):
-    def __init__(self, ctx: Context, text: str, name: str) -> None:
-        super().__init__(ctx, text, name)
+    def __init__(self, ctx: Context, text: str, name: str, splats: Splats) -> None:
+        super().__init__(ctx, text, name, splats)
         self._firsts: dict[tuple[object, ...], Operation] = {}
 
     def parse_operation(self) -> Operation:

@@ -20,6 +20,7 @@ from ascend_dialect.ops import OpaqueOp
 from ascend_tools import files, mlir
 from ascend_tools.diagnostics import Diagnostic, UsageError, tell
 from ascend_tools.input import as_file, input_name, read_text
+from ascend_tools.mlir.literals import Splats
 from ascend_tools.opt.arguments import parse_arguments
 from ascend_tools.opt.steps import Record, plan_steps
 from ascend_tools.output import STANDARD_STREAM
@@ -33,6 +34,7 @@ class _Command:
     def __init__(self, args: Namespace) -> None:
         self.args = args
         self.source: Path = args.input
+        self.splats = Splats()
         self.context = None
         if args.input_format == "mlir" or args.passes:
             self.context = mlir.new_context(bool(args.allow_unregistered_dialect))
@@ -98,7 +100,7 @@ class _Command:
 
     def parse(self, text: str, name: str, line: int) -> ModuleOp:
         with self.timed("read"):
-            module = mlir.parse(text, name, self.context, line)
+            module = mlir.parse(text, name, self.context, line, self.splats)
             if self.args.input_shape:
                 fix_input_shapes(module, self.args.input_shape)
         return module

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import inspect
 import runpy
+import sys
 import traceback
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from xdsl.ir import Operation
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.targets import TARGETS
-from ascend_passes import Fusion, GeVersion, Options
+from ascend_passes import Fusion, GeVersion, Options, Stage
 from ascend_passes.options import DEFAULT_GE_VERSION
 from ascend_passes.pipeline import select_fusions
 from ascend_tools.diagnostics import Diagnostic, UsageError, tell
@@ -23,13 +26,26 @@ _MODULE = "ascend_user_fusions"
 def _run_file(path: Path) -> Iterable[object]:
     if not path.is_file():
         raise AscendError(f"cannot read {path}: there is no such file")
+    folder = str(path.resolve().parent)
+    sys.path.append(folder)  # As a script can, it may import its neighbours.
     try:
-        return runpy.run_path(str(path), run_name=_MODULE).values()
+        with redirect_stdout(sys.stderr):
+            return runpy.run_path(str(path), run_name=_MODULE).values()
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [f":{frame.lineno}" for frame in frames if frame.filename == str(path)]
         place = f"{path}{''.join(lines[-1:])}"
         raise AscendError(f"cannot load {place}: {type(error).__name__}: {error}") from error
+    finally:
+        sys.path.remove(folder)
+
+
+def _takes_one_argument(fusion: type[Fusion]) -> bool:
+    try:
+        inspect.signature(fusion).bind(None)
+    except TypeError:
+        return False
+    return True
 
 
 def _check_declaration(fusion: type[Fusion], path: Path) -> None:
@@ -42,6 +58,9 @@ def _check_declaration(fusion: type[Fusion], path: Path) -> None:
         ),
         "a GeVersion as its `since`": isinstance(fusion.since, GeVersion),
         "a list as its `targets`": isinstance(fusion.targets, list | tuple),
+        "a Stage as its `stage`": isinstance(fusion.stage, Stage),
+        "a method `rewrite`": fusion.rewrite is not Fusion.rewrite,
+        "to be constructed from its options alone": _takes_one_argument(fusion),
     }
     for needed, holds in rules.items():
         if not holds:
@@ -51,7 +70,7 @@ def _check_declaration(fusion: type[Fusion], path: Path) -> None:
 def load_fusions(paths: Iterable[Path]) -> list[type[Fusion]]:
     """The fusions that these files define, in their order. A base of others needs no name."""
     loaded: list[type[Fusion]] = []
-    for path in dict.fromkeys(paths):
+    for path in {path.resolve(): path for path in paths}.values():
         classes = [each for each in _run_file(path) if isinstance(each, type)]
         own = [each for each in classes if issubclass(each, Fusion) and each.__module__ == _MODULE]
         fusions = [each for each in own if "name" in vars(each) or not each.__subclasses__()]

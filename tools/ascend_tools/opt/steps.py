@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -52,7 +54,8 @@ def _fusion_step(
 
             size_of = onnx.size_of(module, args.onnx_opset)
         complete = replace(options, evaluate=evaluator_for(module), size_of=size_of)
-        log = apply_fusions(module, fusions, complete, record.observe)
+        with redirect_stdout(sys.stderr):  # A user's `print` must not end up in the IR.
+            log = apply_fusions(module, fusions, complete, record.observe)
         if record.log is not None:
             log.fusions = list(dict.fromkeys(record.log.fusions + log.fusions))
             log.remarks[:0] = record.log.remarks
