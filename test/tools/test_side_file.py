@@ -140,6 +140,18 @@ def test_nor_a_side_file():
     assert constants("m.mlir") == [A.tolist()]
 
 
+def test_a_graph_without_weights_stays_whole_on_standard_output(folder, capsys):
+    (folder / "m.mlir").write_text(
+        f"func.func @f() -> {VECTOR.type} {{\n"
+        f"  %a = ascend.const dense<{A.tolist()}> : {VECTOR.type}\n"
+        f"  %b = ascend.add %a, %a : {VECTOR.type}\n"
+        f"  return %b : {VECTOR.type}\n}}"
+    )
+    assert main(["m.mlir", "--fusion-pipeline=950"]) == 0
+    (folder / "printed.mlir").write_text(capsys.readouterr().out)
+    assert constants("printed.mlir") == [(2 * A).tolist()]
+
+
 def test_a_file_without_its_weights_gets_a_warning(folder, capsys):
     (folder / "printed.mlir").write_text(mlir.to_text(graph(A, B)))
     assert main(["printed.mlir", "-o", "m.mlir"]) == 0

@@ -139,7 +139,7 @@ def _parser() -> _Parser:
     add("--load-fusions", type=Path, action="append", metavar="FILE.py",
         help="run this Python file, and add the fusions that it defines")
     add("--fusion-switch-file", type=Path, metavar="FILE", help="ATC's file of on and off switches")
-    flag("--allow-lossy-casts", "also remove casts that round or wrap")
+    flag("--allow-lossy-casts", "also remove a cast to a narrower float and back")
     flag("--list-fusions", "print each fusion with its targets and its rule")
 
     add = parser.add_argument_group("layouts").add_argument

@@ -7,14 +7,14 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 
 from xdsl.dialects.builtin import ModuleOp
 
 from ascend_dialect import AscendError, verify
-from ascend_dialect.graph import fix_input_shapes
+from ascend_dialect.graph import fix_input_shapes, kept_self_contained
 from ascend_dialect.names import REASON, read_name
 from ascend_dialect.ops import OpaqueOp
 from ascend_tools import files, mlir
@@ -23,7 +23,7 @@ from ascend_tools.input import as_file, input_name, read_text
 from ascend_tools.mlir.literals import Splats
 from ascend_tools.opt.arguments import parse_arguments
 from ascend_tools.opt.steps import Record, plan_steps
-from ascend_tools.output import STANDARD_STREAM
+from ascend_tools.output import STANDARD_STREAM, is_stream
 
 _MARKER = re.compile(rf"^[ \t]*{mlir.SPLIT_MARKER}[ \t]*$", re.MULTILINE)
 _BINARY = ("onnx", "air")
@@ -114,13 +114,9 @@ class _Command:
             before = module.clone()
         if args.remarks:
             self.explain_opaque_ops(module)
-        for step in self.steps:
-            with self.timed(step.name):
-                step.run(module, record)
-            if args.print_between_passes:
-                tell(f"// IR after {step.name}\n{mlir.to_text(module, self.style)}")
-            with self.timed("verify"):
-                _verify_after(step.name, module)
+        has_no_side_file = self.steps and args.output_format == "mlir" and is_stream(args.output)
+        with kept_self_contained(module) if has_no_side_file else nullcontext():
+            self.rewrite(module, record)
         self.remark(record)
         if args.stats:
             from ascend_tools.stats import format_stats
@@ -136,6 +132,15 @@ class _Command:
                 self.check_onnx = partial(checks.compare_onnx_files, self.source)
         self.write_reports(before, module, record)
         return module
+
+    def rewrite(self, module: ModuleOp, record: Record) -> None:
+        for step in self.steps:
+            with self.timed(step.name):
+                step.run(module, record)
+            if self.args.print_between_passes:
+                tell(f"// IR after {step.name}\n{mlir.to_text(module, self.style)}")
+            with self.timed("verify"):
+                _verify_after(step.name, module)
 
     def explain_opaque_ops(self, module: ModuleOp) -> None:
         """A front end notes why a node of a type that we model did not become a typed op."""
