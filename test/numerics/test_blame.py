@@ -13,6 +13,7 @@ from ascend_dialect import ops
 from ascend_dialect.targets import target_named
 from ascend_passes import Fusion, Options
 from ascend_passes.driver import apply_fusions
+from ascend_passes.matching import producer
 from ascend_tools import mlir
 from ascend_tools.numerics import Settings, check_numerics
 
@@ -120,6 +121,19 @@ def test_an_error_that_a_later_op_hides():
     outcome = check(body, ops.GeluOp, lambda op, build: build(ops.GeluV2Op(op.x)))
     assert outcome.blamed == "Mine"
     assert "  'result0': largest error 0, the same bits" in outcome.lines
+
+
+def test_an_error_beside_a_mask():
+    body = """%k = ascend.const dense<0.125> : tensor<f32>
+        %mask = ascend.const dense<[0.0, 0.0, 0.0, -1.0e+30]> : tensor<4xf32>
+        %scaled = ascend.mul %x, %k : T
+        %y = ascend.add %scaled, %mask : T"""
+
+    def drop_scale(op, build):
+        scaled = producer(op.x1, ops.MulOp)
+        return scaled and build(ops.AddOp(scaled.x1, op.x2))
+
+    assert check(body, ops.AddOp, drop_scale, "tensor<8x4xf32>").blamed == "Mine"
 
 
 def test_an_error_that_only_larger_values_show():

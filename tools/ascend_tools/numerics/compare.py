@@ -13,7 +13,7 @@ from ascend_dialect.dtypes import BF16, F8E4M3FN, F8E5M2, F16, F32, F64, DType, 
 
 TOLERANCES = {F64: 1e-12, F32: 1e-5, F16: 4e-3, BF16: 3e-2, F8E4M3FN: 0.25, F8E5M2: 0.5}
 
-_MASKED = -9000
+MASKED = -9000
 """Attention masks add -10000 or less. That must not become the scale of the other elements."""
 
 
@@ -86,7 +86,7 @@ def _changed(expected: Array, actual: Array) -> Array:
 
 def _scales(x: Array, dtype: DType) -> Array:
     finite = x[np.isfinite(x)]
-    scale = np.abs(finite[finite > _MASKED]).max(initial=0)
+    scale = np.abs(finite[finite > MASKED]).max(initial=0)
     least_normal = dtype.tiniest * 2.0 ** (dtype.digits - 1)
     return np.maximum(np.abs(x), max(scale, least_normal))
 

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from xdsl.dialects.func import FuncOp
 
 from ascend_dialect.dtypes import F16
@@ -69,6 +70,7 @@ class Reference:
                 self.evaluate,
                 TOLERANCES[precision] if precision else None,
                 precision,
+                np.max,  # Many layers mix the noise, so any element may get the worst of it.
             )
             for trial, results in zip(self.trials, actual)
         ]

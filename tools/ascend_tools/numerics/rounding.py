@@ -17,7 +17,14 @@ from ascend_dialect import ops
 from ascend_dialect.constants import Array
 from ascend_dialect.dtypes import DType
 from ascend_dialect.reference.execute import Evaluator, ExecutionError, Step, run_op
-from ascend_tools.numerics.compare import TOLERANCES, Difference, compare, float_dtype, widened
+from ascend_tools.numerics.compare import (
+    MASKED,
+    TOLERANCES,
+    Difference,
+    compare,
+    float_dtype,
+    widened,
+)
 
 _RUNS = 12
 _MARGIN = 2
@@ -60,7 +67,7 @@ def _jittered(x: Any, value: SSAValue, rng: np.random.Generator, precision: DTyp
         return np.where(stays, values, moved).astype(x.dtype)
 
 
-def _deviation(expected: Any, noisy: Any) -> Array | None:
+def _deviation(expected: Any, noisy: Any, pool: Callable[[Array], Any]) -> Array | None:
     is_number = isinstance(expected, np.ndarray) and (
         expected.dtype.kind in "biu" or float_dtype(expected)
     )
@@ -70,10 +77,10 @@ def _deviation(expected: Any, noisy: Any) -> Array | None:
     with np.errstate(all="ignore"):
         same = (a == b) | (np.isnan(a) & np.isnan(b))
         deviation = np.where(same, 0, np.nan_to_num(np.abs(a - b), nan=np.inf, posinf=np.inf))
-        finite = deviation[np.isfinite(deviation)]
+        finite = deviation[np.isfinite(deviation) & (a > MASKED)]
         if float_dtype(expected) is None or not finite.size:
             return deviation
-        return np.maximum(deviation, finite.mean())  # One element's noise may be small by chance.
+        return np.maximum(deviation, pool(finite))  # One element's noise may be small by chance.
 
 
 def compare_up_to_rounding(
@@ -83,10 +90,12 @@ def compare_up_to_rounding(
     evaluate: Evaluator | None,
     tolerance: float | None = None,
     precision: DType | None = None,
+    pool: Callable[[Array], Any] = np.mean,
 ) -> list[Difference]:
     """Compare, and allow what rounding explains. `rerun(step)` runs the old ops again.
 
-    `precision` is a type that the new ops may have rounded to, beyond the old ops' own.
+    `precision` is a type that the new ops may have rounded to, beyond the old ops' own. `pool`
+    gives, from the noise of all elements, the least that each is taken to have.
     """
     differences = [compare(a, b, tolerance) for a, b in zip(expected, actual, strict=True)]
     if not any(each.mismatch for each in differences):
@@ -106,7 +115,7 @@ def compare_up_to_rounding(
         except ExecutionError:
             continue
         for i, difference in enumerate(differences):
-            deviation = _deviation(quiet[i], noisy[i]) if difference.mismatch else None
+            deviation = _deviation(quiet[i], noisy[i], pool) if difference.mismatch else None
             if deviation is not None and deviation.shape == np.shape(expected[i]):
                 slack[i] = np.maximum(slack.get(i, 0), _MARGIN * deviation)
                 differences[i] = compare(expected[i], actual[i], tolerance, slack[i])
