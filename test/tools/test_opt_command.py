@@ -340,6 +340,18 @@ def test_an_interrupt_is_one_message(number):
     assert not Path("out.mlir").exists()
 
 
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="the interrupt is not put off here")
+def test_an_import_cannot_swallow_an_interrupt():
+    Path("library.py").write_text(
+        "import contextlib, signal\n"
+        "with contextlib.suppress(KeyboardInterrupt):\n"
+        "    signal.raise_signal(signal.SIGTERM)\n"
+    )
+    Path("slow.py").write_text("import library, time\ntime.sleep(60)\n")
+    with start("in.mlir", FUSE, "--load-fusions=slow.py") as process:
+        assert (process.communicate()[1], process.returncode) == ("error: interrupted\n", 130)
+
+
 def test_a_plain_run_imports_no_large_library_and_gives_the_same_bytes(run):
     code = f"""if True:
         import sys, ascend_tools.opt

@@ -141,7 +141,7 @@ def plan_steps(args: Namespace, context: Context | None) -> list[Step]:
             steps += [_pass_step(each, args, extra, context) for each in _parse_passes(args.passes)]
         except AscendError as error:
             raise UsageError(str(error)) from None
-    if args.assign_layouts:
+    if args.assign_layouts and args.fusion_pipeline:
         from ascend_passes.layouts import AssignLayouts
 
         spec = AssignLayouts(args.fusion_pipeline.name, args.precision_mode or "origin")
