@@ -13,6 +13,7 @@ import tempfile
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -51,16 +52,15 @@ def _value(item: Any) -> Any:
 def with_constants(case: TestCase, first: int) -> TestCase:
     """The case with its inputs from `first` on as initializers, as they are in real models."""
     assert case.model and case.data_sets
-    case, model = copy.copy(case), copy.deepcopy(case.model)
     inputs, outputs = list(case.data_sets[0][0]), case.data_sets[0][1]
+    model = copy.deepcopy(case.model)
     for index in reversed(range(first, len(inputs))):
         if model.graph.input[index].type.HasField("tensor_type"):
             name = model.graph.input.pop(index).name
             model.graph.initializer.append(numpy_helper.from_array(_value(inputs.pop(index)), name))
     model.ir_version = max(model.ir_version, 4)
-    case.name, case.model = f"{case.name}, constant from input {first}", model
-    case.data_sets = [(inputs, outputs)]
-    return case
+    name = f"{case.name}, constant from input {first}"
+    return replace(case, name=name, model=model, data_sets=[(inputs, outputs)])
 
 
 def _compare(actual: Any, expected: Any, case: TestCase) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from onnx import NodeProto, ValueInfoProto
@@ -208,10 +208,11 @@ Rule: TypeAlias = Callable[..., Value | list[Value]]
 """rule(emitter, op, *operands) -> the op's result, or a list of them."""
 
 RULES: dict[type, Rule] = {}
+_Rule = TypeVar("_Rule", bound=Rule)
 
 
-def rule(*kinds: type) -> Callable[[Rule], Rule]:
-    def register(function: Rule) -> Rule:
+def rule(*kinds: type) -> Callable[[_Rule], _Rule]:
+    def register(function: _Rule) -> _Rule:
         RULES.update(dict.fromkeys(kinds, function))
         return function
 

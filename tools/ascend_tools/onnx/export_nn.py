@@ -12,6 +12,8 @@ from ascend_dialect.formats import permutation
 from ascend_dialect.tensors import all_static, tensor_of
 from ascend_tools.onnx.emitter import Emitter, Value, rule
 
+_Norm = ops.LayerNormOp | ops.RmsNormOp | ops.AddLayerNormOp | ops.AddRmsNormOp
+
 
 def _accumulator(op: ops.TypedOp) -> DType:
     """ONNX gives a product, its operands and its bias one dtype."""
@@ -123,12 +125,12 @@ def _unless_all(number: int, value: Value | None) -> Value | None:
 
 
 def _normalise(
-    e: Emitter, op: ops.TypedOp, x: Value, count: int, gamma: Value, beta: Value | None = None
+    e: Emitter, op: _Norm, x: Value, count: int, gamma: Value, beta: Value | None = None
 ) -> Value:
     """Layer norm over the last `count` axes or, without `beta`, RMS norm."""
-    dtype, epsilon = x.dtype, op.epsilon  # pyright: ignore[reportAttributeAccessIssue]
+    dtype, epsilon = x.dtype, op.epsilon
     op_type = "LayerNormalization" if beta else "RMSNormalization"
-    is_whole = e.has(op_type) and tensor_of(op.gamma).rank == count  # pyright: ignore[reportAttributeAccessIssue]
+    is_whole = e.has(op_type) and tensor_of(op.gamma).rank == count
     is_uniform = all(each.dtype is dtype for each in (gamma, beta or gamma))
     wide = dtype if dtype.size >= 4 or (is_whole and is_uniform) else F32
     x, gamma, beta = e.cast(x, wide), e.cast(gamma, wide), beta and e.cast(beta, wide)

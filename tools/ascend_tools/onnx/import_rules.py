@@ -255,7 +255,7 @@ def _pair(node: Node, name: str, default: Any = (1, 1)) -> list[int]:
     return [1, 1, *values]
 
 
-def _window(node: Node, extents: list[Dim]) -> dict[str, list[int]]:
+def _window(node: Node, extents: list[Dim]) -> dict[str, Any]:
     """The strides and pads of a window whose height and width are `extents`."""
     strides, mode = _pair(node, "strides"), node.attribute("auto_pad", "NOTSET")
     pads = node.attribute("pads", [0] * 4)

@@ -1,7 +1,7 @@
 """What ONNX's operator schemas say, in the form that import and export ask for."""
 
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from onnx import defs
 
@@ -53,7 +53,7 @@ def _parameter(formal: defs.OpSchema.FormalParameter) -> Parameter:
 def signature(op_type: str, opset: int, domain: str = "") -> Signature | None:
     """The signature of a standard op, or None if that opset has no such op."""
     try:
-        schema = defs.get_schema(op_type, opset, domain)
+        schema: Any = defs.get_schema(op_type, opset, domain)
     except (defs.SchemaError, UnicodeError, TypeError):
         return None
     return Signature(
