@@ -155,17 +155,29 @@ def test_a_killed_run_leaves_the_old_output(data):
     check("out.onnx")
 
 
-@pytest.mark.parametrize("data", ["in.data", None])
+@pytest.mark.parametrize("storage", ["external", "raw", "listed", "constants"])
 @pytest.mark.parametrize("output", ["out.onnx", "out.mlir"])
-def test_weights_are_never_held_whole(monkeypatch, data, output):
+def test_weights_are_never_held_whole(monkeypatch, storage, output):
     monkeypatch.setattr(weights, "_CHUNK", 1 << 16)
-    wide = np.random.default_rng(0).random((2, 40, 25_000), "f4")
-    saved(data=data, model=parse(GRAPH, a=wide[0], b=wide[1].T))
+    wide = np.random.default_rng(0).random((2, 40, 12_000), "f4")
+    model = parse(GRAPH, a=wide[0], b=wide[1].T)
+    for tensor in model.graph.initializer:
+        if storage == "listed":
+            tensor.float_data.extend(np.frombuffer(tensor.raw_data, "f4").tolist())
+            tensor.ClearField("raw_data")
+        elif storage == "constants":
+            node = onnx.helper.make_node("Constant", [], [tensor.name], value=tensor)
+            model.graph.node.insert(0, node)
+    if storage == "constants":
+        model.graph.ClearField("initializer")
+    check = saved(data="in.data" if storage == "external" else None, model=model)
     ascend_opt("in.onnx", FUSE, "-o", output)  # Imports take memory too.
+    ascend_opt(output, "-o", "final.onnx")
+    check("final.onnx")
     tracemalloc.start()
     try:
         ascend_opt("in.onnx", FUSE, "-o", output)
-        assert tracemalloc.get_traced_memory()[1] < wide[0].nbytes / 4
+        assert tracemalloc.get_traced_memory()[1] < wide[0].nbytes / 2
     finally:
         tracemalloc.stop()
 

@@ -28,12 +28,12 @@ def make(path: Path, count: int, kind: str) -> None:
     """A chain of `count` layers, with one row of a weight in memory at a time."""
     shape, text = LAYERS[kind]
     nodes = onnx.parser.parse_graph(f"layer () => () {{ {text} }}").node
-    ports = (
+    inputs, outputs = (
         [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", *shape[1:]])]
         for name in ("y0", f"y{count}")
     )
     model = helper.make_model(
-        helper.make_graph([], kind, *ports),
+        helper.make_graph([], kind, inputs, outputs),
         opset_imports=[helper.make_opsetid("", 18)],
         ir_version=8,
     )
@@ -41,15 +41,16 @@ def make(path: Path, count: int, kind: str) -> None:
     with path.with_suffix(".data").open("wb") as file:
         for layer in range(1, count + 1):
             for node in nodes:
-                inputs = [f"y{layer - 1}" if x == "x" else f"{x}{layer}" for x in node.input]
-                outputs = [f"{y}{layer}" for y in node.output]
-                model.graph.node.append(helper.make_node(node.op_type, inputs, outputs))
+                xs = [f"y{layer - 1}" if x == "x" else f"{x}{layer}" for x in node.input]
+                ys = [f"{y}{layer}" for y in node.output]
+                model.graph.node.append(helper.make_node(node.op_type, xs, ys))
             for name, dims, rows in (("w", shape, WIDTH), ("b", [WIDTH], 1)):
                 tensor = model.graph.initializer.add(name=f"{name}{layer}", dims=dims)
                 tensor.data_type, tensor.data_location = TensorProto.FLOAT, TensorProto.EXTERNAL
                 tensor.external_data.add(key="location", value=Path(file.name).name)
                 tensor.external_data.add(key="offset", value=str(file.tell()))
-                file.writelines(random.random(WIDTH, np.float32) / WIDTH for _ in range(rows))
+                for _ in range(rows):
+                    file.write((random.random(WIDTH, np.float32) / WIDTH).tobytes())
     onnx.save(model, path)
 
 

@@ -7,7 +7,7 @@ from mmap import ACCESS_READ, mmap
 from pathlib import Path, PureWindowsPath
 
 from google.protobuf.message import DecodeError
-from onnx import GraphProto, ModelProto, TensorProto, numpy_helper
+from onnx import AttributeProto, GraphProto, ModelProto, NodeProto, TensorProto, numpy_helper
 from onnx.checker import ValidationError
 
 from ascend_dialect.dtypes import OPAQUE
@@ -51,6 +51,38 @@ class _ModelRange(FileRange):
         if _version(self.path) != self.version:
             raise WeightError(f"{self.path} has changed since it was opened")
         return data
+
+
+def _split(data: mmap, message: Field, *numbers: int) -> tuple[bytes, Field] | None:
+    """A message without its only field of these numbers, and that field."""
+    found = [part for part in fields(data, message.body, message.stop) if part.number in numbers]
+    if len(found) != 1:
+        return None
+    return data[message.body : found[0].start] + data[found[0].stop : message.stop], found[0]
+
+
+def _split_tensor(data: mmap, field: Field) -> tuple[TensorProto, Field] | None:
+    """A tensor without its raw bytes, and those. A packed list of floats is as good."""
+    raw, floats = TensorProto.RAW_DATA_FIELD_NUMBER, TensorProto.FLOAT_DATA_FIELD_NUMBER
+    if not (parts := _split(data, field, raw, floats)):
+        return None
+    tensor, contents = TensorProto.FromString(parts[0]), parts[1]
+    is_raw = contents.number == raw or tensor.data_type == TensorProto.FLOAT
+    return (tensor, contents) if is_raw and not tensor.float_data else None
+
+
+def _split_constant(data: mmap, field: Field) -> tuple[TensorProto, Field] | None:
+    """The same for a Constant node, where some exporters put every weight."""
+    outer = _split(data, field, NodeProto.ATTRIBUTE_FIELD_NUMBER)
+    inner = outer and _split(data, outer[1], AttributeProto.T_FIELD_NUMBER)
+    if not (outer and inner and (weight := _split_tensor(data, inner[1]))):
+        return None
+    node, attribute = NodeProto.FromString(outer[0]), AttributeProto.FromString(inner[0])
+    form = node.op_type, node.domain, attribute.name, len(node.input), len(node.output)
+    if form != ("Constant", "", "value", 0, 1):
+        return None
+    weight[0].name = text(node.output[0])
+    return weight
 
 
 class ModelFile:
@@ -101,28 +133,25 @@ class ModelFile:
     def _graph(self, data: bytes | mmap, graph: Field) -> bytes:
         """Parse the graph, and return its field without the body."""
         parts = list(fields(data, graph.body, graph.stop))
-        self.graph.MergeFromString(
-            b"".join(
-                self._initializer(data, field)
-                if field.number == GraphProto.INITIALIZER_FIELD_NUMBER
-                else data[field.start : field.stop]
-                for field in parts
-            )
-        )
+        self.graph.MergeFromString(b"".join(self._slim(data, part) for part in parts))
         rest = b"".join(data[part.start : part.stop] for part in parts if part.number not in _BODY)
         return prefix(graph.number, len(rest)) + rest
 
-    def _initializer(self, data: bytes | mmap, tensor: Field) -> bytes:
-        self.lazy.append(None)
-        if isinstance(data, mmap) and tensor.stop - tensor.body > _LAZY_BYTES:
-            parts = list(fields(data, tensor.body, tensor.stop))
-            raws = [part for part in parts if part.number == TensorProto.RAW_DATA_FIELD_NUMBER]
-            if len(raws) == 1:
-                _, start, body, stop = raws[0]
-                self.lazy[-1] = _ModelRange(self.path, body, stop - body, _version(self.path))
-                rest = data[tensor.body : start] + data[stop : tensor.stop]
-                return prefix(tensor.number, len(rest)) + rest
-        return data[tensor.start : tensor.stop]
+    def _slim(self, data: bytes | mmap, field: Field) -> bytes:
+        """A field of the graph or, for a large weight, an initializer without its data."""
+        is_initializer = field.number == GraphProto.INITIALIZER_FIELD_NUMBER
+        weight = None
+        if isinstance(data, mmap) and field.stop - field.body > _LAZY_BYTES:
+            if is_initializer:
+                weight = _split_tensor(data, field)
+            elif field.number == GraphProto.NODE_FIELD_NUMBER:
+                weight = _split_constant(data, field)
+        if weight is None:
+            self.lazy += [None] * is_initializer
+            return data[field.start : field.stop]
+        tensor, (_, _, body, stop) = weight
+        self.lazy.append(_ModelRange(self.path, body, stop - body, _version(self.path)))
+        return GraphProto(initializer=[tensor]).SerializeToString()
 
     def source(self, tensor: TensorProto) -> Source:
         """The bytes of a tensor of numbers that is not among the `lazy` ones."""
