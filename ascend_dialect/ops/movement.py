@@ -1,6 +1,7 @@
 """Ops that pick elements, join tensors, or pad them."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import ClassVar, TypeVar
 
 from xdsl.irdl import operand_def, opt_operand_def, result_def, var_operand_def, var_result_def
@@ -77,7 +78,11 @@ class SplitVDOp(TypedOp):
             return [x.with_shape(None)] * len(sizes)
         axis = normal_axis(self.split_dim, len(x.shape))
         check(not differ(x.shape[axis], sum(sizes)), "size_splits does not add up to the dimension")
-        return [x.with_shape((*x.shape[:axis], size, *x.shape[axis + 1 :])) for size in sizes]
+        parts = [x.with_shape((*x.shape[:axis], size, *x.shape[axis + 1 :])) for size in sizes]
+        if x.elements is None or x.rank != 1:
+            return parts
+        bounds = pairwise(accumulate(sizes, initial=0))
+        return [y._replace(elements=x.elements[a:b]) for y, (a, b) in zip(parts, bounds)]
 
 
 def python_slice(size: int, begin: int, end: int, stride: int) -> slice:

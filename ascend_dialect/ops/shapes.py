@@ -7,6 +7,7 @@ from xdsl.irdl import operand_def, result_def
 from ascend_dialect.dims import (
     Dim,
     Shape,
+    Sym,
     broadcast,
     ceil_div,
     differ,
@@ -92,6 +93,8 @@ class ReshapeOp(ViewOp):
             check(x.rank is None or axis < x.rank, "shape copies a dimension that x lacks")
             return symbol() if x.shape is None else x.shape[axis]
         check(not isinstance(entry, int) or entry >= -1, "shape holds a negative size")
+        if isinstance(entry, Sym) and not self.allowzero and x.size == 0:
+            return symbol()  # Here a size that turns out to be 0, and so copies, would fit too.
         return entry if entry is not None and is_size(entry) else symbol()
 
     def infer(self, x: Tensor, shape: Tensor) -> Tensor:

@@ -1,7 +1,7 @@
 """Patterns that read like formulas: `x * 0.5 * (1 + erf(x / sqrt(2)))`.
 
 A formula matches however an exporter spelled it: sums in either order; products in any order and
-grouping, with Mul, Div, Pow, Reciprocal, Sqrt or Rsqrt; and with casts to a wider float anywhere.
+grouping, with Mul, Div, Neg, Pow, Reciprocal, Sqrt or Rsqrt; and with widening casts anywhere.
 """
 
 from __future__ import annotations
@@ -69,6 +69,12 @@ class Formula:
     def __sub__(self, other: Term) -> Formula:
         return Call(ops.SubOp, self, other)
 
+    def __rsub__(self, other: float) -> Formula:
+        return Call(ops.SubOp, other, self)
+
+    def __neg__(self) -> Formula:
+        return self * -1
+
     def __mul__(self, other: Term) -> Formula:
         a, b = _as_product(self), _as_product(other)
         return _Product(a.factors + b.factors, a.constant * b.constant, a.scale or b.scale)
@@ -80,6 +86,9 @@ class Formula:
         divisor = _as_product(other)
         inverse = tuple((formula, -power) for formula, power in divisor.factors)
         return self * _Product(inverse, 1 / divisor.constant)
+
+    def __rtruediv__(self, other: float) -> Formula:
+        return _as_product(other) / self
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -156,6 +165,8 @@ def _powers(op: object) -> list[tuple[SSAValue, float]]:
         return [(op.x1, 1), (op.x2, 1 if isinstance(op, ops.MulOp) else -1)]
     if isinstance(op, ops.PowOp):
         return [(op.x1, power)] if (power := scalar(op.x2)) else []
+    if isinstance(op, ops.NegOp):
+        return [(op.x, 1)]
     if isinstance(op, ops.ReciprocalOp | ops.SqrtOp | ops.RsqrtOp):
         return [(op.x, {ops.SqrtOp: 0.5, ops.RsqrtOp: -0.5}.get(type(op), -1))]
     return []
@@ -180,7 +191,10 @@ def _readings(
         op = inner.owner
         if isinstance(op, Operation) and (powers := _powers(op)):
             opened = [(operand, power * each) for operand, each in powers]
-            reading = reading._replace(ops=(*reading.ops, *casts, op))
+            sign = (-1.0,) if isinstance(op, ops.NegOp) else ()
+            reading = _Reading(
+                reading.factors, reading.constants + sign, (*reading.ops, *casts, op)
+            )
             yield from _readings([*opened, *rest], reading, match)
 
 

@@ -58,14 +58,18 @@ def _per_channel(op: Linear | ops.BNInferOp, value: SSAValue, what: str) -> Arra
     return constant(value, what).astype("float64").reshape(-1)
 
 
-def rounded(exact: Array, dtype: DType) -> Array:
-    """New weights in `dtype`, which must be able to hold them."""
+def rounded(exact: Array, dtype: DType, axis: int = 0) -> Array:
+    """New weights in `dtype`, which must be able to hold those of each channel along `axis`."""
     import numpy as np
 
-    largest = float(np.abs(exact).max(initial=0))
+    others = tuple(other for other in range(exact.ndim) if other != axis % exact.ndim)
+    by_channel = np.abs(exact).max(others, initial=0)
+    largest, normal = float(by_channel.max(initial=0)), dtype.tiniest * 2 ** (dtype.digits - 1)
     require(largest <= dtype.max, f"the folded weights would not be finite in {dtype}")
-    is_normal = largest == 0 or largest >= dtype.tiniest * 2 ** (dtype.digits + 4)
-    require(is_normal, f"the folded weights would lose their precision in {dtype}")
+    # Trained f32 networks have dead channels near 1e-38, which no other value can notice.
+    is_lost = normal > 1e-30 and ((by_channel > 0) & (by_channel < normal)).any()
+    is_precise = largest == 0 or (largest >= normal * 32 and not is_lost)
+    require(is_precise, f"the folded weights would lose their precision in {dtype}")
     return exact.astype(dtype.numpy)
 
 
@@ -96,7 +100,7 @@ def fold(op: Linear, scale: Array | None, offset: Array | None, build: Builder) 
             scaled = array.astype(wide, copy=False) * scale.astype(wide).reshape(
                 -1, *[1] * (-1 - axis)
             )
-            weights = build.const(rounded(scaled, tensor.dtype), tensor.layout)
+            weights = build.const(rounded(scaled, tensor.dtype, axis), tensor.layout)
             total = None if total is None else total * scale
         if offset is not None:
             total = offset + (np.zeros(int(channels)) if total is None else total)  # pyright: ignore

@@ -37,6 +37,7 @@ FUSIONS: tuple[type[Fusion], ...] = (
     twins.EqualConversions,
     twins.CommonSubexpressions,
     reshapes.MergeReshapes,
+    reshapes.KeepDims,
     reshapes.MergeSlices,
     lowerings.CastLikeToCast,
     conversions.RemoveCasts,

@@ -7,7 +7,7 @@ from xdsl.ir import Operation, SSAValue
 from ascend_dialect import ops
 from ascend_dialect.dtypes import F32
 from ascend_passes.builder import Builder, require
-from ascend_passes.formulas import Number, Value, clip, erf, find, is_near, sigmoid, tanh
+from ascend_passes.formulas import Match, Number, Value, clip, erf, find, is_near, sigmoid, tanh
 from ascend_passes.fusion import Fusion
 
 x = Value()
@@ -22,7 +22,11 @@ class GeluErf(Fusion):
 
     name = "GeluErfFusionPass"
     root = _PRODUCTS
-    FORMS = (x / 2 * (1 + erf(x / math.sqrt(2))), x * (0.5 + erf(x / math.sqrt(2)) / 2))
+    FORMS = (
+        x / 2 * (1 + erf(x / math.sqrt(2))),
+        x * (0.5 + erf(x / math.sqrt(2)) / 2),
+        x / 2 * (1 - erf(-x / math.sqrt(2))),  # From erfc.
+    )
 
     def rewrite(self, op: Operation, build: Builder) -> SSAValue | None:
         match = is_near(op, ops.ErfOp, 5) and find(op, x, build, *self.FORMS)
@@ -79,10 +83,19 @@ class HardSigmoid(Fusion):
     root = _PRODUCTS
     low = Number()
     FORMS = (scale * clip(x + shift, low, limit), scale * clip(x, low, limit))
+    GATED = x * scale * clip(x + shift, low, limit)
+    """Hard swish, where x may be multiplied in before the scale."""
 
     def rewrite(self, op: Operation, build: Builder) -> SSAValue | None:
-        if not (match := is_near(op, ops.ClipByValueOp, 1) and find(op, x, build, *self.FORMS)):
+        if not is_near(op, ops.ClipByValueOp, 2):
             return None
+        if match := find(op, x, build, *self.FORMS):
+            return self._gate(match, build)
+        if match := find(op, x, build, self.GATED):
+            return build(ops.MulOp(match.values[x], self._gate(match, build)))
+        return None
+
+    def _gate(self, match: Match, build: Builder) -> SSAValue:
         alpha, offset = match.numbers[scale], match.numbers.get(shift, 0)
         require(match.numbers[self.low] == 0 < alpha, "the range does not start at 0")
         top = match.expecting("the top of the range", alpha * match.numbers[limit], 1)

@@ -35,7 +35,8 @@ class BatchNormScale(Fusion):
                 scaled = constant(scale, "the scale").astype(np.float64) * factor
                 scale = build.const(rounded(scaled, tensor_of(scale).dtype))
             offset = offset + addend if factor is None else offset * factor
-        parameters = scale, build.const(rounded(offset, tensor_of(norm.offset).dtype))
+        # As one channel: an offset does no harm by being small beside the others.
+        parameters = scale, build.const(rounded(offset[None], tensor_of(norm.offset).dtype)[0])
         return build(
             ops.BNInferOp(norm.x, *parameters, norm.mean, norm.variance, epsilon=norm.epsilon)
         )

@@ -35,7 +35,7 @@ class FloatStatus(Fusion):
             is_match = self._is_reshaped(op, path, build)
         if not is_match:
             return None
-        result = build.tensor(op.y)
+        result = tensor_of(op.y)  # The new op reads its rank from its type.
         require(result.rank is not None, "the result's rank is unknown")
         return build(ops.FloatStatusOp(path.ordered_source(build), to=result))
 

@@ -94,6 +94,10 @@ class LayerNorm(_NormFusion):
     FORMS = (
         centred / spread * gamma + beta,
         x / spread * gamma + (beta - mean(x) / spread * gamma),  # TensorFlow's.
+        x / spread * gamma + (beta + -mean(x) / spread * gamma),  # Keras 3's.
+        x / spread * gamma + -mean(x) / spread * gamma,
+        x / spread + (beta - mean(x) / spread),
+        x / spread + -mean(x) / spread,
         centred / spread * gamma,
         centred / spread + beta,
         centred / spread,

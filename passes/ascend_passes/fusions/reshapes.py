@@ -1,4 +1,4 @@
-"""Reshapes and slices that follow each other."""
+"""Reshapes and slices that merge into the op before them."""
 
 from xdsl.ir import SSAValue
 
@@ -7,7 +7,7 @@ from ascend_dialect.dims import Dim, normal_axis
 from ascend_dialect.ops.movement import python_slice
 from ascend_passes.builder import Builder, require
 from ascend_passes.fusion import Fusion, Stage
-from ascend_passes.matching import constant_ints, is_constant, known, producer
+from ascend_passes.matching import constant_ints, is_constant, known, producer, require_sole_use
 from ascend_passes.views import view
 
 
@@ -57,6 +57,31 @@ class MergeReshapes(Fusion):
                 for i, entry in enumerate(entries)
             )
         )
+
+
+class KeepDims(Fusion):
+    """reshape(reduce(x)) -> reduce(x) with keep_dims [the reshape puts the reduced axes back]"""
+
+    name = "ReduceKeepDimsFusionPass"
+    root = ops.ViewOp
+    stage = Stage.CLEAN
+    exact = True
+
+    def rewrite(self, op: ops.ViewOp, build: Builder) -> SSAValue | None:
+        reduce = producer(op.x, ops.ReductionOp)
+        if not reduce or reduce.keep_dims:
+            return None
+        x, axes, result = build.tensor(reduce.x), constant_ints(reduce.axes), build.tensor(op.y)
+        if x.shape is None or axes is None or x.rank != result.rank:
+            return None
+        reduced = reduce.reduced_axes(axes, len(x.shape))
+        kept = tuple(1 if axis in reduced else dim for axis, dim in enumerate(x.shape))
+        require((kept, x.layout) == (result.shape, result.layout), "other axes or formats change")
+        require_sole_use(reduce.y, "the reduction")
+        if has_computed_shape(op):
+            build.may_cut_edges()
+        properties = reduce.properties | {"keep_dims": True}
+        return build(type(reduce)(*reduce.operands, to=result.dtype, **properties))
 
 
 _Bounds = tuple[int, int, int]

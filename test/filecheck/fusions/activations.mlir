@@ -403,3 +403,65 @@ func.func @hard_sigmoid_with_another_bottom(%x: tensor<?x4xf32> {ascend.dims = [
   %4 = ascend.real_div %2, %3 : tensor<?x4xf32>
   func.return %4 : tensor<?x4xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @gelu_from_erfc(
+// CHECK-NEXT: %y = ascend.gelu_v2 %x : tensor<2x4xf32>
+// CHECK-NEXT: func.return %y : tensor<2x4xf32>
+func.func @gelu_from_erfc(%x: tensor<2x4xf32>) -> tensor<2x4xf32> {
+  %k = ascend.const dense<0.70710678> : tensor<f32>
+  %one = ascend.const dense<1.0> : tensor<f32>
+  %half = ascend.const dense<0.5> : tensor<f32>
+  %minus = ascend.neg %x : tensor<2x4xf32>
+  %scaled = ascend.mul %minus, %k : tensor<2x4xf32>
+  %erf = ascend.erf %scaled : tensor<2x4xf32>
+  %erfc = ascend.sub %one, %erf : tensor<2x4xf32>
+  %halved = ascend.mul %x, %half : tensor<2x4xf32>
+  %y = ascend.mul %halved, %erfc : tensor<2x4xf32>
+  func.return %y : tensor<2x4xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @erfc_of_the_other_sign(
+// CHECK-NEXT: %k = ascend.const dense<-0.707106769> : tensor<f32>
+// CHECK-NEXT: %one = ascend.const dense<1.000000e+00> : tensor<f32>
+// CHECK-NEXT: %half = ascend.const dense<5.000000e-01> : tensor<f32>
+// CHECK-NEXT: %minus = ascend.neg %x : tensor<2x4xf32>
+// CHECK-NEXT: %scaled = ascend.mul %minus, %k : tensor<2x4xf32>
+// CHECK-NEXT: %erf = ascend.erf %scaled : tensor<2x4xf32>
+// CHECK-NEXT: %erfc = ascend.sub %one, %erf : tensor<2x4xf32>
+// CHECK-NEXT: %halved = ascend.mul %x, %half : tensor<2x4xf32>
+// CHECK-NEXT: %y = ascend.mul %halved, %erfc : tensor<2x4xf32>
+// CHECK-NEXT: func.return %y : tensor<2x4xf32>
+// WHY: GeluErfFusionPass declined: a factor is 0.707107, not -0.707107
+func.func @erfc_of_the_other_sign(%x: tensor<2x4xf32>) -> tensor<2x4xf32> {
+  %k = ascend.const dense<-0.70710678> : tensor<f32>
+  %one = ascend.const dense<1.0> : tensor<f32>
+  %half = ascend.const dense<0.5> : tensor<f32>
+  %minus = ascend.neg %x : tensor<2x4xf32>
+  %scaled = ascend.mul %minus, %k : tensor<2x4xf32>
+  %erf = ascend.erf %scaled : tensor<2x4xf32>
+  %erfc = ascend.sub %one, %erf : tensor<2x4xf32>
+  %halved = ascend.mul %x, %half : tensor<2x4xf32>
+  %y = ascend.mul %halved, %erfc : tensor<2x4xf32>
+  func.return %y : tensor<2x4xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @hard_swish_divided_last(
+// CHECK-NEXT: %0 = ascend.hard_sigmoid %x : tensor<2x4xf32>
+// CHECK-NEXT: %y = ascend.mul %x, %0 : tensor<2x4xf32>
+// CHECK-NEXT: func.return %y : tensor<2x4xf32>
+func.func @hard_swish_divided_last(%x: tensor<2x4xf32>) -> tensor<2x4xf32> {
+  %zero = ascend.const dense<0.0> : tensor<f32>
+  %three = ascend.const dense<3.0> : tensor<f32>
+  %six = ascend.const dense<6.0> : tensor<f32>
+  %shifted = ascend.add %x, %three : tensor<2x4xf32>
+  %clipped = ascend.clip_by_value %shifted, %zero, %six : tensor<2x4xf32>
+  %gated = ascend.mul %x, %clipped : tensor<2x4xf32>
+  %y = ascend.real_div %gated, %six : tensor<2x4xf32>
+  func.return %y : tensor<2x4xf32>
+}

@@ -300,3 +300,24 @@ func.func @control_edges(%x: tensor<4xf16>, %a: tensor<f32>, %b: tensor<f32>, %c
   %y = ascend.reshape %late_status, %shape : tensor<1xf32>
   func.return %y, %waiter : tensor<1xf32>, tensor<f32>
 }
+
+// -----
+
+// CHECK-LABEL: @result_of_unknown_rank(
+// CHECK-NEXT: %finite = ascend.is_finite %x : tensor<2x3xi1>
+// CHECK-NEXT: %axes = ascend.const dense<[0, 1]> : tensor<2xi64>
+// CHECK-NEXT: %every = ascend.reduce_all %finite, %axes {keep_dims = true} : tensor<1x1xi1>
+// CHECK-NEXT: %flag = ascend.cast %every : tensor<1x1xf32>
+// CHECK-NEXT: %one = ascend.const dense<1.000000e+00> : tensor<f32>
+// CHECK-NEXT: %y = ascend.sub %one, %flag : tensor<*xf32>
+// CHECK-NEXT: func.return %y : tensor<*xf32>
+// WHY: FloatStatusFusion declined: the result's rank is unknown
+func.func @result_of_unknown_rank(%x: tensor<2x3xf32>) -> tensor<*xf32> {
+  %finite = ascend.is_finite %x : tensor<2x3xi1>
+  %axes = ascend.const dense<[0, 1]> : tensor<2xi64>
+  %every = ascend.reduce_all %finite, %axes {keep_dims = true} : tensor<1x1xi1>
+  %flag = ascend.cast %every : tensor<1x1xf32>
+  %one = ascend.const dense<1.0> : tensor<f32>
+  %y = ascend.sub %one, %flag : tensor<*xf32>
+  func.return %y : tensor<*xf32>
+}

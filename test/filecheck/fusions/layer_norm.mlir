@@ -460,3 +460,80 @@ func.func @f64(%x: tensor<?x4xf64> {ascend.dims = ["b", ""]}) -> tensor<?x4xf64>
   %10 = ascend.real_div %2, %9 : tensor<?x4xf64>
   func.return %10 : tensor<?x4xf64>
 }
+
+// -----
+
+// CHECK-LABEL: @keras_3(
+// CHECK-NEXT: %y = ascend.layer_norm %x, %g, %b {begin_norm_axis = -1, begin_params_axis = -1, epsilon = 1.000000e-05} : tensor<2x4xf32>
+// CHECK-NEXT: func.return %y : tensor<2x4xf32>
+func.func @keras_3(%x: tensor<2x4xf32>, %g: tensor<4xf32>, %b: tensor<4xf32>) -> tensor<2x4xf32> {
+  %axes = ascend.const dense<[-1]> : tensor<1xi64>
+  %eps = ascend.const dense<1.0e-05> : tensor<f32>
+  %mean = ascend.reduce_mean %x, %axes {keep_dims = true} : tensor<2x1xf32>
+  %centred = ascend.sub %x, %mean : tensor<2x4xf32>
+  %square = ascend.mul %centred, %centred : tensor<2x4xf32>
+  %variance = ascend.reduce_mean %square, %axes {keep_dims = true} : tensor<2x1xf32>
+  %padded = ascend.add %variance, %eps : tensor<2x1xf32>
+  %inverse = ascend.rsqrt %padded : tensor<2x1xf32>
+  %k = ascend.mul %inverse, %g : tensor<2x4xf32>
+  %a = ascend.mul %x, %k : tensor<2x4xf32>
+  %minus = ascend.neg %mean : tensor<2x1xf32>
+  %c = ascend.mul %minus, %k : tensor<2x4xf32>
+  %shift = ascend.add %c, %b : tensor<2x4xf32>
+  %y = ascend.add %a, %shift : tensor<2x4xf32>
+  func.return %y : tensor<2x4xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @tensorflow_without_parameters(
+// CHECK-NEXT: %0 = ascend.const dense<1.000000e+00> : tensor<4xf32>
+// CHECK-NEXT: %1 = ascend.const dense<0.000000e+00> : tensor<4xf32>
+// CHECK-NEXT: %y = ascend.layer_norm %x, %0, %1 {begin_norm_axis = -1, begin_params_axis = -1, epsilon = 1.000000e-05} : tensor<2x4xf32>
+// CHECK-NEXT: func.return %y : tensor<2x4xf32>
+func.func @tensorflow_without_parameters(%x: tensor<2x4xf32>, %g: tensor<4xf32>, %b: tensor<4xf32>) -> tensor<2x4xf32> {
+  %axes = ascend.const dense<[-1]> : tensor<1xi64>
+  %eps = ascend.const dense<1.0e-05> : tensor<f32>
+  %mean = ascend.reduce_mean %x, %axes {keep_dims = true} : tensor<2x1xf32>
+  %centred = ascend.sub %x, %mean : tensor<2x4xf32>
+  %square = ascend.mul %centred, %centred : tensor<2x4xf32>
+  %variance = ascend.reduce_mean %square, %axes {keep_dims = true} : tensor<2x1xf32>
+  %padded = ascend.add %variance, %eps : tensor<2x1xf32>
+  %inverse = ascend.rsqrt %padded : tensor<2x1xf32>
+  %a = ascend.mul %x, %inverse : tensor<2x4xf32>
+  %minus = ascend.neg %mean : tensor<2x1xf32>
+  %c = ascend.mul %minus, %inverse : tensor<2x1xf32>
+  %y = ascend.add %a, %c : tensor<2x4xf32>
+  func.return %y : tensor<2x4xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @mean_added(
+// CHECK-NEXT: %axes = ascend.const dense<-1> : tensor<1xi64>
+// CHECK-NEXT: %eps = ascend.const dense<1.000000e-05> : tensor<f32>
+// CHECK-NEXT: %mean = ascend.reduce_mean %x, %axes {keep_dims = true} : tensor<2x1xf32>
+// CHECK-NEXT: %centred = ascend.sub %x, %mean : tensor<2x4xf32>
+// CHECK-NEXT: %square = ascend.mul %centred, %centred : tensor<2x4xf32>
+// CHECK-NEXT: %variance = ascend.reduce_mean %square, %axes {keep_dims = true} : tensor<2x1xf32>
+// CHECK-NEXT: %padded = ascend.add %variance, %eps : tensor<2x1xf32>
+// CHECK-NEXT: %inverse = ascend.rsqrt %padded : tensor<2x1xf32>
+// CHECK-NEXT: %a = ascend.mul %x, %inverse : tensor<2x4xf32>
+// CHECK-NEXT: %c = ascend.mul %mean, %inverse : tensor<2x1xf32>
+// CHECK-NEXT: %y = ascend.add %a, %c : tensor<2x4xf32>
+// CHECK-NEXT: func.return %y : tensor<2x4xf32>
+// WHY: LayerNormFusionPass declined: a factor is 1, not -1
+func.func @mean_added(%x: tensor<2x4xf32>, %g: tensor<4xf32>, %b: tensor<4xf32>) -> tensor<2x4xf32> {
+  %axes = ascend.const dense<[-1]> : tensor<1xi64>
+  %eps = ascend.const dense<1.0e-05> : tensor<f32>
+  %mean = ascend.reduce_mean %x, %axes {keep_dims = true} : tensor<2x1xf32>
+  %centred = ascend.sub %x, %mean : tensor<2x4xf32>
+  %square = ascend.mul %centred, %centred : tensor<2x4xf32>
+  %variance = ascend.reduce_mean %square, %axes {keep_dims = true} : tensor<2x1xf32>
+  %padded = ascend.add %variance, %eps : tensor<2x1xf32>
+  %inverse = ascend.rsqrt %padded : tensor<2x1xf32>
+  %a = ascend.mul %x, %inverse : tensor<2x4xf32>
+  %c = ascend.mul %mean, %inverse : tensor<2x1xf32>
+  %y = ascend.add %a, %c : tensor<2x4xf32>
+  func.return %y : tensor<2x4xf32>
+}

@@ -307,3 +307,20 @@ func.func @batch_norm_of_other_rows(%x: tensor<3x2x2xf32>) -> tensor<3x4xf32> {
   %y = ascend.bn_infer %rows, %p, %p, %p, %p {epsilon = 0.5} : tensor<3x4xf32>
   func.return %y : tensor<3x4xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @one_column_would_underflow(
+// CHECK-NEXT: %w = ascend.const dense<[[1.000000e+00, 1.000400e-03], [2.000000e+00, 2.000810e-03]]> : tensor<2x2xf16>
+// CHECK-NEXT: %product = ascend.mat_mul_v2 %x, %w : tensor<1x2xf16>
+// CHECK-NEXT: %scale = ascend.const dense<[1.000000e+00, 1.000400e-03]> : tensor<2xf16>
+// CHECK-NEXT: %y = ascend.mul %product, %scale : tensor<1x2xf16>
+// CHECK-NEXT: func.return %y : tensor<1x2xf16>
+// WHY: MatMulScaleFusionPass declined: the folded weights would lose their precision in f16
+func.func @one_column_would_underflow(%x: tensor<1x2xf16>) -> tensor<1x2xf16> {
+  %w = ascend.const dense<[[1.0, 0.001], [2.0, 0.002]]> : tensor<2x2xf16>
+  %product = ascend.mat_mul_v2 %x, %w : tensor<1x2xf16>
+  %scale = ascend.const dense<[1.0, 0.001]> : tensor<2xf16>
+  %y = ascend.mul %product, %scale : tensor<1x2xf16>
+  func.return %y : tensor<1x2xf16>
+}

@@ -1,6 +1,6 @@
 // Reshapes and slices in a row merge.
 
-// DEFINE: %{fuse} = ascend-opt %s --split-input-file --remarks --only-fusions=ReshapeRemovePass,SliceMergePass
+// DEFINE: %{fuse} = ascend-opt %s --split-input-file --remarks --only-fusions=ReshapeRemovePass,ReduceKeepDimsFusionPass,SliceMergePass
 // RUN: %{fuse} --fusion-pipeline=310b 2> %t | filecheck %s
 // RUN: filecheck %s --check-prefixes=WHY < %t
 // RUN: %{fuse} --fusion-pipeline=310p 2> %t | filecheck %s
@@ -202,4 +202,78 @@ func.func @slices_of_one_dynamic_axis(%x: tensor<?xf32> {ascend.dims = ["b"]}) -
   %8 = ascend.const dense<1> : tensor<1xi64>
   %9 = ascend.strided_slice_v2 %4, %5, %6, %7, %8 : tensor<?xf32>
   func.return %9 : tensor<?xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @reduced_axis_put_back(
+// CHECK-NEXT: %axes = ascend.const dense<-1> : tensor<1xi64>
+// CHECK-NEXT: %y = ascend.reduce_sum %x, %axes {keep_dims = true} : tensor<?x3x1xf32>
+// CHECK-NEXT: func.return %y : tensor<?x3x1xf32>
+func.func @reduced_axis_put_back(%x: tensor<?x3x3xf32>) -> (tensor<?x3x1xf32>) {
+  %axes = ascend.const dense<[-1]> : tensor<1xi64>
+  %sum = ascend.reduce_sum %x, %axes : tensor<?x3xf32>
+  %y = ascend.unsqueeze %sum {axes = [2]} : tensor<?x3x1xf32>
+  func.return %y : tensor<?x3x1xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @reduced_axis_put_elsewhere(
+// CHECK-NEXT: %axes = ascend.const dense<-1> : tensor<1xi64>
+// CHECK-NEXT: %sum = ascend.reduce_sum %x, %axes : tensor<?x3xf32>
+// CHECK-NEXT: %y = ascend.unsqueeze %sum {axes = [1]} : tensor<?x1x3xf32>
+// CHECK-NEXT: func.return %y : tensor<?x1x3xf32>
+// WHY: ReduceKeepDimsFusionPass declined: other axes or formats change
+func.func @reduced_axis_put_elsewhere(%x: tensor<?x3x3xf32>) -> (tensor<?x1x3xf32>) {
+  %axes = ascend.const dense<[-1]> : tensor<1xi64>
+  %sum = ascend.reduce_sum %x, %axes : tensor<?x3xf32>
+  %y = ascend.unsqueeze %sum {axes = [1]} : tensor<?x1x3xf32>
+  func.return %y : tensor<?x1x3xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @reduction_is_a_result(
+// CHECK-NEXT: %axes = ascend.const dense<-1> : tensor<1xi64>
+// CHECK-NEXT: %sum = ascend.reduce_sum %x, %axes : tensor<?x3xf32>
+// CHECK-NEXT: %y = ascend.unsqueeze %sum {axes = [2]} : tensor<?x3x1xf32>
+// CHECK-NEXT: func.return %y, %sum : tensor<?x3x1xf32>, tensor<?x3xf32>
+// WHY: ReduceKeepDimsFusionPass declined: the reduction is also used elsewhere
+func.func @reduction_is_a_result(%x: tensor<?x3x3xf32>) -> (tensor<?x3x1xf32>, tensor<?x3xf32>) {
+  %axes = ascend.const dense<[-1]> : tensor<1xi64>
+  %sum = ascend.reduce_sum %x, %axes : tensor<?x3xf32>
+  %y = ascend.unsqueeze %sum {axes = [2]} : tensor<?x3x1xf32>
+  func.return %y, %sum : tensor<?x3x1xf32>, tensor<?x3xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @split_shape(
+// CHECK-NEXT: %0 = ascend.const dense<[0, 0, 2, 4]> : tensor<4xi64>
+// CHECK-NEXT: %y = ascend.reshape %x, %0 : tensor<?x?x2x4xf32>
+// CHECK-NEXT: func.return %y : tensor<?x?x2x4xf32>
+func.func @split_shape(%x: tensor<?x?x8xf32>) -> tensor<?x?x2x4xf32> {
+  %shape = ascend.shape %x : tensor<3xi64>
+  %rows, %last = ascend.split_v_d %shape {size_splits = [2, 1], split_dim = 0} : tensor<2xi64>, tensor<1xi64>
+  %heads = ascend.const dense<[2, 4]> : tensor<2xi64>
+  %new = ascend.concat_d %rows, %heads {concat_dim = 0} : tensor<4xi64>
+  %y = ascend.reshape %x, %new : tensor<?x?x2x4xf32>
+  func.return %y : tensor<?x?x2x4xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @computed_size_of_an_empty_tensor(
+// CHECK-NEXT: %n = ascend.shape %x {start = 2} : tensor<1xi64>
+// CHECK-NEXT: %zero = ascend.const dense<0> : tensor<1xi64>
+// CHECK-NEXT: %new = ascend.concat_d %zero, %n {concat_dim = 0} : tensor<2xi64>
+// CHECK-NEXT: %y = ascend.reshape %x, %new : tensor<0x?xf32>
+// CHECK-NEXT: func.return %y : tensor<0x?xf32>
+func.func @computed_size_of_an_empty_tensor(%x: tensor<0x1x?xf32>) -> tensor<0x?xf32> {
+  %n = ascend.shape %x {start = 2} : tensor<1xi64>
+  %zero = ascend.const dense<[0]> : tensor<1xi64>
+  %new = ascend.concat_d %zero, %n {concat_dim = 0} : tensor<2xi64>
+  %y = ascend.reshape %x, %new : tensor<0x?xf32>
+  func.return %y : tensor<0x?xf32>
 }
