@@ -7,8 +7,14 @@ import numpy as np
 import onnx
 import pytest
 
-from ascend_tools import files
-from ascend_tools.numerics import Settings, check_onnx_files
+from ascend_dialect import GraphBuilder, ops
+from ascend_dialect.dtypes import F32
+from ascend_dialect.targets import target_named
+from ascend_passes import Options
+from ascend_passes.driver import apply_fusions
+from ascend_passes.fusions import FUSIONS
+from ascend_tools import files, mlir
+from ascend_tools.numerics import Settings, check_numerics, check_onnx_files
 from shared_data import ROOT, shared_files
 
 CHECK = "ascend-opt in.mlir --fusion-pipeline=910b --check-numerics"
@@ -115,14 +121,42 @@ def test_token_ids_and_masks_are_made_up(command):
     assert "numerics under onnxruntime: passed on 3 sets" in report
 
 
-def test_two_onnx_files_that_differ(tmp_path):
+def test_rewrites_that_trust_a_wrong_type_fail():
+    text = """func.func @f(%x: tensor<4xf32>) -> tensor<1xi64> {
+        %a = ascend.opaque %x {op_type = "Halve"} : tensor<3xf32>
+        %y = ascend.shape %a : tensor<1xi64>
+        return %y : tensor<1xi64>
+    }"""
+
+    def halve(op, arrays):
+        return [arrays[0][:2]]
+
+    def replay(module, observe=None):
+        return apply_fusions(module, FUSIONS, Options(target_named("950")), observe)
+
+    before, after = mlir.parse(text), mlir.parse(text)
+    assert check_numerics(before, after, None, Settings(), halve).status == "unchecked"
+    replay(after)
+    outcome = check_numerics(before, after, replay, Settings(), halve)
+    assert outcome.status == "failed"
+    assert "Halve must be tensor<3xf32>, not float32 [2]" in outcome.lines[0]
+
+
+@pytest.mark.parametrize("inputs", [None, {"x": -np.ones((2, 4), np.float32)}])
+@pytest.mark.parametrize("runs_here", [True, False])
+def test_two_onnx_files_that_differ(tmp_path, runs_here, inputs):
     for op in ("Relu", "Abs"):
         header = '<ir_version: 8, opset_import: ["" : 14]>'
         text = f"{header} g (float[n, 4] x) => (float[n, 4] y) {{ y = {op}(x) }}"
         onnx.save(onnx.parser.parse_model(text), tmp_path / f"{op}.onnx")
     relu, other = tmp_path / "Relu.onnx", tmp_path / "Abs.onnx"
-    assert check_onnx_files(relu, relu, files.read_graph(relu), Settings()).status == "passed"
-    assert check_onnx_files(relu, other, files.read_graph(relu), Settings()).status == "failed"
+    module, settings = files.read_graph(relu), Settings(inputs=inputs)
+    if not runs_here:
+        graph = GraphBuilder()
+        x = graph.input("x", F32, ("n", 4))
+        module = graph.finish(y=graph(ops.OpaqueOp([x], [x.type], op_type="Relu", domain="ge")))
+    assert check_onnx_files(relu, relu, module, settings).status == "passed"
+    assert check_onnx_files(relu, other, module, settings).status == "failed"
 
 
 @pytest.mark.parametrize("path", shared_files("models/*.onnx"))

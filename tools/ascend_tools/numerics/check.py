@@ -16,6 +16,7 @@ from ascend_dialect.reference.execute import Evaluator, ExecutionError, compute
 from ascend_dialect.reference.layouts import pack
 from ascend_dialect.tensors import tensor_of
 from ascend_dialect.weights import WeightError
+from ascend_passes.rewrite import Rewrite
 from ascend_tools import mlir
 from ascend_tools.numerics import npz
 from ascend_tools.numerics.audit import Audit, Fault, Replay, functions
@@ -23,7 +24,7 @@ from ascend_tools.numerics.compare import Difference
 from ascend_tools.numerics.outcome import Outcome, Settings, at, counted, placed
 from ascend_tools.numerics.precision import first_overflow
 from ascend_tools.numerics.results import Reference, trials_for
-from ascend_tools.numerics.trials import Trial
+from ascend_tools.numerics.trials import Contradiction, Trial
 
 
 def _any_mismatch(differences: Iterable[Difference]) -> bool:
@@ -55,7 +56,10 @@ class _Check:
     lines: list[str] = field(default_factory=list)
 
     def run(self) -> Outcome:
-        self._run_before()
+        try:
+            self._run_before()
+        except Contradiction as error:
+            return self._failed(f"the rewrites trust a type that is wrong: {placed(error)}")
         if not self.references:
             return self._verdict(None)
         audit, is_followed = self._audit(), True
@@ -87,10 +91,18 @@ class _Check:
             try:
                 trials = trials_for(func, settings, self.evaluate)
             except (ExecutionError, WeightError) as error:
+                if isinstance(error, Contradiction) and self._has_rewrites():
+                    raise
                 self.gaps.append(f"{prefix or 'the graph '}does not run: {placed(error)}")
                 continue
             self.references[index] = reference = Reference(func, trials, self.evaluate, prefix)
             self.gaps += [f"the result {name} is all NaN" for name in reference.all_nan()]
+
+    def _has_rewrites(self) -> bool:
+        rewrites: list[Rewrite] = []
+        if self.replay is not None:
+            self.replay(self.before.clone(), rewrites.append)
+        return bool(rewrites)
 
     def _audit(self) -> Audit | None:
         inputs = {i: [trial.inputs for trial in each.trials] for i, each in self.references.items()}

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +21,10 @@ from ascend_tools.numerics.trials import Trial
 _TITLE = "numerics under onnxruntime"
 
 
-def _run(path: Path, feeds: list[Mapping[str, Any]]) -> list[list[Any]]:
-    """One session at a time, since each holds all the weights."""
+def _runner(path: Path) -> Callable[[Mapping[str, Any]], list[Any]]:
     from ascend_tools import onnx
 
-    run = onnx.runner(path)
-    return [run(feed) for feed in feeds]
+    return onnx.runner(path)
 
 
 def check_onnx_files(
@@ -33,25 +32,28 @@ def check_onnx_files(
 ) -> Outcome:
     """Whether both files give the same results. `before_module` is the first, as imported."""
     func, evaluate = main_function(before_module), files.evaluator_for(before_module)
-    try:
-        ours = trials_for(func, settings, evaluate)
-    except ExecutionError as error:
-        return Outcome("unchecked", [f"{_TITLE}: unchecked: {placed(error)}"])
-    # Left to itself, each file uses its own defaults, and so these are compared too.
-    feeds: list[Mapping[str, Any]] = [
-        {
+
+    def feed(inputs: Sequence[Any]) -> Mapping[str, Any]:
+        """Left to itself, each file uses its own defaults, and so these are compared too."""
+        return {
             port.name: array
-            for port, array in zip(input_ports(func), trial.inputs)
+            for port, array in zip(input_ports(func), inputs)
             if port.default is None or settings.inputs is not None
         }
-        for trial in ours
-    ]
+
+    original = cache(partial(_runner, before_path))
     try:
-        expected = _run(before_path, feeds * 2)
+        ours = trials_for(func, settings, evaluate, lambda inputs: original()(feed(inputs)))
+    except ExecutionError as error:
+        return Outcome("unchecked", [f"{_TITLE}: unchecked: {placed(error)}"])
+    feeds = [feed(trial.inputs) for trial in ours]
+    try:
+        expected = list(map(original(), feeds * 2))
     except AscendError as error:
         return Outcome("unchecked", [f"{_TITLE}: unchecked: the input does not run: {error}"])
+    original.cache_clear()  # One session at a time, since each holds all the weights.
     try:
-        actual = _run(after_path, feeds)
+        actual = list(map(_runner(after_path), feeds))
     except AscendError as error:
         return Outcome("failed", [f"{_TITLE}: failed: the output does not run: {error}"])
 

@@ -26,15 +26,18 @@ from ascend_tools.numerics.compare import (
 )
 from ascend_tools.numerics.outcome import Settings
 from ascend_tools.numerics.rounding import compare_up_to_rounding
-from ascend_tools.numerics.trials import Trial, given_trial, random_trials, run_function
+from ascend_tools.numerics.trials import Runner, Trial, given_trial, random_trials, run_function
 
 
-def trials_for(func: FuncOp, settings: Settings, evaluate: Evaluator | None) -> list[Trial]:
+def trials_for(
+    func: FuncOp, settings: Settings, evaluate: Evaluator | None, fallback: Runner | None = None
+) -> list[Trial]:
     """Raises ExecutionError if the function does not run, and AscendError for bad inputs."""
     given = settings.inputs
     if given is None:
-        return list(random_trials(func, settings.seed, evaluate))
-    return [given_trial(func, npz.read(given) if isinstance(given, Path) else given, evaluate)]
+        return list(random_trials(func, settings.seed, evaluate, fallback))
+    arrays = npz.read(given) if isinstance(given, Path) else given
+    return [given_trial(func, arrays, evaluate, fallback)]
 
 
 @dataclass

@@ -101,7 +101,10 @@ def compare_up_to_rounding(
     if not any(each.mismatch for each in differences):
         return differences
     rng = np.random.default_rng(0)
-    quiet = rerun(lambda op, operands: run_op(op, operands, evaluate))
+    try:
+        quiet = rerun(lambda op, operands: run_op(op, operands, evaluate))
+    except ExecutionError:  # The expected values came from elsewhere.
+        return differences
     slack: dict[int, Array] = {}
 
     def step(op: Operation, operands: Sequence[Any]) -> list[Any]:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -44,6 +46,13 @@ _RANKS = (2, 4, 3, 1, 5, 0)
 _Plan: TypeAlias = dict[Hashable, int]
 """The size of each dynamic dimension, and for each input its "rank", "style" and "draw"."""
 
+Runner: TypeAlias = Callable[[Sequence[Any]], list[Any]]
+"""Another way to run the whole function, for where ours fails. It raises ExecutionError too."""
+
+
+class Contradiction(ExecutionError):
+    """An opaque op ran, and gave a value that its declared type rules out."""
+
 
 class Trial(NamedTuple):
     """One run. The arrays have their origin shapes."""
@@ -55,6 +64,26 @@ class Trial(NamedTuple):
 def run_function(func: FuncOp, inputs: Sequence[Any], step: Step) -> list[Any]:
     body, returned = body_of(func)
     return run_ops(body, dict(zip(func.args, inputs, strict=True)), returned, step)
+
+
+def _trial(func: FuncOp, inputs: list[Any], step: Step, fallback: Runner | None) -> Trial:
+    try:
+        return Trial(inputs, run_function(func, inputs, step))
+    except ExecutionError:
+        if fallback is not None:
+            with suppress(ExecutionError):
+                return Trial(inputs, fallback(inputs))
+        raise
+
+
+def _run_op(op: Operation, operands: Sequence[Any], evaluate: Evaluator | None) -> list[Any]:
+    if not isinstance(op, ops.OpaqueOp) or evaluate is None:
+        return run_op(op, operands)
+    results = evaluate(op, operands)
+    try:
+        return run_op(op, operands, lambda *_: results)
+    except ExecutionError as error:
+        raise Contradiction(str(error).replace(f"'{op.name}'", op.op_type), op) from error
 
 
 def _default(port: Port, tensor: Tensor) -> Array | None:
@@ -110,9 +139,13 @@ def bind(func: FuncOp, given: Mapping[str, Any]) -> list[Any]:
     return inputs
 
 
-def given_trial(func: FuncOp, given: Mapping[str, Any], evaluate: Evaluator | None) -> Trial:
-    inputs = bind(func, given)
-    return Trial(inputs, run_function(func, inputs, lambda op, xs: run_op(op, xs, evaluate)))
+def given_trial(
+    func: FuncOp,
+    given: Mapping[str, Any],
+    evaluate: Evaluator | None,
+    fallback: Runner | None = None,
+) -> Trial:
+    return _trial(func, bind(func, given), partial(_run_op, evaluate=evaluate), fallback)
 
 
 class _Failure(NamedTuple):
@@ -125,8 +158,10 @@ class _Failure(NamedTuple):
 class _Search:
     """Guesses, runs, and changes whatever the op that failed suggests, while that gets further."""
 
-    def __init__(self, func: FuncOp, seed: Sequence[int], evaluate: Evaluator | None) -> None:
-        self.func, self.seed, self.evaluate = func, seed, evaluate
+    def __init__(
+        self, func: FuncOp, seed: Sequence[int], evaluate: Evaluator | None, fallback: Runner | None
+    ) -> None:
+        self.func, self.seed, self.evaluate, self.fallback = func, seed, evaluate, fallback
         self.ports = input_ports(func)
         self.tensors = [tensor_of(argument) for argument in func.args]
         self.uses = [
@@ -184,11 +219,11 @@ class _Search:
             arrays = [x for x in operands if isinstance(x, np.ndarray)]
             progress, last, seen = progress + 1, op, [x.shape for x in arrays]
             self.bytes += sum(x.nbytes for x in arrays)
-            return run_op(op, operands, self.evaluate)
+            return _run_op(op, operands, self.evaluate)
 
         self.attempts += 1
         try:
-            return Trial(inputs, run_function(self.func, inputs, step))
+            return _trial(self.func, inputs, step, self.fallback)
         except ExecutionError as error:
             return _Failure(progress, error, last, seen)
 
@@ -256,7 +291,9 @@ class _Search:
         return best
 
 
-def random_trials(func: FuncOp, seed: int, evaluate: Evaluator | None) -> Iterator[Trial]:
+def random_trials(
+    func: FuncOp, seed: int, evaluate: Evaluator | None, fallback: Runner | None = None
+) -> Iterator[Trial]:
     """Runs on seeded inputs: one, or with dynamic dimensions up to three of different sizes.
 
     Raises ExecutionError if there is none.
@@ -269,7 +306,7 @@ def random_trials(func: FuncOp, seed: int, evaluate: Evaluator | None) -> Iterat
     seen: list[list[tuple[int, ...]]] = []
     for number, guesses in enumerate(_SIZES[:1] if is_static else _SIZES):
         try:
-            trial = _Search(func, (seed, number), evaluate).run(guesses)
+            trial = _Search(func, (seed, number), evaluate, fallback).run(guesses)
         except ExecutionError:
             if not seen:
                 raise
