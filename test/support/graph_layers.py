@@ -98,6 +98,8 @@ def about(m, value, x):
 
 
 def scaled(m, x, factor):
+    if m.chance(8):
+        x, factor = m(ops.NegOp, x), -factor
     if m.chance(40):
         return m(ops.RealDivOp, x, about(m, 1 / factor, x))
     return commuted(m, ops.MulOp, x, about(m, factor, x))
@@ -148,6 +150,22 @@ def norm(m):
             y = commuted(m, kind, y, other)
 
 
+def keras_norm(m):
+    """x * factor + (beta - mean * factor)"""
+    x = m.value(FLOATS, (2, 3))
+    dtype, size, axes = m.dtype(x), m.shape(x)[-1:], m.ints([-1])
+    mean = m(ops.ReduceMeanOp, x, axes, keep_dims=True)
+    variance = m(ops.ReduceMeanOp, power(m, m(ops.SubOp, x, mean), 2), axes, keep_dims=True)
+    factor = m(ops.RsqrtOp, m(ops.AddOp, variance, m.number(1e-3, variance)))
+    factor = m(ops.MulOp, factor, m.parameter(dtype, size)) if m.chance(70) else factor
+    if m.chance(40):
+        shift = m(ops.SubOp, m.parameter(dtype, size), m(ops.MulOp, mean, factor))
+    else:
+        shift = m(ops.MulOp, mean if m.chance(8) else m(ops.NegOp, mean), factor)
+        shift = commuted(m, ops.AddOp, shift, m.parameter(dtype, size)) if m.chance(60) else shift
+    commuted(m, ops.AddOp, m(ops.MulOp, x, factor), shift)
+
+
 def activation(m):
     x, form = m.value(FLOATS), m.between(0, 3)
     inner = m.partner(x) if m.chance(5) else x
@@ -156,13 +174,17 @@ def activation(m):
         return commuted(m, ops.MulOp, x, m(ops.SigmoidOp, inner))
     if form == 1:
         shifted = commuted(m, ops.AddOp, x, about(m, 3, x))
-        return scaled(m, m(ops.ClipByValueOp, shifted, m.number(0, x), about(m, 6, x)), 1 / 6)
+        gate = m(ops.ClipByValueOp, shifted, m.number(0, x), about(m, 6, x))
+        return scaled(m, commuted(m, ops.MulOp, inner, gate) if m.chance(40) else gate, 1 / 6)
+    is_erfc = form == 2 and m.chance(30)
     if form == 2:
-        curve = m(ops.ErfOp, scaled(m, inner, math.sqrt(0.5)))
+        curve = m(ops.ErfOp, scaled(m, inner, math.sqrt(0.5) * (-1 if is_erfc else 1)))
     else:
         cubic = commuted(m, ops.AddOp, inner, scaled(m, power(m, x, 3), 0.044715))
         curve = m(ops.TanhOp, scaled(m, cubic, math.sqrt(2 / math.pi)))
-    a, b = m.shuffled([x, commuted(m, ops.AddOp, curve, about(m, 1, x))])
+    one = about(m, 1, x)
+    gate = m(ops.SubOp, one, curve) if is_erfc else commuted(m, ops.AddOp, curve, one)
+    a, b = m.shuffled([x, gate])
     if m.chance(50):
         return scaled(m, m(ops.MulOp, a, b), 0.5)
     return m(ops.MulOp, scaled(m, a, 0.5), b)

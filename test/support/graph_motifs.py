@@ -8,13 +8,14 @@ from xdsl.utils.exceptions import VerifyException
 from ascend_dialect import ops
 from ascend_dialect.dtypes import BF16, F16, F32, F64, I8, I32, I64
 from ascend_dialect.formats import HWCN, NCHW, ND, NHWC, Layout, permutation
-from graph_layers import activation, batch_norm, classifier, convolution, norm, product
+from graph_layers import activation, batch_norm, classifier, convolution, keras_norm, norm, product
 from graph_maker import FLOATS, USUAL, Maker, Unfit
 from graph_steps import (
     FORMATS,
     FRACTAL_Z,
     NC1HWC0,
     NUMBERS,
+    REDUCTIONS,
     binary,
     cast,
     concat,
@@ -77,6 +78,15 @@ def means(m):
     for _ in range(m.between(1, 3)):
         kind = ops.ReduceMeanWithCastOp if m.chance(15) else ops.ReduceMeanOp
         x = reduction(m, x, kind, keep_dims != m.chance(10))
+
+
+def axes_put_back(m):
+    x = m.value(NUMBERS, (2, 3, 4, 1))
+    axes = m.axes(len(m.shape(x))) or [0]
+    y = m(m.pick(*REDUCTIONS), x, m.ints(axes), keep_dims=False)
+    if m.chance(25):
+        return view(m, y)
+    m(ops.UnsqueezeOp, y, axes=[m.axis(len(m.shape(x))) for _ in axes] if m.chance(15) else axes)
 
 
 def histogram(m):
@@ -178,7 +188,7 @@ WEIGHTS = {
         *(reduction, histogram, float_status, slices, constant_expression, twin),
         *(casts_around_moves, transpose_into_blocks, casts_into_one_format, batch_norm, classifier),
     ),
-    3: (unary, binary, means, shape_arithmetic),
+    3: (unary, binary, means, shape_arithmetic, keras_norm, axes_put_back),
     5: (views, convolution, product),
     7: (conversion_tree, transposes, norm, activation),
 }
