@@ -93,6 +93,33 @@ def test_a_last_window_beyond_the_image_is_dropped_in_every_opset(
     assert op_types(exported(build.finish(y=y), tmp_path / "out.onnx", opset)) == ["MaxPool"]
 
 
+@pytest.mark.parametrize(
+    ("op", "x"), [("gelu_v2 %x", -4), ("gelu %x", -4), ("swish %x {scale = 1.0e5}", 0)]
+)
+def test_a_narrow_activation_is_spelled_out_in_f32(tmp_path, op, x):
+    """onnxruntime would hide a fault here, since it computes in f32 anyway."""
+    type = "tensor<f16>"
+    body = f"%y = ascend.{op} : {type} func.return %y : {type}"
+    module = mlir.parse(f"func.func @f(%x: {type}) -> {type} {{ {body} }}")
+    write(module, tmp_path / "out.onnx")
+    inputs = [np.array(x, "f2")]
+    graphs = (main_function(each) for each in (read(tmp_path / "out.onnx"), module))
+    error_of(*(execute(func, inputs) for func in graphs))
+
+
+@pytest.mark.parametrize("opset", [13, 14])
+def test_softmax_over_several_axes_takes_an_empty_input(tmp_path, opset):
+    build = GraphBuilder()
+    y = build(ops.SoftmaxV2Op(build.input("x", F32, [2, "n", 3, 4]), axes=[2, 3]))
+    exported(build.finish(y=y), tmp_path / "out.onnx", opset)
+    assert runner(tmp_path / "out.onnx")({"x": np.ones((2, 0, 3, 4), "f4")})[0].shape == (
+        2,
+        0,
+        3,
+        4,
+    )
+
+
 @pytest.mark.parametrize("opset", [9, 18])
 def test_range_in_every_opset(tmp_path, opset):
     build = GraphBuilder()

@@ -38,7 +38,7 @@ def test_inputs_and_outputs_keep_their_order_names_and_dimensions(optimize):
 def test_outputs_that_are_inputs_constants_or_each_other(optimize):
     model = parse(
         """g (float[2] x) => (float[2] x, float[2] copy, float[2] a, float[2] b, float[2] a,
-                              float[2] w, float[2] folded, float[2] twin) {
+                              float[2] w, float[2] folded, float[2] twin, float[2] copy) {
             copy = Identity(x)
             a = Relu(x)
             b = Relu(x)

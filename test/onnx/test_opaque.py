@@ -7,7 +7,9 @@ from onnx import TensorProto, helper, numpy_helper
 from onnx_models import ascend_opt, error_of, outputs_of
 
 from ascend_dialect import AscendError
-from ascend_tools import run
+from ascend_dialect.ops import OpaqueOp
+from ascend_tools import opt, run
+from ascend_tools.onnx import read
 from onnx_text import op_types, parse
 
 IF = """
@@ -69,6 +71,7 @@ g (float[N,2] x) => (float[N,2] y) <float[N,2] t> {
     t = com.microsoft.BiasGelu(x, w)
     y = Relu(t)
 }"""
+SAME = 'auto_pad = "SAME_UPPER"'
 MODELS = {
     "if": parse(IF, w=(2,)),
     "loop": parse(LOOP, w=(2,)),
@@ -102,8 +105,6 @@ def test_it_converts_to_a_newer_opset(optimize, name):
 
 @pytest.mark.parametrize("name", MODELS)
 def test_check_numerics_covers_it(tmp_path, capsys, name):
-    from ascend_tools import opt
-
     onnx.save(MODELS[name], source := tmp_path / "in.onnx")
     flags = ["--fusion-pipeline=910b", "--check-numerics", "-o", str(tmp_path / "out.onnx")]
     assert opt.main([str(source), *flags]) == 0
@@ -181,6 +182,57 @@ def test_a_pure_op_is_merged_and_folded(optimize):
         w=(2,),
     )
     assert op_types(optimize(model)) == ["Softplus", "Mul", "Add"]
+
+
+@pytest.mark.parametrize(
+    ("call", "sizes"),
+    [
+        ('Resize(x, "", odd)', "1x2x?x?"),
+        ('Resize(x, "", whole)', "1x2x20x30"),
+        ('Einsum<equation = "abcd,abcd->abcd">(unit, x)', "?x?x?x?"),
+        ("ConvTranspose<strides = [2, 2]>(x, w)", "1x2x21x61"),
+        (f"ConvTranspose<strides = [2, 2], output_padding = [1, 1], {SAME}>(x, w)", "1x2x?x?"),
+        (f"MaxPool<kernel_shape = [2, 2], dilations = [2, 2], {SAME}>(x)", "1x2x?x?"),
+        ("Slice(x, last, largest, last, last)", "?x?x?x?"),
+        ("local.Pool(x)", "?x?x?x?"),
+        ("Elu(x)", "1x2x10x30"),
+    ],
+)
+def test_a_size_is_believed_only_where_runtimes_agree(optimize, tmp_path, call, sizes):
+    model = parse(
+        f"""g (float[1,2,10,30] x) => (int64[4] y) {{ t = {call} y = Shape(t) }}
+        <domain: "local", opset_import: ["": 18]>
+        Pool (a) => (r) {{ r = MaxPool<kernel_shape = [1, 1], strides = [2, 2], ceil_mode = 1>(a) }}
+        """,
+        domains=["local"],
+        odd=np.float32([1, 1, 0.7, 0.7]),
+        whole=np.float32([1, 1, 2, 1]),
+        unit=(1, 1, 1, 1),
+        w=(2, 2, 3, 3),
+        last=[-1],
+        largest=[2**63 - 1],
+    )
+    optimize(model)
+    (op,) = (op for op in read(tmp_path / "in.onnx").walk() if isinstance(op, OpaqueOp))
+    assert str(op.results[0].type) == f"tensor<{sizes}xf32>"
+
+
+def test_equal_sequences_that_are_outputs_need_no_identity(optimize):
+    calls = "a = SequenceConstruct(x) b = SequenceConstruct(x)"
+    model = parse(f"g (float[2] x) => (seq(float[2]) a, seq(float[2]) b) {{ {calls} }}", 11)
+    assert op_types(optimize(model)) == op_types(model)
+
+
+@pytest.mark.parametrize(
+    ("call", "why"),
+    [("Conv(x, x)", "the op is not two-dimensional"), ("Mod<fmod = 1>(x, x)", "its fmod is not 0")],
+)
+def test_remarks_say_why_a_node_stays_opaque(tmp_path, capsys, call, why):
+    onnx.save(
+        parse(f"g (float[1,1,1] x) => (float[1,1,1] y) {{ y = {call} }}"), tmp_path / "a.onnx"
+    )
+    assert opt.main([str(tmp_path / "a.onnx"), "--remarks"]) == 0
+    assert f"stays opaque: {why}" in capsys.readouterr().err
 
 
 def test_weights_of_unmodelled_types_keep_their_bits(optimize):

@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 from ascend_dialect import ops
-from ascend_dialect.dtypes import BOOL, F32, F64
+from ascend_dialect.dtypes import BOOL, F32, F64, DType
 from ascend_dialect.tensors import tensor_of
 from ascend_tools.onnx.emitter import Emitter, Value, rule
 from ascend_tools.onnx.mappings import ATTRIBUTES, SAME_OPERANDS
@@ -13,9 +12,15 @@ from ascend_tools.onnx.mappings import ATTRIBUTES, SAME_OPERANDS
 _NAMES: dict[type, str] = {kind: name for name, kind in SAME_OPERANDS.items()}
 
 
+def _holds(dtype: DType, number: float) -> bool:
+    return abs(number) <= dtype.max and float(dtype.numpy.type(number)) == number
+
+
 def _gelu(e: Emitter, x: Value, approximate: str) -> Value:
     if e.has("Gelu", x.dtype):
         return e("Gelu", x, approximate=approximate)
+    if x.dtype.size < 4:  # Adding 1 to the gate would cancel most of its few digits.
+        return e.cast(_gelu(e, e.cast(x, F32), approximate), x.dtype)
     if approximate == "tanh":
         inner = e("Add", x, e("Mul", e("Pow", x, 3), 0.044715))
         gate = e("Tanh", e("Mul", inner, math.sqrt(2 / math.pi)))
@@ -28,6 +33,8 @@ def _gelu(e: Emitter, x: Value, approximate: str) -> Value:
 def _swish(e: Emitter, x: Value, scale: float) -> Value:
     if e.has("Swish", x.dtype):
         return e("Swish", x, alpha=scale)
+    if x.dtype.size < 4 and not _holds(x.dtype, scale):
+        return e.cast(_swish(e, e.cast(x, F32), scale), x.dtype)
     return e("Mul", x, e("Sigmoid", x if scale == 1 else e("Mul", x, scale)))
 
 
@@ -101,12 +108,8 @@ def scalar_attribute(value: Value) -> float | None:
     """A constant of one element as a float attribute, if that holds it exactly."""
     if value.constant is None or not value.dtype.is_float:
         return None
-    number: Any = float(value.array().item())
-    if value.dtype is F64 and not (
-        abs(number) <= F32.max and F32.numpy.type(number).item() == number
-    ):
-        return None
-    return number
+    number = float(value.array().item())
+    return number if value.dtype is not F64 or _holds(F32, number) else None
 
 
 @rule(ops.ClipByValueOp)

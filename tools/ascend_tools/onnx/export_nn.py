@@ -175,8 +175,10 @@ def _softmax(e: Emitter, op: ops.SoftmaxV2Op, x: Value) -> Value:
         perm = [axis for axis in range(rank) if axis not in axes] + axes
         y = e("Softmax", e.transpose(x, perm), axis=rank - len(axes))
         return e.transpose(y, [perm.index(axis) for axis in range(rank)])
-    if axes == [*range(axes[0], rank)]:
-        return e("Reshape", e("Softmax", e("Flatten", x, axis=axes[0])), e("Shape", x))
+    is_filled = 0 not in (tensor_of(op.x).static_shape or (0,))
+    if axes == [*range(axes[0], rank)] and (is_filled or e.opset >= 14):
+        rows = e("Softmax", e("Flatten", x, axis=axes[0]))
+        return e("Reshape", rows, e("Shape", x), allowzero=None if is_filled else 1)
     wide = e.cast(x, F32) if x.dtype.size < 4 else x
     powers = e("Exp", e("Sub", wide, e.with_axes("ReduceMax", wide, axes)))
     return e.cast(e("Div", powers, e.with_axes("ReduceSum", powers, axes)), x.dtype)

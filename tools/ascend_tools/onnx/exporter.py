@@ -154,6 +154,8 @@ class _Exporter:
         return results
 
     def _name_output(self, name: str, value: Value) -> None:
+        if self.ports.get(name) is value:
+            return
         if self.ports.setdefault(name, value) is not value:
             raise AscendError(f"two different values are called '{name}'", self.func)
         if self.names.get(value, name) != name:

@@ -24,6 +24,9 @@ MODELLED_OPSETS = range(7, 30)
 """Before these, broadcasting was different. After them, an op may have changed its meaning."""
 
 
+_ENDLESS = "runtimes disagree on going backwards to the largest integer"
+
+
 def rule(*op_types: str) -> Callable[[Rule], Rule]:
     def register(function: Rule) -> Rule:
         RULES.update(dict.fromkeys(op_types, function))
@@ -216,7 +219,7 @@ def _slice(node: Node) -> ops.TypedOp:
         steps = steps or build.ints([1] * count, first.dtype)
     for end, step in zip(build.tensor(ends).elements or (), build.tensor(steps).elements or ()):
         # onnxruntime goes back to the first element here, where the standard takes nothing.
-        check(end not in (I32.max, I64.max) or not isinstance(step, int) or step > 0, "ambiguous")
+        check(end not in (I32.max, I64.max) or not isinstance(step, int) or step > 0, _ENDLESS)
     return ops.StridedSliceV2Op(node[0], starts, ends, axes, steps)
 
 
@@ -262,7 +265,8 @@ def _window(node: Node, extents: list[Dim]) -> dict[str, Any]:
     check(len(pads) == 4 and (mode == "NOTSET" or not any(pads)), "the pads are ambiguous")
     if mode in ("NOTSET", "VALID"):
         return {"strides": strides, "pads": [*pads[::2], *pads[1::2]]}
-    check(mode in ("SAME_UPPER", "SAME_LOWER") and len(node.shape()) == 4, "it is not modelled")
+    check(mode in ("SAME_UPPER", "SAME_LOWER"), "its auto_pad is unknown")
+    check(len(node.shape()) == 4, "the op is not two-dimensional")
     pads = []
     for size, extent, stride in zip(node.shape()[2:], extents, strides[2:]):
         check(stride == 1 or isinstance(size, int), "the pads depend on a dynamic dimension")
@@ -277,6 +281,7 @@ def _window(node: Node, extents: list[Dim]) -> dict[str, Any]:
 @rule("Conv")
 def _conv(node: Node) -> ops.TypedOp:
     kernel, dilations = list(node.shape(1)[2:]), _pair(node, "dilations")
+    check(len(kernel) == 2, "the op is not two-dimensional")
     node.expect(kernel_shape=kernel)
     window = _window(node, [(size - 1) * step + 1 for size, step in zip(kernel, dilations[2:])])
     groups = node.attribute("group", 1)

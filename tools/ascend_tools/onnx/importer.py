@@ -13,13 +13,14 @@ from ascend_dialect.constants import blob, contents_from
 from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.errors import AscendError, check
 from ascend_dialect.graph import resized_inputs
-from ascend_dialect.names import Port, name_location
+from ascend_dialect.names import REASON, Port, name_attr, name_location
 from ascend_dialect.ops import ConstOp, OpaqueOp, TypedOp
-from ascend_dialect.tensors import Tensor, tensor_of
+from ascend_dialect.tensors import OpaqueType, Tensor, tensor_of
 from ascend_dialect.weights import Source, WeightError
 from ascend_tools.onnx import conversion, opaque
 from ascend_tools.onnx.header import Header, domain_of, remember_data_files
 from ascend_tools.onnx.import_rules import MODELLED_OPSETS, RULES
+from ascend_tools.onnx.inference import forget_sizes, inferred_types
 from ascend_tools.onnx.loading import ModelFile, shape_of_tensor, text
 from ascend_tools.onnx.node import Builder, Node
 from ascend_tools.onnx.schemas import is_rare, signature
@@ -122,7 +123,8 @@ class _Importer:
             each.name: each.type for each in (*self.graph.value_info, *self.graph.output)
         }
         self.names = Names(defined_names(self.graph))
-        self.used: set[str] = {value.name for value in self.graph.output}
+        self.outputs = {value.name for value in self.graph.output}
+        self.used = set(self.outputs)
         self.header = self._header(opset)
 
     def _header(self, opset: int | None) -> Header:
@@ -245,12 +247,14 @@ class _Importer:
         op: Operation
         try:
             op, outputs = self._typed(node), list(node.output)
-        except VerifyException:
+        except VerifyException as reason:
             if conversion.is_spelled_out(node, self.header) and (parts := self._parts(node)):
                 for part in parts:
                     self._node(part)
                 return
             op = self._opaque(node)
+            if node.op_type in RULES and not domain_of(node):
+                op.attributes[REASON] = name_attr(str(reason))
         op.location = name_location(node.name)
         self.build.insert(op)
         if isinstance(op, TypedOp):
@@ -261,8 +265,9 @@ class _Importer:
         opset, rule = self.header.opset, RULES.get(proto.op_type)
         schema = signature(proto.op_type, opset) if rule and not domain_of(proto) else None
         if rule is None or schema is None or self.header.function(proto) is not None:
-            raise VerifyException("there is no rule")
-        check(opset in MODELLED_OPSETS and len(proto.input) in schema.arity, "it is not modelled")
+            raise VerifyException(f"it is no standard op of opset {opset}")
+        check(opset in MODELLED_OPSETS, "its opset is not modelled")
+        check(len(proto.input) in schema.arity, "it has too few or too many inputs")
         check(proto.output and proto.output[0], "it has no output")
         inputs = [self._value(name) if name else None for name in proto.input]
         dtypes: dict[str, object] = {}
@@ -270,17 +275,18 @@ class _Importer:
             variable, allowed, is_optional = schema.input(index)
             dtype = None if value is None else tensor_of(value).dtype
             fits = dtype in allowed and dtypes.setdefault(variable, dtype) is dtype
-            check(fits or (value is None and is_optional), "an input is not modelled")
+            check(fits or (value is None and is_optional), "the type of an input is not modelled")
         while inputs and inputs[-1] is None:
             inputs.pop()
         for each in proto.attribute:
             fits = schema.attributes.get(each.name) == each.type and not each.ref_attr_name
-            check(fits, "an attribute is not modelled")
+            check(fits, f"its attribute {each.name} is not modelled")
         node = Node(proto, inputs, opset, self.build, self._constant)
         op = rule(node)
         if node.unread or not self.used.isdisjoint(proto.output[len(op.results) :]):
             op.drop_all_references()
-            raise VerifyException("an attribute or an output is not modelled")
+            extra = "".join(f"attribute {name}" for name in [*node.unread][:1]) or "further output"
+            raise VerifyException(f"its {extra} is not modelled")
         if is_rare(proto.op_type, tensor_of(op.results[0]).dtype):
             self.header.rare_ops.add(proto.op_type)
         return op
@@ -318,21 +324,26 @@ class _Importer:
         bare = payload.node[0]
         results: list[Attribute] = []
         for name, alias, type in zip(
-            opaque.result_names(node), opaque.result_names(bare), opaque.inferred_types(model)
+            opaque.result_names(node), opaque.result_names(bare), inferred_types(model, self.header)
         ):
             if import_type(type) == import_type(TypeProto()) and name in self.declared:
                 # Only the model knows this type. Its sizes may be stale, so they only pass through.
                 payload.value_info.add(name=alias, type=self.declared[name])
                 type.CopyFrom(self.declared[name])
-                opaque.forget_sizes(type)
+                forget_sizes(type)
             results.append(import_type(type))
             tensor_of(results[-1])
+        # Merged, two outputs would need an Identity, which takes few types but tensors.
+        is_pinned = any(
+            isinstance(type, OpaqueType) and name in self.outputs
+            for name, type in zip(opaque.result_names(node), results)
+        )
         return OpaqueOp(
             operands,
             results,
             op_type=node.op_type,
             domain="onnx:ge" if node.domain == "ge" else domain_of(node),
-            pure=opaque.is_pure(bare, self.header),
+            pure=opaque.is_pure(bare, self.header) and not is_pinned,
             payload=blob(payload.SerializeToString()),
         )
 

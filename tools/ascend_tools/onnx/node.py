@@ -76,7 +76,7 @@ class Node:
     def expect(self, **defaults: object) -> None:
         """These attributes must have these values, which are their defaults."""
         for name, default in defaults.items():
-            check(self.attribute(name, default) == default, "an attribute is not modelled")
+            check(self.attribute(name, default) == default, f"its {name} is not {default}")
 
     def ignore(self, *names: str) -> None:
         for name in names:

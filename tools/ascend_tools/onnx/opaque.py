@@ -9,14 +9,14 @@ import re
 from collections.abc import Iterable, Sequence
 
 from onnx import GraphProto, ModelProto, NodeProto, TensorProto, TypeProto, checker, helper
-from onnx.shape_inference import InferenceError, infer_shapes
+from onnx.shape_inference import InferenceError
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ops import OpaqueOp
 from ascend_dialect.tensors import tensor_of
 from ascend_tools.onnx.header import Header, decode, domain_of
 from ascend_tools.onnx.schemas import NEWEST_OPSET, signature
-from ascend_tools.onnx.scopes import Names, captures, nested_nodes, rename_inside, subgraphs
+from ascend_tools.onnx.scopes import Names, captures, rename_inside, subgraphs
 from ascend_tools.onnx.value_types import element_code
 
 INITIALIZER = "Initializer"
@@ -139,28 +139,3 @@ def check_node(node: NodeProto, header: Header) -> None:
             checker.check_node(flat, context)
         except ONNX_ERRORS as error:
             raise AscendError(f"{each.op_type} is not valid: {first_line(error)}") from error
-
-
-def forget_sizes(proto: TypeProto) -> None:
-    for dim in proto.tensor_type.shape.dim:
-        dim.Clear()
-
-
-def inferred_types(model: ModelProto) -> list[TypeProto]:
-    """The result types of a `model_of`, which is used up. One that cannot be told is empty."""
-    nodes = list(nested_nodes(model.graph.node))
-    for graph in (graph for node in nodes for graph in subgraphs(node)):
-        # Declared sizes go stale when a model's inputs are edited, and loops may break them.
-        del graph.value_info[:]
-        for value in (*graph.input, *graph.output):
-            if value.type.HasField("tensor_type"):
-                value.type.tensor_type.ClearField("shape")
-    try:
-        types = [value.type for value in infer_shapes(model).graph.output]
-    except ONNX_ERRORS:
-        return [TypeProto() for _ in model.graph.output]
-    # Runtimes drop a last window that starts in the padding, which inference long did not.
-    if any(each.name == "ceil_mode" and each.i for node in nodes for each in node.attribute):
-        for proto in types:
-            forget_sizes(proto)
-    return types

@@ -1,0 +1,103 @@
+"""The result types of opaque nodes: what ONNX infers, as far as runtimes are sure to agree.
+
+A size that is believed is folded into the model, so each op is doubted unless it is listed here.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from onnx import ModelProto, NodeProto, TensorProto, TypeProto, numpy_helper
+from onnx.shape_inference import infer_shapes
+
+from ascend_tools.onnx.header import Header, domain_of
+from ascend_tools.onnx.mappings import REDUCTIONS, SAME_OPERANDS
+from ascend_tools.onnx.opaque import ONNX_ERRORS
+from ascend_tools.onnx.scopes import nested_nodes, subgraphs
+
+_LISTED = """
+    Acos Acosh Asin Asinh Atan Atanh BitShift BitwiseAnd BitwiseNot BitwiseOr BitwiseXor Cast
+    CastLike Celu Clip Cosh Dropout Elu IsInf IsNaN Mean Mish Mod PRelu Round Selu Shrink Sign Sinh
+    Softplus Softsign Sum Tan ThresholdedRelu Xor
+    BatchNormalization GroupNormalization Hardmax InstanceNormalization LayerNormalization
+    LogSoftmax LpNormalization LRN MeanVarianceNormalization RMSNormalization Softmax
+    ArgMax ArgMin CumSum GlobalLpPool GlobalMaxPool ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp
+    ReduceSumSquare TopK
+    Concat Constant ConstantOfShape DepthToSpace Expand Gather GatherND GridSample Pad Reshape
+    ScatterElements ScatterND Shape Size SpaceToDepth Split Tile Transpose Trilu Unsqueeze
+    Gemm GRU If LSTM MatMul MatMulInteger QLinearMatMul RNN
+    DequantizeLinear DynamicQuantizeLinear QuantizeLinear
+"""
+_PLAIN = {*_LISTED.split(), *SAME_OPERANDS, *REDUCTIONS}
+"""Their sizes follow from their operands' without rounding, in every form."""
+
+_WINDOWS = {"AveragePool", "Conv", "ConvInteger", "ConvTranspose", "MaxPool", "QLinearConv"}
+_RESIZES = {"Resize", "Upsample"}
+_DOUBTFUL_RANKS = {"Loop", "Squeeze"}
+
+
+def _has_only_defaults(node: NodeProto, *names: str) -> bool:
+    defaults = (b"", b"NOTSET", b"VALID", b"stretch")
+    return not any(
+        each.ref_attr_name or each.i or each.ints or each.s not in defaults
+        for each in node.attribute
+        if each.name in names
+    )
+
+
+def _is_certain(node: NodeProto) -> bool:
+    if domain_of(node):
+        return False
+    if node.op_type in _WINDOWS:
+        return _has_only_defaults(node, "auto_pad", "ceil_mode", "output_shape")
+    if node.op_type == "Resize":
+        return any(node.input[3:]) and _has_only_defaults(node, "keep_aspect_ratio_policy")
+    return node.op_type in _PLAIN or (node.op_type == "Slice" and not any(node.input[4:]))
+
+
+def _certain_axes(node: NodeProto, constants: Mapping[str, TensorProto]) -> Sequence[int]:
+    """Those of a standard node whose other sizes are in doubt."""
+    if node.op_type in _WINDOWS:
+        return 0, 1
+    if node.op_type not in _RESIZES or not _has_only_defaults(node, "axes") or any(node.input[3:]):
+        return ()
+    scales = constants.get(node.input[min(len(node.input) - 1, 2)])
+    if scales is None or any(each.s == b"tf_crop_and_resize" for each in node.attribute):
+        return ()
+    # A power of two multiplies exactly, as a small whole number does.
+    exact = {*range(1, 17), 0.5, 0.25, 0.125}
+    listed = numpy_helper.to_array(scales).reshape(-1).tolist()
+    return [axis for axis, scale in enumerate(listed) if scale in exact]
+
+
+def forget_sizes(proto: TypeProto, but: Sequence[int] = ()) -> None:
+    for axis, dim in enumerate(proto.tensor_type.shape.dim):
+        if axis not in but:
+            dim.Clear()
+
+
+def _forget_shape(proto: TypeProto) -> None:
+    if proto.HasField("tensor_type"):
+        proto.tensor_type.ClearField("shape")
+
+
+def inferred_types(model: ModelProto, header: Header) -> list[TypeProto]:
+    """The result types of a `model_of`, which is used up. One that cannot be told is empty."""
+    node = model.graph.node[0]
+    for graph in (graph for each in nested_nodes([node]) for graph in subgraphs(each)):
+        # Declared sizes go stale when a model's inputs are edited, and loops may break them.
+        del graph.value_info[:]
+        for value in (*graph.input, *graph.output):
+            _forget_shape(value.type)
+    try:
+        types = [value.type for value in infer_shapes(model).graph.output]
+    except ONNX_ERRORS:
+        return [TypeProto() for _ in model.graph.output]
+    run = [each for each in header.reached(node)[0] if header.function(each) is None]
+    if all(map(_is_certain, run)):
+        return types
+    constants = {tensor.name: tensor for tensor in model.graph.initializer}
+    is_standard = not domain_of(node) and header.function(node) is None
+    for proto in types:
+        forget_sizes(proto, but=_certain_axes(node, constants) if is_standard else ())
+        if any(each.op_type in _DOUBTFUL_RANKS for each in run):
+            _forget_shape(proto)
+    return types
