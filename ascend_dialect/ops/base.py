@@ -142,19 +142,19 @@ class TypedOp(AscendOp):
         if not isinstance(to, Tensor):
             to = Tensor(to if isinstance(to, DType) else dtype, None, _layout(to))
         Operation.__init__(self, operands=present, properties=self.encode(values))
-        self.__dict__["_requested"] = to
+        self._requested = to
         try:
             self.retype([result.type for result in self.infer_results(self.local_inputs())])
         except VerifyException:
             self.drop_all_references()
             raise
         finally:
-            del self.__dict__["_requested"]
+            del self._requested
 
     @property
     def requested(self) -> Tensor:
         """The first result as declared, for a rule that reads its dtype or layout from there."""
-        return self.__dict__.get("_requested") or tensor_of(self.results[0])
+        return getattr(self, "_requested", None) or tensor_of(self.results[0])
 
     def infer(self, *inputs: Any, **unused: Any) -> Tensor | list[Tensor]:
         raise NotImplementedError

@@ -70,8 +70,9 @@ class ConstOp(AscendOp):
         """A small literal from text gets the form that it would have from `contents_from`."""
         op = super().create(**parts)
         value = op.properties.get("value")
-        is_small = isinstance(value, DenseIntOrFPElementsAttr) and len(value) <= MAX_INLINE_ELEMENTS
-        if is_small and not is_exact_as_text(value) and op.result_types == (value.type,):
+        if not isinstance(value, DenseIntOrFPElementsAttr) or len(value) > MAX_INLINE_ELEMENTS:
+            return op
+        if not is_exact_as_text(value) and op.result_types == (value.type,):
             op.properties["value"] = BitsAttr(value.data.data)
         return op
 
@@ -95,10 +96,10 @@ class ConstOp(AscendOp):
 
     def inline_values(self) -> tuple[Any, ...] | None:
         """The elements of a small constant, row-major, without numpy or any file."""
-        value, memo = self.value, self.__dict__
-        if memo.get("_unpacked") is not value:
-            memo["_unpacked"], memo["_values"] = value, self._unpack(value)
-        return memo["_values"]
+        value = self.value
+        if getattr(self, "_unpacked", None) is not value:
+            self._unpacked, self._values = value, self._unpack(value)
+        return self._values
 
     def _unpack(self, value: Attribute) -> tuple[Any, ...] | None:
         tensor = tensor_of(self.y)

@@ -34,7 +34,9 @@ class BatchNormScale(Fusion):
             if factor is not None:
                 scaled = constant(scale, "the scale").astype(np.float64) * factor
                 scale = build.const(rounded(scaled, tensor_of(scale).dtype))
-            offset = offset + addend if factor is None else offset * factor
+                offset *= factor
+            if addend is not None:
+                offset += addend
         # As one channel: an offset does no harm by being small beside the others.
         parameters = scale, build.const(rounded(offset[None], tensor_of(norm.offset).dtype)[0])
         return build(

@@ -67,7 +67,9 @@ class MatMulScale(Fusion):
             return fold_batch_norm(product, op, build)
         require_sole_use(rows.y, "the flattened product")
         folded = fold_batch_norm(product, op, build)
-        return build(type(rows)(folded, *rows.operands[1:], **rows.properties))
+        return build(
+            type(rows)(folded, *rows.operands[1:], to=tensor_of(rows.y), **rows.properties)
+        )
 
 
 class TransposeIntoMatMul(Fusion):
