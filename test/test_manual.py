@@ -22,7 +22,8 @@ def test_each_table_stands_once():
 
 @pytest.mark.parametrize("page", [README, *manual.PAGES], ids=lambda page: page.name)
 def test_links(page):
-    for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):
+    prose = re.sub(r"`[^`\n]+`", "code", page.read_text("utf-8"))
+    for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", prose):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Self, TypeVar
 
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue, SSAValues
-from xdsl.irdl import IRDLOperation, irdl_op_definition, traits_def
+from xdsl.irdl import IRDLOperation, OpDef, VerificationContext, irdl_op_definition, traits_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import Pure
@@ -198,7 +198,9 @@ _Op = TypeVar("_Op", bound=AscendOp)
 
 def ascend_op(cls: type[_Op]) -> type[_Op]:
     """`irdl_op_definition`, with properties that read as Python values."""
+    rule = cls.verify_
     cls = irdl_op_definition(cls)
+    cls.verify_ = _verifier(cls.get_irdl_definition(), rule)
     cls.PROPERTIES = {
         name: next(kind for kind in KINDS if kind.constraint == definition.constr)
         for name, definition in cls.get_irdl_definition().properties.items()
@@ -206,6 +208,27 @@ def ascend_op(cls: type[_Op]) -> type[_Op]:
     for name, kind in cls.PROPERTIES.items():
         setattr(cls, name, _reader(name, kind))
     return cls
+
+
+def _verifier(definition: OpDef, rule: Callable[[Any], None]) -> Callable[..., None]:
+    """IRDL's check, then the op's rule.
+
+    The former costs more, yet constrains no operand or result type here. So it is made once for
+    each count of those and each set of properties, and after that only on the properties' values.
+    """
+    valid: set[tuple[object, ...]] = set()
+
+    def verify_(self: Operation) -> None:
+        parts = self.operands, self.results, self.regions, self.successors
+        if (form := (*map(len, parts), *self.properties)) in valid:
+            for name, value in self.properties.items():
+                definition.properties[name].constr.verify(value, VerificationContext())
+        else:
+            definition.verify(self)
+            valid.add(form)
+        rule(self)
+
+    return verify_
 
 
 def _reader(name: str, kind: Kind) -> property:

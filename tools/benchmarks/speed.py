@@ -94,9 +94,10 @@ def text(scratch: Path, native: str | None, repeats: int) -> None:
         5 * repeats, [opt, source, "--fusion-pipeline=950"], [stock, source, *passes]
     )
     row("the same, with the pipeline", "xdsl-opt", ours.over(peer))
-    source.write_text(synthetic.chain(20_000))
-    ours, peer = costs(repeats, [opt, source], [stock, source])
-    row("Read and print 20,000 ops", "xdsl-opt", ours.over(peer))
+    for work, make in (("no two alike", synthetic.distinct), ("a chain", synthetic.chain)):
+        source.write_text(make(20_000))
+        ours, peer = costs(repeats, [opt, source], [stock, source])
+        row(f"Read and print 20,000 ops, {work}", "xdsl-opt", ours.over(peer))
     generic = scratch / "generic.mlir"
     _once([opt, source, "--print-op-generic", "-o", generic])
     ours, peer = costs(repeats, [opt, generic], [stock, generic])

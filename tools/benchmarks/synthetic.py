@@ -29,6 +29,15 @@ def chain(count: int) -> str:
     return _function(f"%x0: {_ROWS}", lines, [(f"%x{links}", _ROWS)])
 
 
+def distinct(count: int) -> str:
+    """No two lines are alike, so the parser can reuse none."""
+    lines = (
+        f"%x{i + 1} = ascend.leaky_relu %x{i} {{negative_slope = {i + 1}.0}} : {_ROWS}"
+        for i in range(count)
+    )
+    return _function(f"%x0: {_ROWS}", lines, [(f"%x{count}", _ROWS)])
+
+
 def fan_out(count: int) -> str:
     """One value with a user on every branch, and one op that takes all the branches."""
     branches = count // 6
