@@ -76,7 +76,9 @@ class Applier:
         op.operands = operands
         if isinstance(op, ops.DependOp):
             op.retype([op.x.type])
-        elif any(declared(y)[:2] != form[:2] for y, form in zip(op.results, choice.outputs)):
+        elif any(
+            declared(y).storage != form.storage for y, form in zip(op.results, choice.outputs)
+        ):
             assert isinstance(op, ops.AscendOp)
             pairs = zip(op.results, choice.outputs)
             op.retype([Tensor(f.dtype, tensor_of(y).shape, f.layout).type for y, f in pairs])
@@ -99,7 +101,7 @@ class Applier:
             for length, step in enumerate(route, 1):
                 is_alike = step.is_cast if isinstance(op, ops.CastOp) else step.is_trans_data
                 is_open = (value, route[:length]) not in self._converted
-                if is_alike and is_open and step.result[:2] == declared(op.results[0])[:2]:
+                if is_alike and is_open and step.result.storage == declared(op.results[0]).storage:
                     op.operands = [self._follow(value, route[: length - 1], op)]
                     self._converted[value, route[:length]] = op.results[0]
                     return True
@@ -108,7 +110,8 @@ class Applier:
     def _weight(self, value: SSAValue, form: Form, user: Operation) -> SSAValue:
         """A weight in `form`, behind the same control edges."""
         form, tensor = form._replace(padding=()), tensor_of(value)
-        is_as_wanted = form[:2] == declared(value)[:2] and form.shape in (None, tensor.shape)
+        keeps_shape = form.shape in (None, tensor.shape)
+        is_as_wanted = keeps_shape and form.storage == declared(value).storage
         if is_as_wanted and not isinstance(value.owner, ops.CastOp | ops.TransDataOp):
             return value
         if (value, form) not in self._weights:

@@ -39,8 +39,8 @@ class _Wrapper(Applier):
         # The fusions know NCHW, and not ND, as the origin of NC1HWC0.
         ends = sorted((made.layout, form.layout), key=lambda layout: layout.is_blocked)
         home = plain(ends[0].origin)
-        stops = [(made.dtype, home), (dtype, home), (form.dtype, home), form[:2]]
-        forms = (Form(*stop) for stop in (made[:2], *stops))
+        stops = [(made.dtype, home), (dtype, home), (form.dtype, home), form.storage]
+        forms = (Form(*stop) for stop in (made.storage, *stops))
         return tuple(Step(a, b) for a, b in pairwise(forms) if a != b)
 
     def _reuse(self, op: Operation, value: Value) -> bool:

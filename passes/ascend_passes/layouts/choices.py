@@ -21,7 +21,16 @@ from ascend_dialect.formats import Layout
 from ascend_dialect.ops.reductions import spatial_axes
 from ascend_dialect.targets import Target
 from ascend_dialect.tensors import Tensor, all_static, tensor_of
-from ascend_passes.layouts.forms import Choice, Form, Padding, fills, origin, padding, tiles
+from ascend_passes.layouts.forms import (
+    Choice,
+    Form,
+    Padding,
+    fills,
+    is_filter_format,
+    origin,
+    padding,
+    tiles,
+)
 from ascend_passes.layouts.kernels import (
     Dtypes,
     has_trans_data,
@@ -89,7 +98,7 @@ class BlockedRules:
 
     def _with_any_padding(self, op: Operation, choice: Choice) -> Choice:
         """For an op that computes its padding from padding alone, and nothing else from it."""
-        *inputs, output = map(self._loose, values_of(op), (*choice.inputs, *choice.outputs))
+        *inputs, output = map(self._loose, values_of(op), choice.forms)
         return Choice(tuple(inputs), (output,))
 
     def _can_hold(self, op: Operation, value: SSAValue, dtype: DType, layout: Layout) -> bool:
@@ -106,7 +115,7 @@ class BlockedRules:
         """How many operands of a depend, concat or mean are in `layout` with it. 0 if it cannot."""
         if isinstance(op, ops.DependOp):
             return 1
-        if has_unknown_rank(op) or layout.format.startswith("FRACTAL_Z"):
+        if has_unknown_rank(op) or is_filter_format(layout):
             return 0
         rank = tensor_of(op.results[0]).rank or 0
         tiled = tiles(layout, rank)
@@ -131,7 +140,7 @@ class BlockedRules:
         tiled = tiles(layout, len(shape))
         if isinstance(op, ops.RealDivOp | ops.FloorModOp | ops.PowOp) and not y.dtype.is_float:
             return None  # The padding could divide by zero.
-        if layout.format.startswith("FRACTAL_Z") and len(op.operands) > 1:
+        if is_filter_format(layout) and len(op.operands) > 1:
             return None
         forms: list[Form] = []
         for x, dtype in zip(op.operands, dtypes):

@@ -99,15 +99,15 @@ def conversions_in(module: ModuleOp) -> list[Conversion]:
         return all(x in weights or facts(x).shape == shape for x in op.operands)
 
     # An elementwise op is seldom the reason for a format, but it is for its dtype.
-    sides = {
-        is_cast: (_causes(graph, writers, skip), _causes(reversed(graph), readers, skip))
-        for is_cast, skip in ((True, lambda _: False), (False, is_pointwise))
-    }
+    of_dtype, of_format = (
+        (_causes(graph, writers, skip), _causes(reversed(graph), readers, skip))
+        for skip in (lambda _: False, is_pointwise)
+    )
     found: list[Conversion] = []
     for op in filter(_is_conversion, graph):
         ends = facts(op.operands[0]), facts(op.results[0])
         size = sum(stored_size(end.with_shape(nominal_shape(end))) for end in ends)
         is_dynamic = any(end.static_shape is None for end in ends)
-        above, below = sides[isinstance(op, ops.CastOp)]
+        above, below = of_dtype if isinstance(op, ops.CastOp) else of_format
         found.append(Conversion(op, size, is_dynamic, above[op] + below[op]))
     return sorted(found, key=lambda conversion: -conversion.bytes)

@@ -34,10 +34,15 @@ class Form(NamedTuple):
     shape: tuple[int, ...] | None = None
     """For a weight only: the shape that it is broadcast to."""
 
+    @property
+    def storage(self) -> tuple[DType, Layout]:
+        """The part of it that a value's type records."""
+        return self.dtype, self.layout
+
     def serves(self, wanted: Form) -> bool:
         """Whether a value in this form will do, as it is, for a user that asks for `wanted`."""
         pairs = zip_longest(self.padding, wanted.padding, fillvalue=0.0)
-        return self[:2] == wanted[:2] and all(b is None or a == b for a, b in pairs)
+        return self.storage == wanted.storage and all(b is None or a == b for a, b in pairs)
 
 
 class Choice(NamedTuple):
@@ -46,6 +51,10 @@ class Choice(NamedTuple):
     inputs: tuple[Form | None, ...]
     """None is an operand whose elements are not read."""
     outputs: tuple[Form, ...]
+
+    @property
+    def forms(self) -> tuple[Form | None, ...]:
+        return *self.inputs, *self.outputs
 
 
 def declared(value: SSAValue) -> Form:
@@ -57,13 +66,17 @@ def origin(value: SSAValue) -> Layout:
     return plain(tensor_of(value).layout.origin)
 
 
+def is_filter_format(layout: Layout) -> bool:
+    return layout.format in ("FRACTAL_Z", "FRACTAL_Z_3D")
+
+
 def tiles(layout: Layout, rank: int) -> dict[int, int]:
     """The origin axes that `layout` cuts into tiles, each with their length."""
     if not layout.is_blocked:
         return {}
     if layout.format == "FRACTAL_NZ":
         return {rank - 2: TILE, rank - 1: layout.c0}
-    rows = {layout.origin.index("N"): TILE} if layout.format.startswith("FRACTAL_Z") else {}
+    rows = {layout.origin.index("N"): TILE} if is_filter_format(layout) else {}
     return rows | {layout.origin.index("C"): layout.c0}
 
 

@@ -71,13 +71,16 @@ def _can_lower(op: Operation) -> bool:
         return False
 
 
+def _is_light(op: Operation) -> bool:
+    """Whether `op` is modelled, and neither a cube op, a pooling nor a batch norm."""
+    return isinstance(op, ops.TypedOp | ops.DependOp) and not isinstance(op, FORMAT_BOUND)
+
+
 def _index_arithmetic(graph: Sequence[Operation], weights: Weights) -> set[Operation]:
     """The ops that compute on sizes and positions as floats, or whose floats become indices."""
     from_shapes: set[Operation] = set()
     found: set[Operation] = set()
-    for op in graph:
-        if not isinstance(op, ops.TypedOp | ops.DependOp) or isinstance(op, FORMAT_BOUND):
-            continue
+    for op in filter(_is_light, graph):
         is_cast = isinstance(op, ops.CastOp)
         if isinstance(op, ops.RangeOp) or (is_cast and tensor_of(op.y).dtype in (I32, I64)):
             found.add(op)
@@ -110,11 +113,8 @@ def _dequantisation(graph: Sequence[Operation]) -> set[Operation]:
 def _with_sources(graph: Sequence[Operation], found: set[Operation]) -> set[Operation]:
     """These ops, and those that compute their float operands, back to the nearest cube op."""
     for op in reversed(graph):
-        for above in producers(filter(_is_wide, _data(op))) if op in found else ():
-            if isinstance(above, ops.TypedOp | ops.DependOp) and not isinstance(
-                above, FORMAT_BOUND
-            ):
-                found.add(above)
+        if op in found:
+            found.update(filter(_is_light, producers(filter(_is_wide, _data(op)))))
     return found
 
 
@@ -189,6 +189,6 @@ def ops_in_f16(graph: Sequence[Operation], weights: Weights) -> tuple[set[Operat
     names = ", ".join(dict.fromkeys(op.name.removeprefix("ascend.") for op in kept))
     note = (
         f"constants that f16 cannot hold (a mask or an epsilon, say) keep {len(kept)} "
-        f"op{'s' * (len(kept) > 1)} out of f16: {names}"
+        f"op{'s' if len(kept) > 1 else ''} out of f16: {names}"
     )
     return lowered - out_of_range, [note] if kept else []

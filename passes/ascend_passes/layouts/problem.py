@@ -21,6 +21,7 @@ from ascend_passes.layouts.forms import (
     Form,
     bytes_moved,
     declared,
+    is_filter_format,
     nominal_shape,
     origin,
     padding,
@@ -97,7 +98,7 @@ def _only_relays(op: Operation, dtypes: Dtypes) -> bool:
 
 def _blocked(op: Operation, choice: Choice, weights: Weights) -> list[Layout]:
     """The blocked formats that a choice asks of run-time values."""
-    forms = zip(values_of(op), (*choice.inputs, *choice.outputs))
+    forms = zip(values_of(op), choice.forms)
     return [f.layout for x, f in forms if f and f.layout.is_blocked and x not in weights]
 
 
@@ -215,22 +216,22 @@ class Problem:
             if not isinstance(self.source(op.x).owner, ops.TypedOp | ops.DependOp):
                 # x may be a variable, which no conversion must read ahead of the control edge.
                 return [own] if own.is_blocked else []
-        elif not has_kernel(op, dtypes, self.target, self.weights) and not isinstance(
-            op, ops.CastOp
-        ):
+        elif not (isinstance(op, ops.CastOp) or has_kernel(op, dtypes, self.target, self.weights)):
             return []
-        return [x for x in self._layouts if x == own or not x.format.startswith("FRACTAL_Z")]
+        return [x for x in self._layouts if x == own or not is_filter_format(x)]
 
     def _distinct(self, op: Operation, dtypes: Dtypes, choices: Iterable[Choice]) -> list[Choice]:
         """Of those that differ in their weights alone, the one that changes them least."""
         read = 0 if isinstance(op, ops.ShapeOp) else 1 if isinstance(op, ops.DependOp) else None
         as_is = [(dtype, tensor_of(x).layout) for x, dtype in zip(op.operands, dtypes)]
+
+        def changes(choice: Choice) -> int:
+            return sum(f is not None and f.storage != x for f, x in zip(choice.inputs, as_is))
+
         found: dict[object, Choice] = {}
-        for choice in sorted(
-            choices,
-            key=lambda c: sum(f is not None and f[:2] != x for f, x in zip(c.inputs, as_is)),
-        ):
-            inputs = (*choice.inputs[:read], *[None] * len(op.operands))[: len(op.operands)]
+        for choice in sorted(choices, key=changes):
+            inputs = choice.inputs[:read]
+            inputs += (None,) * (len(op.operands) - len(inputs))
             at_run_time = (f for f, x in zip(inputs, op.operands) if x not in self.weights)
             found.setdefault((*at_run_time, *choice.outputs), Choice(inputs, choice.outputs))
         return list(found.values())

@@ -62,7 +62,7 @@ def possible_steps(
         step = Step(a, b)
         if step.is_cast:
             is_exact = all(n in (0, None) for n in a.padding)
-            if a.dtype is dtype and is_exact and a[1:] == b[1:]:
+            if a.dtype is dtype and is_exact and a._replace(dtype=b.dtype) == b:
                 steps.append(step)
         elif not step.is_trans_data:
             if a.layout != b.layout or a.serves(b):

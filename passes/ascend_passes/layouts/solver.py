@@ -112,7 +112,7 @@ class _Program:
 
 
 def _changes(node: Node, choice: Choice) -> bool:
-    forms = zip(values_of(node.op), (*choice.inputs, *choice.outputs))
+    forms = zip(values_of(node.op), choice.forms)
     return any(form is not None and form.layout != declared(x).layout for x, form in forms)
 
 
