@@ -13,13 +13,13 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ascend_dialect.graph import main_function
 from ascend_dialect.names import output_ports
-from ascend_dialect.reference.execute import Evaluator
 from ascend_dialect.reference.layouts import pack
 from ascend_dialect.tensors import tensor_of
 from ascend_tools import diagnostics, files
 from ascend_tools.numerics import npz
 from ascend_tools.numerics.compare import summarise
-from ascend_tools.numerics.trials import given_trial, random_trials
+from ascend_tools.numerics.search import random_trials
+from ascend_tools.numerics.trials import given_trial
 
 
 def run(module: ModuleOp, inputs: Mapping[str, Any] | None = None, seed: int = 0) -> dict[str, Any]:
@@ -28,7 +28,7 @@ def run(module: ModuleOp, inputs: Mapping[str, Any] | None = None, seed: int = 0
     Without `inputs`, it runs on random ones that `seed` decides.
     """
     func = main_function(module)
-    evaluate: Evaluator | None = files.evaluator_for(module)
+    evaluate = files.evaluator_for(module)
     if inputs is None:
         trial = next(random_trials(func, seed, evaluate))
     else:

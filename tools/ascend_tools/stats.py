@@ -32,6 +32,12 @@ def kind_of(op: Operation) -> str:
     return f"opaque {op.op_type}" if isinstance(op, OpaqueOp) else op.name.removeprefix("ascend.")
 
 
+def tally(ops: Iterable[Operation]) -> str:
+    """`3 cast, 1 trans_data`."""
+    counts = Counter(map(kind_of, ops)).most_common()
+    return ", ".join(f"{count:,} {printable(kind)}" for kind, count in counts)
+
+
 def is_computation(op: Operation) -> bool:
     return not isinstance(op, ConstOp | ModuleOp | FuncOp | ReturnOp)
 
@@ -104,9 +110,7 @@ def _table(head: Sequence[str], rows: Iterable[Sequence[str | int]]) -> str:
 
 
 def _listing(label: str, ops: Sequence[Operation]) -> str:
-    counts = Counter(map(kind_of, ops)).most_common()
-    kinds = ", ".join(f"{count:,} {printable(kind)}" for kind, count in counts)
-    return f"{label}: {len(ops):,}{f' ({kinds})' if ops else ''}\n"
+    return f"{label}: {len(ops):,}{f' ({tally(ops)})' if ops else ''}\n"
 
 
 def format_stats(
@@ -125,7 +129,7 @@ def format_stats(
         parts.append(_table(("fusion", "rewrites", "near misses"), [*totals.fusion_rows(), total]))
     total = ("total, without constants", old.ops.total(), new.ops.total())
     parts.append(_table(("op", "before", "after"), [*totals.op_rows(), total]))
-    proviso = f", if each ? is {NOMINAL_SIZE}" * (old.is_dynamic or new.is_dynamic)
+    proviso = f", if each ? is {NOMINAL_SIZE}" if old.is_dynamic or new.is_dynamic else ""
     rows = [
         ("count", len(old.conversions), len(new.conversions)),
         (f"bytes moved{proviso}", old.bytes, new.bytes),

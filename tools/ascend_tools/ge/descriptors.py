@@ -89,9 +89,10 @@ def _format(name: object, packed: object) -> tuple[str, int, int]:
     name, _, sub = str(name).partition(":")
     if not isinstance(packed, int):
         return (name, int(sub or 0), 0) if sub.isdecimal() and len(sub) < 6 else (name + sub, 0, 0)
-    unmodelled = f"format {packed & 0xFF}" if name in FORMATS else name
-    c0 = 2 ** (packed >> 24 & 0xF) // 2
-    return _FORMAT_NAMES.get(packed & 0xFF, unmodelled), packed >> 8 & 0xFFFF, c0
+    number, subformat, c0_code = packed & 0xFF, packed >> 8 & 0xFFFF, packed >> 24 & 0xF
+    unmodelled = f"format {number}" if name in FORMATS else name
+    c0 = 2 ** (c0_code - 1) if c0_code else 0
+    return _FORMAT_NAMES.get(number, unmodelled), subformat, c0
 
 
 def read_descriptor(desc: Message) -> Descriptor:

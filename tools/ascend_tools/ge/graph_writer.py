@@ -62,8 +62,10 @@ def _says_the_same(node: Message, op: Operation) -> bool:
     except VerifyException:
         return False
     twin.drop_all_references()
-    return (type(twin), twin.properties, twin.result_types) == (
-        (type(op), op.properties, op.result_types)
+    return (
+        type(twin) is type(op)
+        and twin.properties == op.properties
+        and twin.result_types == op.result_types
     )
 
 
@@ -75,7 +77,8 @@ def _data_and_control(
     A `depend` whose result is among `nodes` has become part of a node, and counts as one.
     """
     data: list[SSAValue] = []
-    is_node: dict[SSAValue, bool] = {}
+    awaited: list[SSAValue] = []
+    seen: set[SSAValue] = set()
     for value in values:
         pending: list[SSAValue] = []
         while isinstance(value.owner, ops.DependOp) and value not in nodes:
@@ -83,12 +86,14 @@ def _data_and_control(
             value = value.owner.x
         data.append(value)
         while pending:
-            if (other := pending.pop()) not in is_node:
-                is_node[other] = True
-                if isinstance(other.owner, ops.DependOp) and other not in nodes:
-                    is_node[other] = False
-                    pending += reversed(other.owner.operands)
-    return data, [value for value in is_node if is_node[value]]
+            if (other := pending.pop()) in seen:
+                continue
+            seen.add(other)
+            if isinstance(other.owner, ops.DependOp) and other not in nodes:
+                pending += reversed(other.owner.operands)
+            else:
+                awaited.append(other)
+    return data, awaited
 
 
 def _keep_name(desc: Message, source: Ref | None, name: str) -> None:
@@ -307,9 +312,9 @@ class GraphWriter:
 
     def _is_changed(self) -> bool:
         old = self.before.nodes
-        return not self.nodes.keys() == old.keys() == self.kept_names or any(
-            node.input != old[name].input for name, node in self.nodes.items()
-        )
+        if self.nodes.keys() != old.keys() or self.kept_names != old.keys():
+            return True
+        return any(node.input != old[name].input for name, node in self.nodes.items())
 
     def finish(self) -> None:
         """Put the nodes into the graph: the old in their order, each new one before a user."""

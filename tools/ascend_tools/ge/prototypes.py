@@ -198,7 +198,10 @@ PROTOTYPES = (
     *_same_names("ReduceMean ReduceMeanWithCast ReduceSum ReduceProd", "x axes"),
     *_same_names("ReduceMax ReduceMin ReduceAll", "x axes"),
     *_same_names(
-        "HistogramV2", "x min max", "y", {"y_dtype": Implied(lambda op: op.requested.dtype, 3)}
+        "HistogramV2",
+        "x min max",
+        "y",
+        {"y_dtype": Implied(lambda op: op.requested.dtype, dtype_number(I32))},
     ),
     *_same_names("Conv2D", _CONV, "y", _CONV_ATTRIBUTES),
     *_same_names(

@@ -77,7 +77,8 @@ def constant_tensor(node: Message) -> Tensor:
     disagree = "its value and its output disagree"
     check(held and declared and same_order(held.layout, declared.layout), disagree)
     assert held is not None and declared is not None
-    check(held.static_shape is not None and held[:2] == declared[:2], disagree)
+    is_alike = held.dtype is declared.dtype and held.shape == declared.shape
+    check(held.static_shape is not None and is_alike, disagree)
     return declared
 
 

@@ -37,7 +37,9 @@ def _number_peers(changed: list[Message], before: Topology) -> None:
     for node in before.nodes.values():
         for entry, number in _peer_numbers(node):
             free[entry] = max(free[entry], min(number, 2**30) + 1)
-    for node in changed if free else ():
+    if not free:
+        return
+    for node in changed:
         numbers = []
         for entry in node.input:
             numbers.append(free[entry] if entry else -1)

@@ -112,6 +112,4 @@ def _classes(*names: str) -> list[Any]:
     return [message_factory.GetMessageClass(descriptor) for descriptor in found]
 
 
-ModelDef, GraphDef, OpDef, TensorDescriptor = _classes(
-    "ModelDef", "GraphDef", "OpDef", "TensorDescriptor"
-)
+ModelDef, GraphDef, OpDef = _classes("ModelDef", "GraphDef", "OpDef")

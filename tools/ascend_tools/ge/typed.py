@@ -40,11 +40,7 @@ _INSTRUCTIONS = re.compile(
 """Private attributes that tell GE how to run this very node, and that a fusion would drop."""
 
 _AXIS_FREE = (ops.ElementwiseOp, ops.CastOp, ops.CastLikeOp, ops.TransDataOp, ops.Transposition)
-_DTYPE_ATTRIBUTES = {
-    "Cast": ("dst_type", None),
-    "Shape": ("dtype", 3),
-    "HistogramV2": ("y_dtype", 3),
-}
+_DTYPE_ATTRIBUTES = {"Cast": "dst_type", "Shape": "dtype", "HistogramV2": "y_dtype"}
 
 
 @lru_cache(maxsize=1024)
@@ -133,12 +129,14 @@ def _requested(node: Message, output: Descriptor, x: Tensor) -> Tensor | DType |
         output.check_modelled()
         return output.tensor
     check(node.type not in ("Histogram", "TransData"), "its result is not inferred yet")
-    is_cube = issubclass(BY_TYPE[node.type].op, ops.ConvolutionOp | ops.ProductOp)
+    prototype = BY_TYPE[node.type]
+    is_cube = issubclass(prototype.op, ops.ConvolutionOp | ops.ProductOp)
     check(not (is_cube and x.dtype is I8), "the result's data type is not known")
-    if node.type not in _DTYPE_ATTRIBUTES:
+    if (name := _DTYPE_ATTRIBUTES.get(node.type)) is None:
         return None
-    name, default = _DTYPE_ATTRIBUTES[node.type]
-    dtype = dtype_numbered(get(node, name, default))
+    rule = prototype.attributes[name]
+    assert isinstance(rule, Implied)
+    dtype = dtype_numbered(get(node, name, rule.default))
     check(dtype is not OPAQUE, "the data type is not modelled")
     return dtype
 

@@ -16,10 +16,7 @@ from ascend_dialect.graph import main_function
 from ascend_dialect.weights import Source
 from ascend_tools.ge import container, external
 from ascend_tools.ge.graph_writer import GraphWriter, NodeNames
-from ascend_tools.ge.reader import (
-    GRAPH,
-    MODEL,
-)
+from ascend_tools.ge.reader import GRAPH, MODEL
 from ascend_tools.ge.schema import GraphDef, Message, ModelDef
 from ascend_tools.output import replacing
 

@@ -256,9 +256,11 @@ class Audit:
 
     def _reproduces(self, region: Region, arrays: Sequence[Any]) -> bool:
         """Whether the same fusion goes wrong on the region alone."""
-        graph = region.extract()
+        graph, inputs = region.extract(), {0: [arrays]}
         try:
-            Audit(graph, {0: [arrays]}, self.replay, self.settings, self.evaluate, True).run()
+            Audit(
+                graph, inputs, self.replay, self.settings, self.evaluate, is_confirming=True
+            ).run()
         except Fault as fault:
             return fault.fusion == region.rewrite.fusion
         except AscendError:

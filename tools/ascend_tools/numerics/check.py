@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -20,15 +19,11 @@ from ascend_passes.rewrite import Rewrite
 from ascend_tools import mlir
 from ascend_tools.numerics import npz
 from ascend_tools.numerics.audit import Audit, Fault, Replay, functions
-from ascend_tools.numerics.compare import Difference
+from ascend_tools.numerics.compare import Difference, any_mismatch
 from ascend_tools.numerics.outcome import Outcome, Settings, at, counted, placed
 from ascend_tools.numerics.precision import first_overflow
 from ascend_tools.numerics.results import Reference, trials_for
 from ascend_tools.numerics.trials import Contradiction, Trial
-
-
-def _any_mismatch(differences: Iterable[Difference]) -> bool:
-    return any(each.mismatch for each in differences)
 
 
 def _write_reproducer(fault: Fault, path: Path) -> str:
@@ -105,8 +100,10 @@ class _Check:
         return bool(rewrites)
 
     def _audit(self) -> Audit | None:
+        if self.replay is None:
+            return None
         inputs = {i: [trial.inputs for trial in each.trials] for i, each in self.references.items()}
-        return self.replay and Audit(self.before, inputs, self.replay, self.settings, self.evaluate)
+        return Audit(self.before, inputs, self.replay, self.settings, self.evaluate)
 
     def _results(self, module: ModuleOp, index: int) -> list[list[Any]]:
         func = functions(module)[index]
@@ -118,7 +115,7 @@ class _Check:
         except ExecutionError:
             return False
         reference, tolerance = self.references[index], self.settings.tolerance
-        return not _any_mismatch(reference.differences(results, tolerance))
+        return not any_mismatch(reference.differences(results, tolerance))
 
     def _compare(self, index: int) -> tuple[list[list[Any]], list[Difference]] | None:
         """Report on the new graph's results, and return them."""
@@ -148,7 +145,7 @@ class _Check:
         results, differences = compared
         if self.settings.lossy_precision:
             self._report_overflow(index)
-        if not _any_mismatch(differences):
+        if not any_mismatch(differences):
             return None
         if not self._agrees(self.before, index):
             self.gaps.append(f"{reference.prefix}the results differ from one run to the next")

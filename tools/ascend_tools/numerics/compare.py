@@ -34,6 +34,10 @@ def worst(differences: Iterable[Difference]) -> Difference:
     )
 
 
+def any_mismatch(differences: Iterable[Difference]) -> bool:
+    return any(each.mismatch for each in differences)
+
+
 def float_dtype(value: Any) -> DType | None:
     """The dtype of an array of floats."""
     if not isinstance(value, np.ndarray) or value.dtype.kind in "biu":

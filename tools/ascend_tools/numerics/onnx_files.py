@@ -14,6 +14,7 @@ from ascend_dialect.graph import main_function
 from ascend_dialect.names import input_ports
 from ascend_dialect.reference.execute import ExecutionError
 from ascend_tools import files
+from ascend_tools.numerics.compare import any_mismatch
 from ascend_tools.numerics.outcome import Outcome, Settings, counted, placed
 from ascend_tools.numerics.results import Reference, trials_for
 from ascend_tools.numerics.trials import Trial
@@ -61,9 +62,9 @@ def check_onnx_files(
     reference = Reference(func, trials, evaluate)
     differences = reference.differences(actual, settings.tolerance)
     lines = reference.lines(differences, settings)
-    if any(each.mismatch for each in differences):
+    if any_mismatch(differences):
         again = reference.differences(expected[len(ours) :], settings.tolerance)
-        if any(each.mismatch for each in again):
+        if any_mismatch(again):
             reason = "the results differ from one run to the next"
             return Outcome("unchecked", [f"{_TITLE}: unchecked: {reason}"])
         if reference.is_beyond_rounding(actual, settings):

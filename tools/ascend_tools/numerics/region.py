@@ -144,5 +144,7 @@ class Region:
         }
         module = graph.finish(**{f"result{i}": copies[y] for i, y in enumerate(results)})
         if any(isinstance(op, ops.OpaqueOp) for op in kept):  # Their front end's opset, say.
-            module.attributes.update(self.rewrite.root.get_toplevel_object().attributes)  # pyright: ignore
+            top = self.rewrite.root.get_toplevel_object()
+            assert isinstance(top, Operation)
+            module.attributes.update(top.attributes)
         return module

@@ -19,6 +19,7 @@ from ascend_tools.numerics import npz
 from ascend_tools.numerics.compare import (
     TOLERANCES,
     Difference,
+    any_mismatch,
     compare,
     float_dtype,
     is_all_nan,
@@ -26,7 +27,8 @@ from ascend_tools.numerics.compare import (
 )
 from ascend_tools.numerics.outcome import Settings
 from ascend_tools.numerics.rounding import compare_up_to_rounding
-from ascend_tools.numerics.trials import Runner, Trial, given_trial, random_trials, run_function
+from ascend_tools.numerics.search import random_trials
+from ascend_tools.numerics.trials import Runner, Trial, given_trial, run_function
 
 
 def trials_for(
@@ -77,7 +79,7 @@ class Reference:
             )
             for trial, results in zip(self.trials, actual)
         ]
-        return any(each.mismatch for row in rows for each in row)
+        return any(map(any_mismatch, rows))
 
     def all_nan(self) -> list[str]:
         """The names of the results that no trial tells anything about."""

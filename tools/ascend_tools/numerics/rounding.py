@@ -21,6 +21,7 @@ from ascend_tools.numerics.compare import (
     MASKED,
     TOLERANCES,
     Difference,
+    any_mismatch,
     compare,
     float_dtype,
     widened,
@@ -98,7 +99,7 @@ def compare_up_to_rounding(
     gives, from the noise of all elements, the least that each is taken to have.
     """
     differences = [compare(a, b, tolerance) for a, b in zip(expected, actual, strict=True)]
-    if not any(each.mismatch for each in differences):
+    if not any_mismatch(differences):
         return differences
     rng = np.random.default_rng(0)
     try:
@@ -122,6 +123,6 @@ def compare_up_to_rounding(
             if deviation is not None and deviation.shape == np.shape(expected[i]):
                 slack[i] = np.maximum(slack.get(i, 0), _MARGIN * deviation)
                 differences[i] = compare(expected[i], actual[i], tolerance, slack[i])
-        if not any(each.mismatch for each in differences):
+        if not any_mismatch(differences):
             break
     return differences

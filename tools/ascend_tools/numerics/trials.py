@@ -1,19 +1,18 @@
-"""Inputs on which a function runs: the user's, or random ones that are searched for."""
+"""One run of a function, and the check of the inputs that a user gives for it."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation
 
 from ascend_dialect import ops
-from ascend_dialect.constants import Array, read_array, stored_size
+from ascend_dialect.constants import Array, read_array
 from ascend_dialect.dtypes import OPAQUE, DType, dtype_named
 from ascend_dialect.errors import AscendError
 from ascend_dialect.facts import names_a_size
@@ -29,22 +28,6 @@ from ascend_dialect.reference.execute import (
 )
 from ascend_dialect.reference.layouts import unpack
 from ascend_dialect.tensors import Tensor, tensor_of
-from ascend_tools.numerics import samples
-from ascend_tools.numerics.compare import is_all_nan
-from ascend_tools.numerics.region import ops_between
-
-MAX_RANDOM_BYTES = 1 << 30
-MAX_ATTEMPTS = 300
-MAX_SEARCH_BYTES = 8 << 30
-"""The search gives up once its failed runs have read this much."""
-
-_SIZES = ((2, 3, 5, 4, 7, 6), (3, 8, 2, 6, 4, 5), (1,))
-"""For each trial, the first guesses at dynamic dimensions: unlike each other, and lastly all 1."""
-_IMAGE_SIZES = (8, 16, 28, 32, 64, 96, 128, 224, 256, 299, 384, 512, 640)
-_RANKS = (2, 4, 3, 1, 5, 0)
-
-_Plan: TypeAlias = dict[Hashable, int]
-"""The size of each dynamic dimension, and for each input its "rank", "style" and "draw"."""
 
 Runner: TypeAlias = Callable[[Sequence[Any]], list[Any]]
 """Another way to run the whole function, for where ours fails. It raises ExecutionError too."""
@@ -66,7 +49,7 @@ def run_function(func: FuncOp, inputs: Sequence[Any], step: Step) -> list[Any]:
     return run_ops(body, dict(zip(func.args, inputs, strict=True)), returned, step)
 
 
-def _trial(func: FuncOp, inputs: list[Any], step: Step, fallback: Runner | None) -> Trial:
+def run_trial(func: FuncOp, inputs: list[Any], step: Step, fallback: Runner | None) -> Trial:
     try:
         return Trial(inputs, run_function(func, inputs, step))
     except ExecutionError:
@@ -76,7 +59,8 @@ def _trial(func: FuncOp, inputs: list[Any], step: Step, fallback: Runner | None)
         raise
 
 
-def _run_op(op: Operation, operands: Sequence[Any], evaluate: Evaluator | None) -> list[Any]:
+def run_declared(op: Operation, operands: Sequence[Any], evaluate: Evaluator | None) -> list[Any]:
+    """`run_op`, but an opaque op's result of another type than declared is a Contradiction."""
     if not isinstance(op, ops.OpaqueOp) or evaluate is None:
         return run_op(op, operands)
     results = evaluate(op, operands)
@@ -86,7 +70,7 @@ def _run_op(op: Operation, operands: Sequence[Any], evaluate: Evaluator | None) 
         raise Contradiction(str(error).replace(f"'{op.name}'", op.op_type), op) from error
 
 
-def _default(port: Port, tensor: Tensor) -> Array | None:
+def default_of(port: Port, tensor: Tensor) -> Array | None:
     if port.default is None or tensor.static_shape is None:
         return None
     return read_array(port.default, tensor)
@@ -115,7 +99,7 @@ def bind(func: FuncOp, given: Mapping[str, Any]) -> list[Any]:
     sizes: dict[str, tuple[int, str]] = {}
     for port, argument in zip(ports, func.args):
         tensor, what = tensor_of(argument), f"the input '{port.name}'"
-        array = given[port.name] if port.name in given else _default(port, tensor)
+        array = given[port.name] if port.name in given else default_of(port, tensor)
         if array is None:
             others = f"; '{unknown[0]}' is given, but is no input" if unknown else ""
             raise AscendError(f"{what}, a {argument.type}, is missing{others}")
@@ -145,172 +129,4 @@ def given_trial(
     evaluate: Evaluator | None,
     fallback: Runner | None = None,
 ) -> Trial:
-    return _trial(func, bind(func, given), partial(_run_op, evaluate=evaluate), fallback)
-
-
-class _Failure(NamedTuple):
-    progress: int
-    error: ExecutionError
-    op: Operation | None
-    shapes: list[tuple[int, ...]]
-
-
-class _Search:
-    """Guesses, runs, and changes whatever the op that failed suggests, while that gets further."""
-
-    def __init__(
-        self, func: FuncOp, seed: Sequence[int], evaluate: Evaluator | None, fallback: Runner | None
-    ) -> None:
-        self.func, self.seed, self.evaluate, self.fallback = func, seed, evaluate, fallback
-        self.ports = input_ports(func)
-        self.tensors = [tensor_of(argument) for argument in func.args]
-        self.uses = [
-            samples.steering_uses(argument) if tensor.dtype.is_int else []
-            for argument, tensor in zip(func.args, self.tensors)
-        ]
-        self.has_tokens = any(samples.index_limit(uses) for uses in self.uses)
-        self.attempts = self.bytes = 0
-
-    def _dims(self, i: int, plan: _Plan) -> list[Hashable]:
-        """Input i's dimensions, with the plan's key in place of each dynamic one."""
-        shape, names = self.tensors[i].shape, self.ports[i].dims
-        dims = (None,) * plan.get(("rank", i), _RANKS[0]) if shape is None else shape
-        return [
-            dim if isinstance(dim, int) else ("size", name if names_a_size(name) else (i, axis))
-            for axis, (dim, name) in enumerate(zip(dims, names or [""] * len(dims)))
-        ]
-
-    def _shapes(self, plan: _Plan, guesses: Sequence[int]) -> list[list[int]]:
-        """Completes `plan` with guesses."""
-        return [
-            [
-                dim
-                if isinstance(dim, int)
-                else plan.setdefault(dim, guesses[len(plan) % len(guesses)])
-                for dim in self._dims(i, plan)
-            ]
-            for i in range(len(self.tensors))
-        ]
-
-    def _sample(self, i: int, shape: Sequence[int], plan: _Plan) -> Any:
-        tensor = self.tensors[i]
-        if (default := _default(self.ports[i], tensor)) is not None:
-            return default
-        rng = np.random.default_rng([*self.seed, i, plan.get(("draw", i), 0)])
-        if tensor.dtype.is_int:
-            is_mask = self.has_tokens and not self.uses[i]
-            style = plan.get(("style", i), samples.INT_RANGES.index((0, 1)) if is_mask else 0)
-            return samples.integers(tensor.dtype, shape, self.uses[i], style, rng)
-        if tensor.dtype.is_float and ("positive", None) in plan:
-            return np.asarray(rng.uniform(0.1, 0.9, shape)).astype(tensor.dtype.numpy)
-        return samples.moderate(tensor.dtype, shape, rng)
-
-    def _attempt(self, plan: _Plan, guesses: Sequence[int]) -> Trial | _Failure:
-        shapes = self._shapes(plan, guesses)
-        size = sum(stored_size(x.with_shape(shape)) for x, shape in zip(self.tensors, shapes))
-        if size > MAX_RANDOM_BYTES:
-            limit = f"the limit for random inputs is {MAX_RANDOM_BYTES >> 30} GiB"
-            return _Failure(-1, ExecutionError(f"the inputs take {size} bytes; {limit}"), None, [])
-        inputs = [self._sample(i, shape, plan) for i, shape in enumerate(shapes)]
-        progress, last, seen = 0, None, []
-
-        def step(op: Operation, operands: Sequence[Any]) -> list[Any]:
-            nonlocal progress, last, seen
-            arrays = [x for x in operands if isinstance(x, np.ndarray)]
-            progress, last, seen = progress + 1, op, [x.shape for x in arrays]
-            self.bytes += sum(x.nbytes for x in arrays)
-            return _run_op(op, operands, self.evaluate)
-
-        self.attempts += 1
-        try:
-            return _trial(self.func, inputs, step, self.fallback)
-        except ExecutionError as error:
-            return _Failure(progress, error, last, seen)
-
-    def _suspects(self, op: Operation) -> list[int]:
-        """The inputs that `op` depends on."""
-        above: set[SSAValue] = set(op.operands)
-        for each in ops_between((), op.operands):
-            above.update(each.operands)
-        return [i for i, argument in enumerate(self.func.args) if argument in above]
-
-    def _changes(self, plan: _Plan, failure: _Failure) -> Iterator[Mapping[Any, int]]:
-        op = failure.op
-        if not isinstance(op, ops.TypedOp) and not (isinstance(op, ops.OpaqueOp) and self.evaluate):
-            return
-        suspects = self._suspects(op)
-        axes = {
-            dim: axis
-            for i in suspects
-            for axis, dim in enumerate(self._dims(i, plan))
-            if not isinstance(dim, int)
-        }
-        declared = [dim for y in op.results for dim in tensor_of(y).shape or ()]
-        met = [dim for shape in failure.shapes for dim in shape]
-        met = list(dict.fromkeys([*met, *(dim for dim in declared if isinstance(dim, int))]))
-        first = {axis: plan[key] for key, axis in reversed(axes.items())}
-        yield {key: first[axis] for key, axis in axes.items()}
-        ints = [i for i in suspects if self.tensors[i].dtype.is_int]
-        for style in range(1, len(samples.INT_RANGES)):
-            yield from ({("style", i): style} for i in ints[:8])
-            yield {("style", i): style for i in ints}
-        for key in (key for key in reversed(axes) if plan[key] in met):
-            yield from ({key: size} for size in met if size > 1)
-        for rank in _RANKS:
-            yield {("rank", i): rank for i in suspects if self.tensors[i].shape is None}
-        for size in (*met, 1, 2, 4):
-            yield dict.fromkeys(axes, size)
-        for size in _IMAGE_SIZES:
-            yield {key: size for key, axis in axes.items() if axis > 0}
-        counts = [math.prod(shape) for shape in failure.shapes] + met
-        for key in reversed(axes):
-            ratios = {plan[key] * a / b for a in counts for b in counts if a and b}
-            yield from ({key: int(n)} for n in (1, *sorted(ratios)) if n % 1 == 0 and n <= 4096)
-        for draw in range(1, 60):
-            yield {("draw", i): draw for i in ints if self.uses[i]}
-
-    def run(self, guesses: Sequence[int]) -> Trial:
-        plan: _Plan = {}
-        best = self._attempt(plan, guesses)
-        tried = {frozenset(plan.items())}
-        while isinstance(best, _Failure):
-            for change in self._changes(plan, best):
-                if self.attempts >= MAX_ATTEMPTS or self.bytes > MAX_SEARCH_BYTES:
-                    raise best.error
-                if (key := frozenset((candidate := {**plan, **change}).items())) not in tried:
-                    tried.add(key)
-                    result = self._attempt(candidate, guesses)
-                    if isinstance(result, Trial) or result.progress > best.progress:
-                        plan, best = candidate, result
-                        break
-            else:
-                raise best.error
-        if any(map(is_all_nan, best.results)):  # A root or a logarithm, perhaps.
-            positive = self._attempt(plan | {("positive", None): 1}, guesses)
-            return positive if isinstance(positive, Trial) else best
-        return best
-
-
-def random_trials(
-    func: FuncOp, seed: int, evaluate: Evaluator | None, fallback: Runner | None = None
-) -> Iterator[Trial]:
-    """Runs on seeded inputs: one, or with dynamic dimensions up to three of different sizes.
-
-    Raises ExecutionError if there is none.
-    """
-    body_of(func)
-    for port, argument in zip(input_ports(func), func.args):
-        if tensor_of(argument).dtype is OPAQUE:
-            raise ExecutionError(f"there are no random values for '{port.name}', a {argument.type}")
-    is_static = all(tensor_of(argument).static_shape is not None for argument in func.args)
-    seen: list[list[tuple[int, ...]]] = []
-    for number, guesses in enumerate(_SIZES[:1] if is_static else _SIZES):
-        try:
-            trial = _Search(func, (seed, number), evaluate, fallback).run(guesses)
-        except ExecutionError:
-            if not seen:
-                raise
-            continue
-        if (shapes := [array.shape for array in trial.inputs]) not in seen:
-            seen.append(shapes)
-            yield trial
+    return run_trial(func, bind(func, given), partial(run_declared, evaluate=evaluate), fallback)

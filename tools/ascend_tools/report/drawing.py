@@ -92,9 +92,9 @@ def _values(label: str, values: Sequence[SSAValue]) -> Iterator[str]:
 
 def _box(node: Node, view: View) -> _Box:
     if isinstance(node, BlockArgument):
-        func = node.block.parent_op()
-        is_port = isinstance(func, FuncOp) and node.block is func.body.first_block
-        name = input_ports(func)[node.index].name if is_port else None  # pyright: ignore
+        func, name = node.block.parent_op(), None
+        if isinstance(func, FuncOp) and node.block is func.body.first_block:
+            name = input_ports(func)[node.index].name
         shape, kind, inputs, outputs = "port", "input", (), [node]
     elif isinstance(node, ReturnOp):
         func = node.parent_op()
@@ -103,12 +103,8 @@ def _box(node: Node, view: View) -> _Box:
         shape, kind, inputs, outputs = "port", "output", (), node.operands
     else:
         shape = "conversion" if node in view.conversions else ""
-        name, kind, inputs, outputs = (
-            place_of(node.location),
-            kind_of(node),
-            node.operands,
-            node.results,
-        )
+        name, kind = place_of(node.location), kind_of(node)
+        inputs, outputs = node.operands, node.results
     lines = [kind, *map(describe_value, outputs[:1]), *filter(None, [name])]
     tooltip = [kind, *filter(None, [name]), *_values("in", inputs), *_values("out", outputs)]
     format = format_of(outputs[0]) if outputs else "ND"

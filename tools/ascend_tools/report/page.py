@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
@@ -17,12 +16,7 @@ from ascend_passes.layouts.forms import NOMINAL_SIZE
 from ascend_passes.log import Log, Remark
 from ascend_passes.pipeline import find_fusion
 from ascend_tools.output import replacing
-from ascend_tools.report.drawing import (
-    FORMATS,
-    arrowhead,
-    format_of,
-    place_of,
-)
+from ascend_tools.report.drawing import FORMATS, arrowhead, format_of, place_of
 from ascend_tools.report.markup import Content, code, h, joined
 from ascend_tools.report.parts import (
     MAX_PLACES,
@@ -36,11 +30,12 @@ from ascend_tools.report.parts import (
     pair,
     places,
     section,
+    size_mark,
     some,
     value_chip,
 )
-from ascend_tools.report.views import Graph, Graphs
-from ascend_tools.stats import Census, Totals, kind_of, printable
+from ascend_tools.report.views import Graph, Graphs, results_of
+from ascend_tools.stats import Census, Totals, kind_of, printable, tally
 
 MAX_WHOLE_GRAPH = 250
 """Ops, without constants, in a graph that is drawn whole."""
@@ -79,7 +74,7 @@ class _Page:
             format_of(value)
             for graph in self.graphs
             for node in graph.order
-            for value in (node.results if isinstance(node, Operation) else [node])
+            for value in results_of(node)
         }
         legend = joined(" ", (chip(format, format) for format in FORMATS if format in used))
         key = ". Conversions have a dashed border, and a finding's own ops a thick one."
@@ -156,15 +151,13 @@ class _Page:
                 lambda: self.graphs.at_op(op),
             )
 
-        kinds = Counter(kind_of(conversion.op) for conversion in census.conversions).most_common()
-        lead = [
-            f"{', '.join(f'{count:,} {kind}' for kind, count in kinds)}. " if kinds else "",
-            f"They move {'≈' * census.is_dynamic}{census.bytes:,} bytes in each run. "
-            * bool(kinds),
-            f"In sizes marked ≈, each dynamic dimension counts as {NOMINAL_SIZE}. "
-            * census.is_dynamic,
-            "Bytes are a cost model, not a measurement on a device.",
-        ]
+        lead: list[str] = []
+        if census.conversions:
+            lead.append(f"{tally(conversion.op for conversion in census.conversions)}. ")
+            lead.append(f"They move {size_mark(census)}{census.bytes:,} bytes in each run. ")
+        if census.is_dynamic:
+            lead.append(f"In sizes marked ≈, each dynamic dimension counts as {NOMINAL_SIZE}. ")
+        lead.append("Bytes are a cost model, not a measurement on a device.")
         rows = findings(census.conversions, describe, "None.", open_first=not self.is_small)
         return section("conversions", "Conversions left", lead, rows)
 

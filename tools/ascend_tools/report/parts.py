@@ -35,8 +35,12 @@ def _short_size(count: int) -> str:
     return f"{count} B"
 
 
+def size_mark(item: Conversion | Census) -> str:
+    return "≈" if item.is_dynamic else ""
+
+
 def moved(item: Conversion | Census) -> Element:
-    size = "≈" * item.is_dynamic + _short_size(item.bytes)
+    size = size_mark(item) + _short_size(item.bytes)
     return h("span", size, title=f"{item.bytes:,} bytes")
 
 
@@ -50,7 +54,8 @@ def grouped(items: Iterable[_T], key: Callable[[_T], Hashable]) -> list[list[_T]
 
 def some(items: Sequence[_T], show: Callable[[_T], Content], separator: str = ", ") -> Content:
     rest = len(items) - MAX_PLACES
-    return joined(separator, map(show, items[:MAX_PLACES])), f" and {rest:,} more" * (rest > 0)
+    more = f" and {rest:,} more" if rest > 0 else ""
+    return joined(separator, map(show, items[:MAX_PLACES])), more
 
 
 def places(items: Sequence[Remark] | Sequence[Operation]) -> Content:

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple, TypeAlias
 
-from xdsl.dialects.builtin import FusedLoc, LocationAttr, ModuleOp, UnknownLoc
+from xdsl.dialects.builtin import ArrayAttr, FusedLoc, LocationAttr, ModuleOp, UnknownLoc
 from xdsl.dialects.func import ReturnOp
 from xdsl.ir import Attribute, BlockArgument, Operation, OpResult, SSAValue
 
@@ -39,16 +39,20 @@ def producers(node: Node) -> Iterator[Node]:
     return (each for each in map(source, operands) if each is not None)
 
 
+def results_of(node: Node) -> Sequence[SSAValue]:
+    return node.results if isinstance(node, Operation) else [node]
+
+
 def users(node: Node) -> Iterator[Node]:
-    values = node.results if isinstance(node, Operation) else [node]
-    return (use.operation for value in values for use in value.uses)
+    return (use.operation for value in results_of(node) for use in value.uses)
 
 
 def origins(location: LocationAttr) -> Sequence[Attribute]:
     if isinstance(location, FusedLoc):
         location = fuse_locations([location])  # Flat.
     if isinstance(location, FusedLoc):
-        return list(location.locations)  # pyright: ignore[reportArgumentType]
+        assert isinstance(location.locations, ArrayAttr)
+        return location.locations.data
     return () if isinstance(location, UnknownLoc) else [location]
 
 
