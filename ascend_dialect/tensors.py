@@ -111,7 +111,7 @@ def _pattern(shape: Shape) -> Pattern:
 
 
 def _shape(pattern: Pattern) -> Shape:
-    return tuple(symbol() if dim is None else dim for dim in pattern)
+    return tuple([symbol() if dim is None else dim for dim in pattern])
 
 
 @lru_cache(maxsize=4096)  # xDSL does not unique types, and sharing them halves an op's memory.
@@ -151,8 +151,8 @@ def _read_type(type: Attribute) -> tuple[DType, Pattern | None, Layout]:
     return dtype_of(type.element_type), shape, layout
 
 
-def tensor_of(item: SSAValue | Attribute) -> Tensor:
-    """What a type, or a value's type, says. Each `?` becomes a new symbol."""
+def _remembered(item: SSAValue | Attribute) -> tuple[Any, bool]:
+    """The type's tensor with None for each `?`, and whether there is one."""
     # An exact class is quick to test for, and an abstract one slow.
     type = item.type if isinstance(item, (OpResult, SSAValue)) else item
     # Hashing a type costs more than most shape rules, so the answer is kept on the type itself.
@@ -162,5 +162,15 @@ def tensor_of(item: SSAValue | Attribute) -> Tensor:
         dtype, shape, layout = _read_type(type)
         is_dynamic = shape is not None and None in shape
         memo = fields["_ascend"] = Tensor(dtype, cast(Shape, shape), layout), is_dynamic
-    tensor, is_dynamic = cast(tuple[Any, bool], memo)
+    return memo
+
+
+def tensor_of(item: SSAValue | Attribute) -> Tensor:
+    """What a type, or a value's type, says. Each `?` becomes a new symbol."""
+    tensor, is_dynamic = _remembered(item)
     return Tensor(tensor.dtype, _shape(tensor.shape), tensor.layout) if is_dynamic else tensor
+
+
+def layout_of(item: SSAValue | Attribute) -> Layout:
+    """`tensor_of(item).layout`, without the cost of new symbols."""
+    return _remembered(item)[0].layout

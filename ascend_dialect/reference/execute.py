@@ -20,7 +20,7 @@ from ascend_dialect.ops import ConstOp, DependOp, OpaqueOp, TypedOp
 from ascend_dialect.reference import elementwise, movement, nn, reductions  # noqa: F401
 from ascend_dialect.reference.kernel import KERNELS, indices
 from ascend_dialect.reference.layouts import pack, unpack
-from ascend_dialect.tensors import Tensor, tensor_of
+from ascend_dialect.tensors import Tensor, layout_of, tensor_of
 
 Evaluator: TypeAlias = Callable[[OpaqueOp, Sequence[Any]], Sequence[Any]]
 """A front end's way to run its opaque ops. It raises ExecutionError for one that it cannot."""
@@ -169,4 +169,4 @@ def execute(func: FuncOp, inputs: Sequence[Any], evaluate: Evaluator | None = No
     for index, (array, argument) in enumerate(zip(origins, func.args)):
         check_value(array, argument, f"argument {index}", func)
     results = compute(func, origins, evaluate)
-    return [pack(y, tensor_of(type).layout) for y, type in zip(results, func.function_type.outputs)]
+    return [pack(y, layout_of(type)) for y, type in zip(results, func.function_type.outputs)]

@@ -10,7 +10,7 @@ from ascend_dialect.dims import normal_axis
 from ascend_dialect.ops.conversions import origin_permutation
 from ascend_dialect.ops.movement import python_slice
 from ascend_dialect.reference.kernel import cast, indices, kernel, wide
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.tensors import layout_of
 
 
 @kernel(ops.IdentityOp)
@@ -25,7 +25,7 @@ def _cast(op: ops.TypedOp, x: Array, *target: Array) -> Array:
 
 @kernel(ops.TransDataOp)
 def _trans_data(op: ops.TransDataOp, x: Array) -> Array:
-    perm = origin_permutation(tensor_of(op.x).layout, op.requested.layout)
+    perm = origin_permutation(layout_of(op.x), op.requested.layout)
     return x if perm is None else x.transpose(perm)
 
 

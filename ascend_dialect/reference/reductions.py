@@ -9,7 +9,7 @@ from ascend_dialect import ops
 from ascend_dialect.constants import Array, dtype_of_array
 from ascend_dialect.ops.reductions import spatial_axes
 from ascend_dialect.reference.kernel import cast, indices, kernel, truncating_divide, wide
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.tensors import layout_of, tensor_of
 
 
 def _widest(x: Array) -> Array:
@@ -87,7 +87,7 @@ def _histogram_v2(op: ops.HistogramV2Op, x: Array, low: Array, high: Array) -> A
 
 @kernel(ops.BNInferOp)
 def _bn_infer(op: ops.BNInferOp, x: Array, *parameters: Array) -> Array:
-    along = [-1 if axis == "C" else 1 for axis in tensor_of(op.x).layout.axes(x.ndim)]
+    along = [-1 if axis == "C" else 1 for axis in layout_of(op.x).axes(x.ndim)]
     scale, offset, mean, variance = (wide(each).reshape(along) for each in parameters)
     return (wide(x) - mean) * (scale / np.sqrt(variance + op.epsilon)) + offset
 

@@ -10,7 +10,7 @@ from xdsl.ir import SSAValue
 from ascend_dialect import ops
 from ascend_dialect.constants import Array, stored_size
 from ascend_dialect.dtypes import DType
-from ascend_dialect.tensors import Tensor, tensor_of
+from ascend_dialect.tensors import Tensor, layout_of, tensor_of
 from ascend_passes.builder import Builder, require
 from ascend_passes.matching import (
     constant,
@@ -131,7 +131,7 @@ def scale_or_offset(
 ) -> tuple[Array, None] | tuple[None, Array]:
     """An add, sub, mul or div of `source` and the constant `other`, for each channel."""
     require_plain(op)
-    require(tensor_of(op.y).layout == tensor_of(source.y).layout, "the format would change")
+    require(layout_of(op.y) == layout_of(source.y), "the format would change")
     if isinstance(op, ops.AddOp | ops.SubOp):
         offset = _per_channel(source, other, "the addend")
         return None, offset if isinstance(op, ops.AddOp) else -offset

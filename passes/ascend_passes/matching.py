@@ -11,7 +11,7 @@ from ascend_dialect import ops
 from ascend_dialect.constants import Array, stored_size
 from ascend_dialect.formats import ND, Layout
 from ascend_dialect.targets import ASCEND_950
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.tensors import layout_of, tensor_of
 from ascend_passes.builder import Builder, Declined, require
 
 MAX_GROWTH = 1 << 20
@@ -55,7 +55,7 @@ def scalar(value: SSAValue) -> float | None:
 
 def require_plain(op: Operation) -> None:
     for value in (*op.operands, *op.results):
-        require(not tensor_of(value).layout.is_blocked, "an operand is in a blocked format")
+        require(not layout_of(value).is_blocked, "an operand is in a blocked format")
 
 
 def require_sole_use(value: SSAValue, what: str) -> None:

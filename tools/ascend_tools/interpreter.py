@@ -11,7 +11,7 @@ from xdsl.ir import Operation
 from ascend_dialect import Ascend
 from ascend_dialect.reference.execute import Evaluator, check_value, run_op
 from ascend_dialect.reference.layouts import pack, unpack
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.tensors import layout_of, tensor_of
 
 
 def _run(
@@ -21,7 +21,7 @@ def _run(
     for index, (array, value) in enumerate(zip(operands, op.operands)):
         check_value(array, value, f"operand {index} of '{op.name}'", op)
     results = run_op(op, operands, self.evaluate)
-    return tuple(pack(y, tensor_of(value).layout) for y, value in zip(results, op.results))
+    return tuple(pack(y, layout_of(value)) for y, value in zip(results, op.results))
 
 
 @dataclass

@@ -14,7 +14,7 @@ from xdsl.dialects.builtin import ModuleOp
 from ascend_dialect.graph import main_function
 from ascend_dialect.names import output_ports
 from ascend_dialect.reference.layouts import pack
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.tensors import layout_of
 from ascend_tools import diagnostics, files
 from ascend_tools.numerics import npz
 from ascend_tools.numerics.compare import summarise
@@ -34,7 +34,7 @@ def run(module: ModuleOp, inputs: Mapping[str, Any] | None = None, seed: int = 0
     else:
         trial = given_trial(func, inputs, evaluate)
     return {
-        port.name: pack(array, tensor_of(type).layout)
+        port.name: pack(array, layout_of(type))
         for port, array, type in zip(output_ports(func), trial.results, func.function_type.outputs)
     }
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.tensors import layout_of, tensor_of
 from ascend_passes.builder import Builder, require
 from ascend_passes.casts import can_skip
 from ascend_passes.fusion import Fusion, Stage
@@ -69,12 +69,12 @@ class InverseConversions(_ConversionFusion):
     root = ops.TransDataOp
 
     def rewrite(self, op: ops.TransDataOp, build: Builder) -> SSAValue | None:
-        layout = tensor_of(op.y).layout
-        if tensor_of(op.x).layout == layout:
+        layout = layout_of(op.y)
+        if layout_of(op.x) == layout:
             return op.x
         top, casts = _chain_above(op, (ops.CastOp,))
         first = producer(top, ops.TransDataOp)
-        if not first or tensor_of(first.x).layout != layout:
+        if not first or layout_of(first.x) != layout:
             return None
         for cast in casts:
             require_sole_use(cast.results[0], "a cast between the conversions")
@@ -111,7 +111,7 @@ class SharedTransData(_ConversionFusion):
         source, casts = _chain_above(op, (ops.CastOp,))
         if not all(cast.results[0].has_one_use() for cast in casts):
             return None
-        layout = tensor_of(op.y).layout
+        layout = layout_of(op.y)
         if not (first := build.sweep.twin((self.name, source, layout), op)):
             return None
         start, first_casts = _chain_above(first, (ops.CastOp,))

@@ -3,7 +3,7 @@
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.tensors import layout_of, tensor_of
 from ascend_passes.builder import Builder, require
 from ascend_passes.fusion import Fusion
 from ascend_passes.linear import either_order, fold_batch_norm, fold_binary
@@ -65,7 +65,7 @@ class PadConv(Fusion):
         require(pad.mode == "constant" and fill == 0, "the padding is not zeros")
         require_sole_use(pad.y, "the padded image")
         amounts = known(constant_ints(pad.paddings), "the paddings are not constant")
-        around = dict(zip(tensor_of(op.x).layout.axes(4), pad.pairs(amounts)))
+        around = dict(zip(layout_of(op.x).axes(4), pad.pairs(amounts)))
         require(len(amounts) == 8 and min(amounts) >= 0, "the pad crops")
         require(around["N"] == around["C"] == (0, 0), "the batch or the channels are padded")
         pads = [a + b for a, b in zip(op.pads, around["H"] + around["W"])]

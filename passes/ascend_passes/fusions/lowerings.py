@@ -4,7 +4,7 @@ from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.ops.reductions import spatial_axes
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.tensors import layout_of, tensor_of
 from ascend_passes.builder import Builder, require
 from ascend_passes.fusion import Fusion, Stage
 from ascend_passes.matching import is_constant, require_plain, transposed
@@ -21,7 +21,7 @@ class PermuteToTranspose(Fusion):
     exact = True
 
     def rewrite(self, op: ops.PermuteOp, build: Builder) -> SSAValue:
-        return transposed(build, op.x, op.permutation, tensor_of(op.y).layout)
+        return transposed(build, op.x, op.permutation, layout_of(op.y))
 
 
 class GlobalAveragePoolToMean(Fusion):

@@ -1,6 +1,7 @@
 """Layer norm and RMS norm from their formulas, and with the residual sum before them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, ClassVar
 
 from xdsl.ir import BlockArgument, Operation, SSAValue
@@ -43,12 +44,16 @@ def _check_parameter(value: SSAValue, match: Match, shape: Shape, build: Builder
     require(own == ones + shape, "a scale or offset is not one for each normalised element")
 
 
+def _is_near_a_mean(op: Operation) -> bool:
+    return is_near(op, ops.ReduceMeanOp, 8)
+
+
 class _NormFusion(Fusion):
     root = (ops.AddOp, ops.MulOp, ops.RealDivOp, ops.CastOp)
     FORMS: ClassVar[Sequence[Formula]]
 
     def match(self, op: Operation, build: Builder) -> Match | None:
-        if not is_near(op, ops.ReduceMeanOp, 8) or not (match := find(op, x, build, *self.FORMS)):
+        if not (match := find(op, x, build, *self.FORMS)):
             return None
         shape = _normalised_shape(match, build)
         require(0 <= match.numbers[epsilon] < F32.max, "epsilon is negative or not finite")
@@ -59,17 +64,17 @@ class _NormFusion(Fusion):
 
     def longest_match(self, op: Operation, build: Builder) -> Match | None:
         """The match that ends at `op`, unless one ends at a scale, offset or cast further on."""
-        match, later = self.match(op, build), op
-        for _ in range(4 if match else 0):
+        if not _is_near_a_mean(op):
+            return None
+        later = op
+        for _ in range(4):
             later = later.results[0].get_user_of_unique_use()
             if not isinstance(later, self.root):
                 break
-            try:
-                if self.match(later, build):
+            with suppress(Declined):
+                if _is_near_a_mean(later) and self.match(later, build):
                     return None
-            except Declined:
-                continue
-        return match
+        return self.match(op, build)
 
     def parameter(self, match: Match, which: Value, default: float, build: Builder) -> SSAValue:
         shape, value = _normalised_shape(match, build), match.values.get(which)

@@ -12,7 +12,7 @@ from ascend_dialect.dims import differ
 from ascend_dialect.dtypes import F16
 from ascend_dialect.formats import NAMED, permutation
 from ascend_dialect.targets import Target
-from ascend_dialect.tensors import Tensor, tensor_of
+from ascend_dialect.tensors import Tensor, layout_of, tensor_of
 from ascend_passes.builder import Builder, Declined, require
 from ascend_passes.casts import shortest_chain
 from ascend_passes.fusion import Fusion, Stage
@@ -31,7 +31,7 @@ def is_layout_transpose(op: object) -> bool:
     if (perm := permutation_of(op)) is None:
         return False
     assert isinstance(op, ops.Transposition)
-    a, b = tensor_of(op.x).layout.format, tensor_of(op.y).layout.format
+    a, b = layout_of(op.x).format, layout_of(op.y).format
     return a != b and a in NAMED and sorted(a) == sorted(b) and perm == permutation(a, b)
 
 

@@ -17,7 +17,7 @@ from xdsl.ir import Operation, SSAValue
 from ascend_dialect import ops
 from ascend_dialect.constants import stored_size
 from ascend_dialect.formats import ND
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.tensors import layout_of, tensor_of
 from ascend_passes.builder import Builder, require
 from ascend_passes.fusion import Fusion, Stage
 from ascend_passes.matching import (
@@ -87,7 +87,7 @@ class _Region:
         rank, axes = len(self.perm), _axis_list(op)
         if axes is not None and constant_ints(axes) is None:
             return False
-        if any(tensor_of(value).layout != ND for value in (*_data(op), *op.results)):
+        if any(layout_of(value) != ND for value in (*_data(op), *op.results)):
             return False
         if not all(tensor_of(x).rank == rank or self._is_free(x) for x in _data(op)):
             return False
@@ -100,7 +100,7 @@ class _Region:
     def _is_plain_transpose(self, op: object, perm: tuple[int, ...]) -> bool:
         if permutation_of(op) != perm or not isinstance(op, ops.Transposition):
             return False
-        return tensor_of(op.x).layout == tensor_of(op.y).layout == ND
+        return layout_of(op.x) == layout_of(op.y) == ND
 
     def _is_inside(self, value: SSAValue) -> bool:
         return value.owner in self.ops and not self._drops_axes(value.owner)
@@ -127,17 +127,18 @@ class _Region:
     def grow(self, root: Operation) -> bool:
         """Become the best region around `root`, and tell whether it leaves fewer transposes."""
         queue, added, best = [root], 0, (0, 0)
+        counted: dict[SSAValue, int] = {}
         for op in queue:
-            values = {*_data(op), *op.results}
-            added -= sum(map(self._added, values)) if self.ops else 0
             self.ops[op] = None
-            added += sum(map(self._added, values))
+            for value in (*_data(op), *op.results):
+                added -= counted.get(value, 0)
+                counted[value] = self._added(value)
+                added += counted[value]
             best = min(best, (added, len(self.ops)))
             for near in self._neighbours(op):
                 if len(queue) < MAX_REGION and near not in queue and self.admits(near):
                     queue.append(near)  # pyright: ignore[reportArgumentType]
         self.ops = dict.fromkeys(queue[: best[1]])
-        # The count above is only a guide where a value has more users than it looks at.
         return sum(map(self._added, {v for op in self.ops for v in (*_data(op), *op.results)})) < 0
 
     def _input(self, value: SSAValue) -> SSAValue:

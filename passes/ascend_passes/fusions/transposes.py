@@ -3,7 +3,7 @@
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.tensors import layout_of
 from ascend_passes.builder import Builder, require
 from ascend_passes.fusion import Fusion, Stage
 from ascend_passes.fusions.trans_op import is_layout_transpose
@@ -30,8 +30,8 @@ class ComposeTransposes(_TransposeFusion):
             return None
         reason = "a permutation is not constant"
         first, second = known(permutation_of(inner), reason), known(permutation_of(op), reason)
-        perm, layout = [first[axis] for axis in second], tensor_of(op.y).layout
-        if perm == sorted(perm) and layout == tensor_of(inner.x).layout:
+        perm, layout = [first[axis] for axis in second], layout_of(op.y)
+        if perm == sorted(perm) and layout == layout_of(inner.x):
             return inner.x
         return transposed(build, inner.x, perm, layout, like=op)
 
@@ -43,7 +43,7 @@ class RemoveUnchangedTranspose(_TransposeFusion):
 
     def rewrite(self, op: _Transpose, build: Builder) -> SSAValue | None:
         perm, x = permutation_of(op), build.tensor(op.x)
-        if perm is None or x.shape is None or x.layout != tensor_of(op.y).layout:
+        if perm is None or x.shape is None or x.layout != layout_of(op.y):
             return None
         return op.x if all(axis == i or x.shape[i] == 1 for i, axis in enumerate(perm)) else None
 

@@ -20,7 +20,7 @@ from ascend_dialect.facts import Facts
 from ascend_dialect.formats import Layout
 from ascend_dialect.ops.reductions import spatial_axes
 from ascend_dialect.targets import Target
-from ascend_dialect.tensors import Tensor, all_static, tensor_of
+from ascend_dialect.tensors import Tensor, all_static, layout_of, tensor_of
 from ascend_passes.layouts.forms import (
     Choice,
     Form,
@@ -106,7 +106,7 @@ class BlockedRules:
         own, rank = origin(value), tensor_of(value).rank
         if rank is None or rank < 2 or own.axes(rank) != layout.axes(rank):
             return False
-        return layout == tensor_of(op.results[0]).layout or (
+        return layout == layout_of(op.results[0]) or (
             has_trans_data(self.target, dtype, own, layout)
             and has_trans_data(self.target, dtype, layout, own)
         )

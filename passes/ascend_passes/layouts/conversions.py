@@ -12,7 +12,7 @@ from ascend_dialect import ops
 from ascend_dialect.constants import stored_size
 from ascend_dialect.facts import Facts
 from ascend_dialect.ops.structure import is_ordering
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.tensors import layout_of
 from ascend_passes.fusions.trans_op import is_layout_transpose
 from ascend_passes.layouts.forms import nominal_shape
 from ascend_passes.layouts.kernels import FORMAT_BOUND
@@ -38,7 +38,7 @@ def _is_conversion(op: Operation) -> bool:
 
 
 def _is_blocked(op: Operation) -> bool:
-    return any(tensor_of(y).layout.is_blocked for y in op.results)
+    return any(layout_of(y).is_blocked for y in op.results)
 
 
 def _repacks(y: SSAValue) -> bool:

@@ -13,7 +13,7 @@ from ascend_dialect.constants import stored_size
 from ascend_dialect.dims import Dim, exact_quotient
 from ascend_dialect.dtypes import DType
 from ascend_dialect.formats import TILE, Layout, plain
-from ascend_dialect.tensors import Tensor, tensor_of
+from ascend_dialect.tensors import Tensor, layout_of, tensor_of
 
 NOMINAL_SIZE = 16
 """What a dynamic dimension counts as in a cost."""
@@ -63,7 +63,7 @@ def declared(value: SSAValue) -> Form:
 
 
 def origin(value: SSAValue) -> Layout:
-    return plain(tensor_of(value).layout.origin)
+    return plain(layout_of(value).origin)
 
 
 def is_filter_format(layout: Layout) -> bool:

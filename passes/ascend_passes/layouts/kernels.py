@@ -12,7 +12,7 @@ from ascend_dialect import ops
 from ascend_dialect.dtypes import DType
 from ascend_dialect.formats import BLOCKED, Layout, plain
 from ascend_dialect.targets import Kernel, Target
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.tensors import layout_of, tensor_of
 from ascend_passes.layouts.forms import Choice, Form, origin
 from ascend_passes.layouts.weights import Weights
 
@@ -144,7 +144,7 @@ def has_unknown_rank(op: Operation) -> bool:
 def has_kernel(op: Operation, dtypes: Dtypes, target: Target, weights: Weights) -> bool | None:
     """Whether the target can run `op` on these dtypes in some format. None if we cannot tell."""
     if isinstance(op, ops.TransDataOp):
-        return has_trans_data(target, dtypes[0], tensor_of(op.x).layout, tensor_of(op.y).layout)
+        return has_trans_data(target, dtypes[0], layout_of(op.x), layout_of(op.y))
     if type(op).__name__.removesuffix("Op") in target.lacks:
         return False
     if not (rows := table(op, target)):

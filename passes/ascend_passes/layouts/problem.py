@@ -14,7 +14,7 @@ from ascend_dialect.errors import AscendError
 from ascend_dialect.facts import Facts
 from ascend_dialect.formats import Layout
 from ascend_dialect.targets import Target
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.tensors import layout_of, tensor_of
 from ascend_passes.layouts.choices import BlockedRules
 from ascend_passes.layouts.forms import (
     Choice,
@@ -176,13 +176,13 @@ class Problem:
         if isinstance(op, FORMAT_BOUND) and has_kernel(op, dtypes, self.target, self.weights):
             return list(kernel_choices(op, dtypes, self.target, self.weights))
         is_free = isinstance(op, ops.TypedOp | ops.DependOp) and not isinstance(op, ops.TransDataOp)
-        layouts = (origin(x) if is_free else tensor_of(x).layout for x in values_of(op))
+        layouts = (origin(x) if is_free else layout_of(x) for x in values_of(op))
         forms, count = tuple(map(Form, dtypes, layouts)), len(op.operands)
         return [Choice(forms[:count], forms[count:])]
 
     def _layouts_in_need(self, func: FuncOp, fixed: dict[Operation, list[Choice]]) -> list[Layout]:
         """The blocked formats that something cannot do without. Any other only adds conversions."""
-        layouts = [tensor_of(argument).layout for argument in func.args]
+        layouts = [layout_of(argument) for argument in func.args]
         for op, choices in fixed.items():
             asked = [_blocked(op, choice, self.weights) for choice in choices]
             if all(asked):
@@ -211,7 +211,7 @@ class Problem:
         """The blocked formats to try for an op that no table ties to one."""
         if not self._layouts or not op.results:
             return []
-        own = tensor_of(op.results[0]).layout
+        own = layout_of(op.results[0])
         if isinstance(op, ops.DependOp):
             if not isinstance(self.source(op.x).owner, ops.TypedOp | ops.DependOp):
                 # x may be a variable, which no conversion must read ahead of the control edge.
@@ -223,7 +223,7 @@ class Problem:
     def _distinct(self, op: Operation, dtypes: Dtypes, choices: Iterable[Choice]) -> list[Choice]:
         """Of those that differ in their weights alone, the one that changes them least."""
         read = 0 if isinstance(op, ops.ShapeOp) else 1 if isinstance(op, ops.DependOp) else None
-        as_is = [(dtype, tensor_of(x).layout) for x, dtype in zip(op.operands, dtypes)]
+        as_is = [(dtype, layout_of(x)) for x, dtype in zip(op.operands, dtypes)]
 
         def changes(choice: Choice) -> int:
             return sum(f is not None and f.storage != x for f, x in zip(choice.inputs, as_is))

@@ -17,7 +17,7 @@ from ascend_dialect.constants import (
     stored_size,
 )
 from ascend_dialect.formats import permutation
-from ascend_dialect.tensors import Tensor, tensor_of
+from ascend_dialect.tensors import Tensor, layout_of, tensor_of
 from ascend_dialect.weights import Source
 from ascend_passes.layouts.forms import Form
 
@@ -69,7 +69,7 @@ class Weights:
             elif found(pending.pop()) is None:
                 arrays = [x.array() for x in map(found, op.operands) if x is not None]
                 for y, array in zip(op.results, run_op(op, arrays)):
-                    self._computed[y] = ops.ConstOp.from_array(array, tensor_of(y).layout)
+                    self._computed[y] = ops.ConstOp.from_array(array, layout_of(y))
         return const
 
     def converted(self, value: SSAValue, form: Form) -> ops.ConstOp:

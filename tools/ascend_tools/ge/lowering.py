@@ -16,7 +16,7 @@ from ascend_dialect.formats import ND, plain
 from ascend_dialect.graph import OpBuilder
 from ascend_dialect.ops.movement import TO_THE_END
 from ascend_dialect.ops.reductions import spatial_axes
-from ascend_dialect.tensors import Tensor, tensor_of
+from ascend_dialect.tensors import Tensor, layout_of, tensor_of
 
 
 class _Builder(OpBuilder):
@@ -30,7 +30,7 @@ class _Builder(OpBuilder):
         self.anchor.parent.insert_op_before(op, self.anchor)
 
     def unblocked(self, x: SSAValue) -> SSAValue:
-        layout = tensor_of(x).layout
+        layout = layout_of(x)
         return self(ops.TransDataOp(x, to=plain(layout.origin))) if layout.is_blocked else x
 
     def scalar_view(self, x: SSAValue) -> SSAValue:

@@ -16,7 +16,7 @@ from ascend_dialect.dtypes import I8, OPAQUE, DType
 from ascend_dialect.errors import check
 from ascend_dialect.formats import ND
 from ascend_dialect.ops import properties
-from ascend_dialect.tensors import Tensor, tensor_of
+from ascend_dialect.tensors import Tensor, layout_of, tensor_of
 from ascend_tools.ge.attributes import UNDEFINED, dtype_number, dtype_numbered, get
 from ascend_tools.ge.descriptors import NOT_INFERRED, Descriptor, read_descriptor, same_order
 from ascend_tools.ge.prototypes import BY_TYPE, Implied, Prototype, Unread, ge_layouts
@@ -120,7 +120,7 @@ def _check_formats(op: ops.TypedOp, inputs: Sequence[Descriptor], output: Descri
         else:
             check(format == layout.format, "the axes are named otherwise")
     if isinstance(op, ops.GlobalAveragePoolOp) and output.is_blank:
-        check(same_order(tensor_of(op.x).layout, ND), "GE would take the axes from 2 on")
+        check(same_order(layout_of(op.x), ND), "GE would take the axes from 2 on")
 
 
 def _requested(node: Message, output: Descriptor, x: Tensor) -> Tensor | DType | None:

@@ -13,7 +13,7 @@ from ascend_dialect.errors import AscendError
 from ascend_dialect.graph import main_function
 from ascend_dialect.reference.execute import Evaluator, ExecutionError, compute
 from ascend_dialect.reference.layouts import pack
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.tensors import layout_of
 from ascend_dialect.weights import WeightError
 from ascend_passes.rewrite import Rewrite
 from ascend_tools import mlir
@@ -30,7 +30,7 @@ def _write_reproducer(fault: Fault, path: Path) -> str:
     arguments, inputs = main_function(fault.graph).args, path.with_suffix(".inputs.npz")
     try:
         mlir.write(fault.graph, path)
-        stored = (pack(x, tensor_of(value).layout) for x, value in zip(fault.inputs, arguments))
+        stored = (pack(x, layout_of(value)) for x, value in zip(fault.inputs, arguments))
         npz.write(inputs, {f"arg{index}": array for index, array in enumerate(stored)})
     except AscendError as error:
         return f"  the reproducer is incomplete: {error}"

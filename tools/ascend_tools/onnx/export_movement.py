@@ -4,7 +4,7 @@ from ascend_dialect import ops
 from ascend_dialect.dtypes import F64, I32, I64
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ops.conversions import origin_permutation
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.tensors import layout_of, tensor_of
 from ascend_tools.onnx.emitter import Emitter, Value, rule
 from ascend_tools.onnx.export_elementwise import scalar_attribute
 from ascend_tools.onnx.schemas import signature
@@ -24,7 +24,7 @@ def _transpose(e: Emitter, x: Value, perm: tuple[int, ...]) -> Value:
 
 @rule(ops.TransDataOp)
 def _trans_data(e: Emitter, op: ops.TransDataOp, x: Value) -> Value:
-    return e.transpose(x, origin_permutation(tensor_of(op.x).layout, op.requested.layout) or ())
+    return e.transpose(x, origin_permutation(layout_of(op.x), op.requested.layout) or ())
 
 
 def _slice_lists(

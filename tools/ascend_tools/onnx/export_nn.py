@@ -9,7 +9,7 @@ from ascend_dialect.dims import normal_axes
 from ascend_dialect.dtypes import F32, DType
 from ascend_dialect.errors import AscendError
 from ascend_dialect.formats import permutation
-from ascend_dialect.tensors import all_static, tensor_of
+from ascend_dialect.tensors import all_static, layout_of, tensor_of
 from ascend_tools.onnx.emitter import Emitter, Value, rule
 
 _Norm = ops.LayerNormOp | ops.RmsNormOp | ops.AddLayerNormOp | ops.AddRmsNormOp
@@ -28,7 +28,7 @@ def _onnx_pads(pads: Sequence[int]) -> list[int]:
 def _conv(
     e: Emitter, op: ops.ConvolutionOp, x: Value, filter: Value, bias: Value | None = None
 ) -> Value:
-    axes, weights, dtype = tensor_of(op.x).layout.axes(4), tensor_of(op.filter), _accumulator(op)
+    axes, weights, dtype = layout_of(op.x).axes(4), tensor_of(op.filter), _accumulator(op)
     perm = permutation(weights.layout.axes(4), "NCHW")
     kernel = weights.shape and all_static(tuple(weights.shape[axis] for axis in perm[2:]))
     y = e(
@@ -63,7 +63,7 @@ def _floored_pads(op: ops.PoolOp) -> tuple[list[int] | None, bool]:
 
 @rule(ops.MaxPoolV3Op, ops.AvgPoolV2Op)
 def _pool(e: Emitter, op: ops.PoolOp, x: Value) -> Value:
-    axes, pads, ceil_mode = tensor_of(op.x).layout.axes(4), op.pads, op.ceil_mode
+    axes, pads, ceil_mode = layout_of(op.x).axes(4), op.pads, op.ceil_mode
     counts_pads = isinstance(op, ops.AvgPoolV2Op) and not op.exclusive
     if ceil_mode and e.opset < 22:
         # These opsets lack ceil_mode, or keep a last window that starts in the padding.

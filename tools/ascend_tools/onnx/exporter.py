@@ -14,7 +14,7 @@ from ascend_dialect.errors import AscendError
 from ascend_dialect.graph import main_function
 from ascend_dialect.names import input_ports, node_name, output_ports
 from ascend_dialect.ops import ConstOp, OpaqueOp
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.tensors import layout_of, tensor_of
 from ascend_tools.onnx import (  # noqa: F401
     export_elementwise,
     export_movement,
@@ -65,7 +65,7 @@ def size_of(module: ModuleOp, opset: int | None = None) -> Callable[[Operation],
 
 def _check_plain(values: Sequence[SSAValue]) -> None:
     for value in values:
-        if (layout := tensor_of(value).layout).is_blocked:
+        if (layout := layout_of(value)).is_blocked:
             raise AscendError(f"ONNX has no blocked formats, such as {layout.format}")
 
 

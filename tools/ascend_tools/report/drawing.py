@@ -17,7 +17,7 @@ from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.formats import BLOCKED, NAMED
 from ascend_dialect.names import describe_location, input_ports, output_ports, read_name
 from ascend_dialect.ops import DependOp
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.tensors import layout_of, tensor_of
 from ascend_tools.report.markup import h
 from ascend_tools.report.views import Node, View, origins, producers, source, users
 from ascend_tools.stats import kind_of, printable
@@ -35,7 +35,7 @@ _LAYOUT = {
 
 
 def format_of(value: SSAValue) -> str:
-    return tensor_of(value).layout.format
+    return layout_of(value).format
 
 
 def describe_value(value: SSAValue) -> str:
