@@ -12,8 +12,8 @@ from ascend_dialect.graph import main_function
 from ascend_dialect.reference.kernel import cast
 from ascend_passes import fuse
 from ascend_passes.casts import can_skip
+from ascend_tools.numerics import run
 from ascend_tools.numerics.samples import edge_values
-from ascend_tools.run import run
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 

@@ -8,7 +8,7 @@ import pytest
 from ascend_dialect import GraphBuilder, ops, verify
 from ascend_dialect.dtypes import F64
 from ascend_dialect.formats import Layout, plain
-from ascend_tools.run import run
+from ascend_tools.numerics import run
 from shared_data import SHARED, needs_shared
 
 

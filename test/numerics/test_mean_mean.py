@@ -8,7 +8,7 @@ import pytest
 from ascend_dialect import GraphBuilder, ops
 from ascend_dialect.dtypes import F64
 from ascend_passes import fuse
-from ascend_tools.run import run
+from ascend_tools.numerics import run
 
 
 def axis_lists(rank):

@@ -15,7 +15,7 @@ from ascend_dialect.graph import main_function
 from ascend_dialect.reference.execute import compute
 from ascend_tools import mlir
 from ascend_tools.interpreter import AscendFunctions
-from ascend_tools.run import run
+from ascend_tools.numerics import run
 
 GRAPH = """\
 func.func @main(

@@ -8,7 +8,7 @@ from xdsl.context import Context
 from ascend_dialect import GraphBuilder, ops
 from ascend_passes import FusionPipeline, fuse, stash
 from ascend_tools import mlir
-from ascend_tools.run import run
+from ascend_tools.numerics import run
 
 
 def test_past_the_budget_they_leave_memory(monkeypatch):

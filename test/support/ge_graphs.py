@@ -7,7 +7,7 @@ from google.protobuf import text_format
 
 from ascend_tools import files, opt
 from ascend_tools.ge.schema import GraphDef, ModelDef
-from ascend_tools.run import run
+from ascend_tools.numerics import run
 
 DTYPES = {  # The name in a descriptor, and the number in an attribute.
     "f32": ("DT_FLOAT", 0),

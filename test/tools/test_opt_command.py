@@ -352,6 +352,25 @@ def test_an_import_cannot_swallow_an_interrupt():
         assert (process.communicate()[1], process.returncode) == ("error: interrupted\n", 130)
 
 
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="the interrupt is not put off here")
+@pytest.mark.parametrize("command", ["opt", "run"])
+def test_an_interrupt_at_start_up_gives_no_traceback(command):
+    code = f"""if True:
+        import signal, sys
+        class Interrupter:
+            def find_spec(name, path, target):
+                if name == "ascend_dialect":
+                    signal.raise_signal(signal.SIGTERM)
+        sys.meta_path.insert(0, Interrupter)
+        from ascend_tools.{command} import main
+        sys.exit(main())
+    """
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}  # It waits for its input.
+    with subprocess.Popen([sys.executable, "-c", code, "-"], text=True, **pipes) as process:
+        assert process.stderr.read() in ("", "error: interrupted\n")
+    assert process.returncode == 130
+
+
 def test_a_plain_run_imports_no_large_library_and_gives_the_same_bytes(run):
     code = f"""if True:
         import sys, ascend_tools.opt

@@ -1,38 +1,10 @@
 """The `ascend-opt` command."""
 
-import gc
-import signal
 from collections.abc import Sequence
-from types import FrameType
 
-
-def _interrupt(number: int, frame: FrameType | None) -> None:
-    """Wait for an import to end: onnxruntime's turns an interrupt into an ImportError."""
-    while frame and "importlib._bootstrap" not in frame.f_code.co_filename:
-        frame = frame.f_back
-    if frame and hasattr(signal, "setitimer"):
-        is_waiting = signal.signal(signal.SIGALRM, _interrupt) is _interrupt
-        if number == signal.SIGALRM or not is_waiting:  # A second Ctrl-C does not wait.
-            signal.setitimer(signal.ITIMER_REAL, 0.01)
-            return
-        signal.setitimer(signal.ITIMER_REAL, 0)
-    raise KeyboardInterrupt
+from ascend_tools.launch import launch
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status. Without `argv`, the process is the command's."""
-    if argv is None:
-        gc.disable()  # A graph lives until the process ends, so collecting only costs time.
-        for number in (signal.SIGINT, signal.SIGTERM):
-            if signal.getsignal(number) is not signal.SIG_IGN:
-                signal.signal(number, _interrupt)
-    try:
-        from ascend_tools.diagnostics import run_tool
-        from ascend_tools.opt.command import run
-
-        status = run_tool(lambda: run(argv))
-    except KeyboardInterrupt:
-        return 130
-    if argv is None:
-        gc.freeze()  # Python would otherwise collect once more as it exits.
-    return status
+    return launch("ascend_tools.opt.command", argv)

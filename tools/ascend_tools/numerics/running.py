@@ -1,0 +1,31 @@
+"""Running a module on arrays as its users hold them: by name, and in their storage shapes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ascend_dialect.graph import main_function
+from ascend_dialect.names import output_ports
+from ascend_dialect.reference.layouts import pack
+from ascend_dialect.tensors import layout_of
+from ascend_tools import files
+from ascend_tools.numerics.search import random_trials
+from ascend_tools.numerics.trials import given_trial
+
+
+def run(module: ModuleOp, inputs: Mapping[str, Any] | None = None, seed: int = 0) -> dict[str, Any]:
+    """The main function's results by name. Arrays are in their storage shapes.
+
+    Without `inputs`, it runs on random ones that `seed` decides.
+    """
+    func = main_function(module)
+    evaluate = files.evaluator_for(module)
+    if inputs is None:
+        trial = next(random_trials(func, seed, evaluate))
+    else:
+        trial = given_trial(func, inputs, evaluate)
+    return {
+        port.name: pack(array, layout_of(type))
+        for port, array, type in zip(output_ports(func), trial.results, func.function_type.outputs)
+    }
