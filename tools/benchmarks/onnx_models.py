@@ -145,13 +145,14 @@ def main() -> int:
         with tempfile.TemporaryDirectory() as folder:
             try:
                 error = compare(path, Path(folder), args.targets.split(","), args.opset)
-                print(f"{path.name}: largest error {error:.1e}", flush=True)
+                found = "loads; not run" if path.parent == LIGHT else f"largest error {error:.1e}"
+                print(f"{path.name}: {found}", flush=True)
             except Exception as failure:
                 failures += 1
                 print(f"{path.name}: FAILED: {' '.join(str(failure).split())[:400]}", flush=True)
         if path.suffix == ".onnx":
             typed, nodes = map(sum, zip((typed, nodes), typed_share(path)))
-    print(f"{len(paths) - failures} of {len(paths)} agree; {typed} of {nodes} nodes are typed")
+    print(f"{len(paths) - failures} of {len(paths)} pass; {typed} of {nodes} nodes are typed")
     return int(failures > 0)
 
 
