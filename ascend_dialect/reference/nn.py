@@ -7,7 +7,7 @@ from ascend_dialect import ops
 from ascend_dialect.constants import Array, dtype_of_array
 from ascend_dialect.formats import permutation
 from ascend_dialect.reference.kernel import kernel, wide
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.tensors import layout_of, tensor_of
 
 
 def _accumulator(x: Array) -> Array:
@@ -15,7 +15,7 @@ def _accumulator(x: Array) -> Array:
 
 
 def _axes(op: ops.WindowOp, operand: int = 0) -> str:
-    return tensor_of(op.operands[operand]).layout.axes(4)
+    return layout_of(op.operands[operand]).axes(4)
 
 
 def _padded(op: ops.WindowOp, x: Array, fill: float) -> Array:

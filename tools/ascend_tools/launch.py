@@ -1,4 +1,4 @@
-"""Starting a command. It is imported only once Ctrl-C is safe."""
+"""Starting a command, whose module is imported only once Ctrl-C is safe."""
 
 import gc
 import signal

@@ -139,6 +139,7 @@ class _Region:
                 if len(queue) < MAX_REGION and near not in queue and self.admits(near):
                     queue.append(near)  # pyright: ignore[reportArgumentType]
         self.ops = dict.fromkeys(queue[: best[1]])
+        # The running count misses an op that reads a value as its bounds or fill, not as data.
         return sum(map(self._added, {v for op in self.ops for v in (*_data(op), *op.results)})) < 0
 
     def _input(self, value: SSAValue) -> SSAValue:
