@@ -2,7 +2,7 @@
 
 from ascend_dialect.dialect import Ascend
 from ascend_dialect.errors import AscendError
-from ascend_dialect.graph import GraphBuilder
-from ascend_dialect.verifier import verify
+from ascend_dialect.ir.graph import GraphBuilder
+from ascend_dialect.ir.verifier import verify
 
 __all__ = ["Ascend", "AscendError", "GraphBuilder", "verify"]

@@ -3,9 +3,9 @@
 from xdsl.ir import Dialect
 
 from ascend_dialect import ops
-from ascend_dialect.constants import BitsAttr, WeightAttr
 from ascend_dialect.formats import FormatAttr
-from ascend_dialect.tensors import OpaqueType
+from ascend_dialect.ir.constants import BitsAttr, WeightAttr
+from ascend_dialect.ir.tensors import OpaqueType
 
 Ascend = Dialect(
     "ascend",

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
+import ml_dtypes
+import numpy as np
 from xdsl.dialects import builtin
 from xdsl.ir import Attribute
-
-if TYPE_CHECKING:
-    import numpy as np
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,9 +41,6 @@ class DType:
 
     @property
     def numpy(self) -> np.dtype[Any]:
-        import ml_dtypes
-        import numpy as np
-
         return np.dtype(getattr(ml_dtypes, self.numpy_name, self.numpy_name))
 
     def holds(self, other: DType) -> bool:

@@ -11,8 +11,8 @@ from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
-from ascend_dialect.dims import Dim, Shape, ceil_div, symbol
 from ascend_dialect.errors import check
+from ascend_dialect.ir.dims import Dim, Shape, ceil_div, symbol
 
 NAMED = ("NCHW", "NHWC", "HWCN", "CHWN", "NCDHW", "NDHWC", "DHWCN", "DHWNC")
 """The row-major formats whose name spells their axes."""

@@ -12,12 +12,12 @@ from xdsl.printer import Printer
 from xdsl.traits import Pure
 from xdsl.utils.exceptions import VerifyException
 
-from ascend_dialect.dims import Shape
 from ascend_dialect.dtypes import I32, I64, OPAQUE, DType
 from ascend_dialect.errors import check
 from ascend_dialect.formats import ND, Layout
+from ascend_dialect.ir.dims import Shape
+from ascend_dialect.ir.tensors import Tensor, tensor_of, unknown_shape
 from ascend_dialect.ops.properties import KINDS, Kind
-from ascend_dialect.tensors import Tensor, tensor_of, unknown_shape
 
 
 class AscendOp(IRDLOperation):

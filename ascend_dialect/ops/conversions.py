@@ -5,12 +5,12 @@ from typing import ClassVar
 
 from xdsl.irdl import operand_def, result_def
 
-from ascend_dialect.dims import differ
 from ascend_dialect.errors import check
 from ascend_dialect.formats import Layout, permutation
+from ascend_dialect.ir.dims import differ
+from ascend_dialect.ir.tensors import Tensor, unknown_shape
 from ascend_dialect.ops.base import TypedOp, ascend_op, check_index_list, check_plain
 from ascend_dialect.ops.properties import ints, optional_ints
-from ascend_dialect.tensors import Tensor, unknown_shape
 
 
 @ascend_op

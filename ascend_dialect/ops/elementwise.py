@@ -4,12 +4,12 @@ from typing import ClassVar
 
 from xdsl.irdl import operand_def, result_def
 
-from ascend_dialect.dims import Shape, broadcast
 from ascend_dialect.dtypes import BOOL, DType
 from ascend_dialect.errors import check
 from ascend_dialect.formats import ND
+from ascend_dialect.ir.dims import Shape, broadcast
+from ascend_dialect.ir.tensors import Tensor
 from ascend_dialect.ops.base import TypedOp, ascend_op, check_number, check_same_dtype
-from ascend_dialect.tensors import Tensor
 
 
 class ElementwiseOp(TypedOp):

@@ -6,7 +6,8 @@ from typing import ClassVar, TypeVar
 
 from xdsl.irdl import operand_def, opt_operand_def, result_def, var_operand_def, var_result_def
 
-from ascend_dialect.dims import (
+from ascend_dialect.errors import check
+from ascend_dialect.ir.dims import (
     Dim,
     Sym,
     clamp,
@@ -17,7 +18,7 @@ from ascend_dialect.dims import (
     symbol,
     unify,
 )
-from ascend_dialect.errors import check
+from ascend_dialect.ir.tensors import Tensor, unknown_shape
 from ascend_dialect.ops.base import (
     TypedOp,
     ascend_op,
@@ -28,7 +29,6 @@ from ascend_dialect.ops.base import (
 )
 from ascend_dialect.ops.properties import flag, integer, ints, text
 from ascend_dialect.ops.shapes import entries
-from ascend_dialect.tensors import Tensor, unknown_shape
 
 TO_THE_END = 2**31 - 1
 """No dimension is longer, so a slice that ends here or later takes the rest."""

@@ -4,9 +4,10 @@ from typing import ClassVar
 
 from xdsl.irdl import operand_def, opt_operand_def, result_def
 
-from ascend_dialect.dims import Dim, broadcast, ceil_div, differ, floor_div, symbol, unify
 from ascend_dialect.dtypes import BF16, F16, F32, I8, I32, DType
 from ascend_dialect.errors import check
+from ascend_dialect.ir.dims import Dim, broadcast, ceil_div, differ, floor_div, symbol, unify
+from ascend_dialect.ir.tensors import Tensor
 from ascend_dialect.ops.base import (
     TypedOp,
     ascend_op,
@@ -16,7 +17,6 @@ from ascend_dialect.ops.base import (
     shape_of_rank,
 )
 from ascend_dialect.ops.properties import flag, integer, ints
-from ascend_dialect.tensors import Tensor
 
 _ACCUMULATORS = {F16: F32, BF16: F32, I8: I32}
 

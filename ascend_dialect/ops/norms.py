@@ -4,12 +4,12 @@ from typing import ClassVar
 
 from xdsl.irdl import operand_def, result_def
 
-from ascend_dialect.dims import Shape, normal_axes, normal_axis, unify
 from ascend_dialect.dtypes import F32
 from ascend_dialect.errors import check
+from ascend_dialect.ir.dims import Shape, normal_axes, normal_axis, unify
+from ascend_dialect.ir.tensors import Tensor
 from ascend_dialect.ops.base import TypedOp, ascend_op, check_float, check_same_dtype, shape_of_rank
 from ascend_dialect.ops.properties import integer, ints, number
-from ascend_dialect.tensors import Tensor
 
 
 def _check_parameters(x: Tensor, shape: Shape | None, *parameters: Tensor) -> None:

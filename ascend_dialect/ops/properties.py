@@ -21,7 +21,7 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 
 from ascend_dialect.dtypes import DType, dtype_of
-from ascend_dialect.names import name_attr, read_name, unquote
+from ascend_dialect.ir.names import name_attr, read_name, unquote
 
 
 class Kind(NamedTuple):

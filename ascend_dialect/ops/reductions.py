@@ -5,9 +5,10 @@ from typing import ClassVar
 
 from xdsl.irdl import operand_def, result_def
 
-from ascend_dialect.dims import normal_axes
 from ascend_dialect.dtypes import BF16, BOOL, F16, F32, F64, I32, OPAQUE
 from ascend_dialect.errors import check
+from ascend_dialect.ir.dims import normal_axes
+from ascend_dialect.ir.tensors import Tensor, unknown_shape
 from ascend_dialect.ops.base import (
     TypedOp,
     ascend_op,
@@ -18,7 +19,6 @@ from ascend_dialect.ops.base import (
     check_same_dtype,
 )
 from ascend_dialect.ops.properties import flag, integer, number, optional_dtype
-from ascend_dialect.tensors import Tensor, unknown_shape
 
 
 def _reduced(x: Tensor, axes: Sequence[int], keep_dims: bool) -> Tensor:

@@ -4,7 +4,9 @@ from typing import ClassVar
 
 from xdsl.irdl import operand_def, result_def
 
-from ascend_dialect.dims import (
+from ascend_dialect.dtypes import I32, I64
+from ascend_dialect.errors import check
+from ascend_dialect.ir.dims import (
     Dim,
     Shape,
     Sym,
@@ -17,8 +19,7 @@ from ascend_dialect.dims import (
     product,
     symbol,
 )
-from ascend_dialect.dtypes import I32, I64
-from ascend_dialect.errors import check
+from ascend_dialect.ir.tensors import MAX_RANK, Tensor
 from ascend_dialect.ops.base import (
     TypedOp,
     ascend_op,
@@ -29,7 +30,6 @@ from ascend_dialect.ops.base import (
     check_same_dtype,
 )
 from ascend_dialect.ops.properties import flag, integer, ints, optional_integer
-from ascend_dialect.tensors import MAX_RANK, Tensor
 
 
 def entries(x: Tensor, name: str) -> tuple[Dim | None, ...] | None:

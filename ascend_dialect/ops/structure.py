@@ -12,9 +12,11 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import EffectInstance, MemoryEffect, Pure
 
-from ascend_dialect.constants import (
+from ascend_dialect.dtypes import BOOL, OPAQUE
+from ascend_dialect.errors import check
+from ascend_dialect.formats import ND, Layout
+from ascend_dialect.ir.constants import (
     MAX_INLINE_ELEMENTS,
-    Array,
     BitsAttr,
     WeightAttr,
     array_source,
@@ -24,15 +26,12 @@ from ascend_dialect.constants import (
     print_dense,
     read_array,
     source_of,
-    stored_size,
 )
-from ascend_dialect.dtypes import BOOL, OPAQUE
-from ascend_dialect.errors import check
-from ascend_dialect.formats import ND, Layout
+from ascend_dialect.ir.packing import pack
+from ascend_dialect.ir.tensors import Array, Tensor, stored_size, tensor_of
+from ascend_dialect.ir.weights import Source
 from ascend_dialect.ops.base import AscendOp, ascend_op
 from ascend_dialect.ops.properties import attribute, flag, optional_attribute, text
-from ascend_dialect.tensors import Tensor, tensor_of
-from ascend_dialect.weights import Source
 
 
 def check_contents(contents: Attribute, type: Attribute) -> None:
@@ -81,8 +80,6 @@ class ConstOp(AscendOp):
         array: Array, layout: Layout = ND, keep: Callable[[Source], Source] = lambda source: source
     ) -> ConstOp:
         """The constant that holds `array`, given in its origin shape, in `layout`."""
-        from ascend_dialect.reference.layouts import pack
-
         tensor = Tensor(dtype_of_array(array), array.shape, layout)
         return ConstOp(keep(array_source(pack(array, layout))), tensor)
 

@@ -4,10 +4,10 @@ from xdsl.irdl import operand_def
 
 from ascend_dialect.dtypes import BOOL
 from ascend_dialect.errors import check
+from ascend_dialect.ir.tensors import Tensor
 from ascend_dialect.ops.base import ascend_op, check_float, check_number
 from ascend_dialect.ops.elementwise import ElementwiseOp
 from ascend_dialect.ops.properties import number, text
-from ascend_dialect.tensors import Tensor
 
 
 class UnaryOp(ElementwiseOp):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ascend_dialect import ops
-from ascend_dialect.constants import Array
+from ascend_dialect.ir.tensors import Array
 from ascend_dialect.reference.kernel import kernel, truncating_divide, wide
 
 

@@ -12,15 +12,15 @@ from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from ascend_dialect.constants import MAX_INLINE_ELEMENTS, Array
 from ascend_dialect.dtypes import OPAQUE, dtype_named
 from ascend_dialect.errors import AscendError
-from ascend_dialect.names import REASON, read_name
+from ascend_dialect.ir.constants import MAX_INLINE_ELEMENTS
+from ascend_dialect.ir.names import REASON, read_name
+from ascend_dialect.ir.packing import pack, unpack
+from ascend_dialect.ir.tensors import Array, Tensor, layout_of, tensor_of
 from ascend_dialect.ops import ConstOp, DependOp, OpaqueOp, TypedOp
 from ascend_dialect.reference import elementwise, movement, nn, reductions  # noqa: F401
 from ascend_dialect.reference.kernel import KERNELS, indices
-from ascend_dialect.reference.layouts import pack, unpack
-from ascend_dialect.tensors import Tensor, layout_of, tensor_of
 
 Evaluator: TypeAlias = Callable[[OpaqueOp, Sequence[Any]], Sequence[Any]]
 """A front end's way to run its opaque ops. It raises ExecutionError for one that it cannot."""

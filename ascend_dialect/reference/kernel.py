@@ -5,8 +5,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ascend_dialect.constants import Array, dtype_of_array
 from ascend_dialect.dtypes import BOOL, I64, UI64, DType
+from ascend_dialect.ir.constants import dtype_of_array
+from ascend_dialect.ir.tensors import Array
 from ascend_dialect.ops import TypedOp
 
 KERNELS: dict[type[TypedOp], Callable[..., Any]] = {}

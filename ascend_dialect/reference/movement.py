@@ -5,12 +5,11 @@ import math
 import numpy as np
 
 from ascend_dialect import ops
-from ascend_dialect.constants import Array
-from ascend_dialect.dims import normal_axis
+from ascend_dialect.ir.dims import normal_axis
+from ascend_dialect.ir.tensors import Array, layout_of
 from ascend_dialect.ops.conversions import origin_permutation
 from ascend_dialect.ops.movement import python_slice
 from ascend_dialect.reference.kernel import cast, indices, kernel, wide
-from ascend_dialect.tensors import layout_of
 
 
 @kernel(ops.IdentityOp)

@@ -4,10 +4,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ascend_dialect import ops
-from ascend_dialect.constants import Array, dtype_of_array
 from ascend_dialect.formats import permutation
+from ascend_dialect.ir.constants import dtype_of_array
+from ascend_dialect.ir.tensors import Array, layout_of, tensor_of
 from ascend_dialect.reference.kernel import kernel, wide
-from ascend_dialect.tensors import layout_of, tensor_of
 
 
 def _accumulator(x: Array) -> Array:

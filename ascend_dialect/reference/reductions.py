@@ -6,10 +6,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from ascend_dialect import ops
-from ascend_dialect.constants import Array, dtype_of_array
+from ascend_dialect.ir.constants import dtype_of_array
+from ascend_dialect.ir.tensors import Array, layout_of, tensor_of
 from ascend_dialect.ops.reductions import spatial_axes
 from ascend_dialect.reference.kernel import cast, indices, kernel, truncating_divide, wide
-from ascend_dialect.tensors import layout_of, tensor_of
 
 
 def _widest(x: Array) -> Array:

@@ -15,8 +15,8 @@ from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import BF16, F16, F32, DType
-from ascend_dialect.tensors import tensor_of
-from ascend_passes.builder import Builder, Declined, require
+from ascend_dialect.ir.tensors import tensor_of
+from ascend_passes.engine.builder import Builder, Declined, require
 from ascend_passes.matching import producer, require_plain, scalar
 
 _MAX_OPS_IN_PRODUCT = 7

@@ -8,10 +8,9 @@ from typing import TypeVar
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.constants import Array, stored_size
 from ascend_dialect.dtypes import DType
-from ascend_dialect.tensors import Tensor, layout_of, tensor_of
-from ascend_passes.builder import Builder, require
+from ascend_dialect.ir.tensors import Array, Tensor, layout_of, stored_size, tensor_of
+from ascend_passes.engine.builder import Builder, require
 from ascend_passes.matching import (
     constant,
     known,

@@ -8,11 +8,10 @@ from typing import TypeVar
 from xdsl.ir import Operation, OpResult, SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.constants import Array, stored_size
 from ascend_dialect.formats import ND, Layout
+from ascend_dialect.ir.tensors import Array, layout_of, stored_size, tensor_of
 from ascend_dialect.targets import ASCEND_950
-from ascend_dialect.tensors import layout_of, tensor_of
-from ascend_passes.builder import Builder, Declined, require
+from ascend_passes.engine.builder import Builder, Declined, require
 
 MAX_GROWTH = 1 << 20
 """The bytes that one rewrite may add to a model's constants."""

@@ -9,7 +9,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect.ops import DependOp
 from ascend_dialect.ops.structure import is_ordering
-from ascend_passes.builder import Builder
+from ascend_passes.engine.builder import Builder
 from ascend_passes.matching import producer
 
 _Op = TypeVar("_Op", bound=Operation)

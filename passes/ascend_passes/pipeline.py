@@ -10,13 +10,13 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from ascend_dialect.errors import AscendError
-from ascend_dialect.graph import kept_self_contained
+from ascend_dialect.ir.graph import kept_self_contained
 from ascend_dialect.targets import target_named
-from ascend_passes.driver import apply_fusions
-from ascend_passes.fusion import Fusion
+from ascend_passes.engine.driver import apply_fusions
+from ascend_passes.engine.fusion import Fusion
+from ascend_passes.engine.log import Log
+from ascend_passes.engine.options import DEFAULT_GE_VERSION, GeVersion, Options
 from ascend_passes.fusions import FUSIONS
-from ascend_passes.log import Log
-from ascend_passes.options import DEFAULT_GE_VERSION, GeVersion, Options
 
 
 def find_fusion(name: str, fusions: Iterable[type[Fusion]] = FUSIONS) -> type[Fusion] | None:

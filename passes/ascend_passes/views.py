@@ -5,10 +5,10 @@ from collections.abc import Collection
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.dims import Dim, Shape
 from ascend_dialect.formats import ND
-from ascend_dialect.tensors import Tensor
-from ascend_passes.builder import Builder
+from ascend_dialect.ir.dims import Dim, Shape
+from ascend_dialect.ir.tensors import Tensor
+from ascend_passes.engine.builder import Builder
 
 
 def _constant_target(source: Shape, shape: Shape, nonzero: Collection[Dim]) -> list[int] | None:

@@ -10,9 +10,9 @@ from xdsl.dialects.func import Func
 from xdsl.parser import Parser
 
 from ascend_dialect import Ascend, GraphBuilder, ops, verify
-from ascend_dialect.constants import MAX_INLINE_ELEMENTS
 from ascend_dialect.dtypes import BF16, BOOL, DTYPES, F8E4M3FN, F8E5M2, F16, F32, F64
 from ascend_dialect.formats import Layout
+from ascend_dialect.ir.constants import MAX_INLINE_ELEMENTS
 from ascend_tools import mlir
 
 FLOATS = [dtype for dtype in DTYPES if dtype.is_float]

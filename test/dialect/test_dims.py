@@ -9,7 +9,9 @@ import pytest
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect import GraphBuilder, ops, verify
-from ascend_dialect.dims import (
+from ascend_dialect.analysis.facts import Facts
+from ascend_dialect.dtypes import F32, I64
+from ascend_dialect.ir.dims import (
     Sym,
     broadcast,
     ceil_div,
@@ -21,9 +23,7 @@ from ascend_dialect.dims import (
     normal_axes,
     symbol,
 )
-from ascend_dialect.dtypes import F32, I64
-from ascend_dialect.facts import Facts
-from ascend_dialect.graph import fix_input_shapes, main_function
+from ascend_dialect.ir.graph import fix_input_shapes, main_function
 
 A, B = symbol("a"), symbol("b")
 SIZES = [{"a": a, "b": b} for a, b in itertools.product((0, 1, 2, 3, 7), repeat=2)]

@@ -11,7 +11,7 @@ import ascend_dialect
 from ascend_dialect import Ascend, AscendError, verify
 from ascend_dialect.dtypes import DTYPES
 from ascend_dialect.formats import BLOCKED, NAMED
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.ir.tensors import tensor_of
 from ascend_tools import mlir
 from shared_data import ROOT
 

@@ -5,8 +5,8 @@ from xdsl.dialects.builtin import UnknownLoc
 
 from ascend_dialect import GraphBuilder, ops
 from ascend_dialect.dtypes import F32
-from ascend_dialect.graph import main_function
-from ascend_dialect.names import (
+from ascend_dialect.ir.graph import main_function
+from ascend_dialect.ir.names import (
     MAX_FUSED_LOCATIONS,
     Port,
     describe_location,

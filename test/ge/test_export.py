@@ -5,7 +5,7 @@ import pytest
 
 from ascend_dialect import ops
 from ascend_dialect.dialect import Ascend
-from ascend_dialect.names import input_ports
+from ascend_dialect.ir.names import input_ports
 from ascend_tools import opt
 from ascend_tools.files import read_graph
 from ascend_tools.ge.prototypes import PROTOTYPES

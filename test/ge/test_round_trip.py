@@ -5,7 +5,7 @@ import pytest
 from google.protobuf import text_format
 
 from ascend_dialect import ops
-from ascend_dialect.names import input_ports, node_name, output_ports, read_name
+from ascend_dialect.ir.names import input_ports, node_name, output_ports, read_name
 from ascend_tools import opt
 from ascend_tools.files import read_graph
 from ge_graphs import (

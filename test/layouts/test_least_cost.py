@@ -9,10 +9,10 @@ import pytest
 
 from ascend_dialect import AscendError, GraphBuilder, ops, verify
 from ascend_dialect.dtypes import F16
-from ascend_dialect.graph import main_function
+from ascend_dialect.ir.graph import main_function
+from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.reference.execute import execute
 from ascend_dialect.targets import target_named
-from ascend_dialect.tensors import tensor_of
 from ascend_passes.layouts import assign_layouts, conversions_in
 from ascend_passes.layouts.problem import Problem
 from layout_device import run_on_storage

@@ -6,10 +6,10 @@ import pytest
 from ascend_dialect import GraphBuilder, ops, verify
 from ascend_dialect.dtypes import F16
 from ascend_dialect.formats import ND, Layout
-from ascend_dialect.graph import main_function
+from ascend_dialect.ir.graph import main_function
+from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.reference.execute import execute
 from ascend_dialect.targets import TARGETS, target_named
-from ascend_dialect.tensors import tensor_of
 from ascend_passes.layouts import PRECISION_MODES, assign_layouts, conversions_in
 from ascend_passes.layouts.baseline import wrap_and_fuse
 from ascend_tools import mlir

@@ -12,7 +12,7 @@ import graph_bugs
 from ascend_dialect import ops
 from ascend_dialect.targets import target_named
 from ascend_passes import Fusion, Options
-from ascend_passes.driver import apply_fusions
+from ascend_passes.engine.driver import apply_fusions
 from ascend_passes.matching import producer
 from ascend_tools import mlir
 from ascend_tools.numerics import Settings, check_numerics

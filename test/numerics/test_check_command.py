@@ -11,7 +11,7 @@ from ascend_dialect import GraphBuilder, ops
 from ascend_dialect.dtypes import F32
 from ascend_dialect.targets import target_named
 from ascend_passes import Options
-from ascend_passes.driver import apply_fusions
+from ascend_passes.engine.driver import apply_fusions
 from ascend_passes.fusions import FUSIONS
 from ascend_tools import files, mlir
 from ascend_tools.numerics import Settings, check_numerics, check_onnx_files

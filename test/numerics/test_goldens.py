@@ -9,9 +9,9 @@ import pytest
 
 from ascend_dialect.targets import target_named
 from ascend_passes import GeVersion, Options
-from ascend_passes.driver import apply_fusions
+from ascend_passes.engine.driver import apply_fusions
+from ascend_passes.engine.options import DEFAULT_GE_VERSION
 from ascend_passes.fusions import FUSIONS
-from ascend_passes.options import DEFAULT_GE_VERSION
 from ascend_passes.pipeline import select_fusions
 from ascend_tools import files, mlir
 from ascend_tools.numerics import Settings, check_numerics

@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, note, settings, strategies
 
 from ascend_dialect.targets import TARGETS, target_named
 from ascend_passes import Options
-from ascend_passes.driver import apply_fusions
+from ascend_passes.engine.driver import apply_fusions
 from ascend_passes.fusions import FUSIONS
 from ascend_tools import mlir
 from graph_properties import check_properties, hunt, random_case

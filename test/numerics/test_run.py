@@ -11,7 +11,7 @@ from xdsl.interpreter import Interpreter
 from xdsl.interpreters.func import FuncFunctions
 
 from ascend_dialect import AscendError, GraphBuilder
-from ascend_dialect.graph import main_function
+from ascend_dialect.ir.graph import main_function
 from ascend_dialect.reference.execute import compute
 from ascend_tools import mlir
 from ascend_tools.interpreter import AscendFunctions

@@ -9,10 +9,10 @@ from onnx_models import error_of, feeds
 
 from ascend_dialect import AscendError, GraphBuilder, ops
 from ascend_dialect.dtypes import F32
-from ascend_dialect.graph import main_function
-from ascend_dialect.names import Port
+from ascend_dialect.ir.graph import main_function
+from ascend_dialect.ir.names import Port
+from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.reference.execute import execute
-from ascend_dialect.tensors import tensor_of
 from ascend_tools import mlir
 from ascend_tools.onnx import read, runner, size_of, write
 from onnx_text import op_types

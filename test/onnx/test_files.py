@@ -13,9 +13,10 @@ import onnx
 import pytest
 from onnx_models import ascend_opt, error_of, feeds, outputs_of
 
-from ascend_dialect import AscendError, weights
-from ascend_tools import progress
+from ascend_dialect import AscendError
+from ascend_dialect.ir import weights
 from ascend_tools.onnx import saving
+from ascend_tools.streams import progress
 from onnx_text import parse
 
 GRAPH = """g (float[N,40] x, bool c) => (float[N,40] y) {

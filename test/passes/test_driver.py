@@ -9,12 +9,12 @@ from xdsl.pattern_rewriter import GreedyRewritePatternApplier, PatternRewriteWal
 
 from ascend_dialect import AscendError, GraphBuilder, ops, verify
 from ascend_dialect.dtypes import F16, F32
-from ascend_dialect.names import describe_location, name_location, node_name
+from ascend_dialect.ir.names import describe_location, name_location, node_name
 from ascend_dialect.targets import TARGETS, target_named
 from ascend_passes import Fusion, Options, Stage, fuse, require
-from ascend_passes.driver import apply_fusions
+from ascend_passes.engine.driver import apply_fusions
+from ascend_passes.engine.wide_ops import WIDE
 from ascend_passes.fusions import FUSIONS
-from ascend_passes.wide_ops import WIDE
 from ascend_tools import mlir
 
 GOLDENS = Path(__file__).parents[1] / "filecheck" / "fusions"

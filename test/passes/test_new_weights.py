@@ -6,7 +6,8 @@ import numpy as np
 from xdsl.context import Context
 
 from ascend_dialect import GraphBuilder, ops
-from ascend_passes import FusionPipeline, fuse, stash
+from ascend_passes import FusionPipeline, fuse
+from ascend_passes.engine import stash
 from ascend_tools import mlir
 from ascend_tools.numerics import run
 

@@ -8,7 +8,7 @@ import pytest
 
 from ascend_dialect import GraphBuilder, ops
 from ascend_dialect.dtypes import F32
-from ascend_dialect.names import name_location
+from ascend_dialect.ir.names import name_location
 from ascend_tools import mlir, opt
 
 webdriver = pytest.importorskip("selenium.webdriver")

@@ -9,10 +9,10 @@ import pytest
 
 from ascend_dialect import GraphBuilder, ops
 from ascend_dialect.dtypes import F16, F32
-from ascend_dialect.names import name_location
+from ascend_dialect.ir.names import name_location
 from ascend_tools import mlir, opt
+from ascend_tools.report.excerpts import MAX_NEIGHBOURHOOD
 from ascend_tools.report.parts import MAX_ROWS
-from ascend_tools.report.views import MAX_NEIGHBOURHOOD
 from shared_data import ROOT, shared_files
 
 LAYOUTS = "--fusion-pipeline=310p", "--assign-layouts"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ascend_dialect import ops
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.ir.tensors import tensor_of
 from ascend_passes import Fusion, Stage
 from ascend_passes.matching import constant_ints, producer
 

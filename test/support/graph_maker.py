@@ -7,8 +7,8 @@ from xdsl.utils.exceptions import VerifyException
 from ascend_dialect import GraphBuilder, ops
 from ascend_dialect.dtypes import BF16, BOOL, DTYPES, F16, F32, F64, I8, I32, I64, UI8
 from ascend_dialect.formats import NCHW, ND, NHWC
-from ascend_dialect.names import Port
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.ir.names import Port
+from ascend_dialect.ir.tensors import tensor_of
 
 FLOATS = (F32, F32, F32, F16, F16, BF16, F64)
 USUAL = (*FLOATS, *FLOATS, I8, UI8, I32, I64, BOOL, *DTYPES)

@@ -17,12 +17,12 @@ from tqdm import tqdm
 from xdsl.dialects.func import ReturnOp
 
 from ascend_dialect import ops, verify
-from ascend_dialect.graph import main_function
+from ascend_dialect.ir.graph import main_function
+from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.reference.execute import ExecutionError, compute
 from ascend_dialect.targets import TARGETS
-from ascend_dialect.tensors import tensor_of
 from ascend_passes import Options
-from ascend_passes.driver import apply_fusions
+from ascend_passes.engine.driver import apply_fusions
 from ascend_passes.fusions import FUSIONS
 from ascend_passes.matching import is_constant
 from ascend_tools import mlir

@@ -7,9 +7,9 @@ it: it is an array with its origin's axes, each grown to whole tiles.
 import numpy as np
 
 from ascend_dialect import ops
-from ascend_dialect.graph import main_function
+from ascend_dialect.ir.graph import main_function
+from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.reference.execute import KERNELS, body_of, run_op
-from ascend_dialect.tensors import tensor_of
 
 
 class DirtyPadding(Exception):

@@ -5,7 +5,7 @@ import numpy as np
 from ascend_dialect import GraphBuilder, ops
 from ascend_dialect.dtypes import F16, F32
 from ascend_dialect.formats import NCHW, ND, NHWC
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.ir.tensors import tensor_of
 
 SIZES = (3, 16, 1, 20, 32)
 UNARY = (ops.ReluOp, ops.SigmoidOp, ops.CosOp, ops.TanhOp, ops.NegOp, ops.AbsOp)

@@ -10,8 +10,8 @@ from xdsl.utils.lexer import Input
 from xdsl.utils.mlir_lexer import MLIRLexer, MLIRTokenKind
 
 from ascend_dialect import AscendError, ops
-from ascend_dialect.constants import read_bytes
-from ascend_dialect.names import describe_location, node_name
+from ascend_dialect.ir.constants import read_bytes
+from ascend_dialect.ir.names import describe_location, node_name
 from ascend_tools import mlir
 from ascend_tools.mlir.lexer import Lexer
 

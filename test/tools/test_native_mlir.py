@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from ascend_dialect.dtypes import BOOL, DTYPES
-from ascend_dialect.names import node_name
+from ascend_dialect.ir.names import node_name
 from ascend_tools import files, mlir
 from shared_data import ROOT
 

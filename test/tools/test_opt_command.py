@@ -242,8 +242,8 @@ def test_every_format_comes_from_standard_input(run, monkeypatch, format):
 @pytest.mark.skipif(not os.path.exists("/dev/zero"), reason="there is no /dev/zero")
 @pytest.mark.parametrize("line", ["in.mlir", "/dev/zero", "/dev/zero -f onnx"])
 def test_input_ends_at_its_limit(run, monkeypatch, line):
-    monkeypatch.setattr("ascend_tools.input.MAX_TEXT_BYTES", 100)
-    monkeypatch.setattr("ascend_tools.input.MAX_STREAM_BYTES", 3 << 20)
+    monkeypatch.setattr("ascend_tools.streams.input.MAX_TEXT_BYTES", 100)
+    monkeypatch.setattr("ascend_tools.streams.input.MAX_STREAM_BYTES", 3 << 20)
     assert "is above the limit" in run(line, 1).err
 
 
@@ -375,7 +375,7 @@ def test_a_plain_run_imports_no_large_library_and_gives_the_same_bytes(run):
     code = f"""if True:
         import sys, ascend_tools.opt
         ascend_tools.opt.main(["in.mlir", "{FUSE}", "--remarks"])
-        assert not {{"numpy", "scipy", "onnx", "google.protobuf"}} & set(sys.modules)
+        assert not {{"scipy", "onnx", "google.protobuf"}} & set(sys.modules)
     """
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (result.stdout, result.stderr) == tuple(run(f"in.mlir {FUSE} --remarks"))

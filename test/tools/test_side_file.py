@@ -7,10 +7,10 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 from ascend_dialect import AscendError, GraphBuilder, ops
-from ascend_dialect.constants import array_source, blob, contents_from, read_bytes
 from ascend_dialect.dtypes import F32
-from ascend_dialect.names import Port, input_ports
-from ascend_dialect.tensors import Tensor
+from ascend_dialect.ir.constants import array_source, blob, contents_from, read_bytes
+from ascend_dialect.ir.names import Port, input_ports
+from ascend_dialect.ir.tensors import Tensor
 from ascend_tools import mlir
 from ascend_tools.opt import main
 

@@ -15,14 +15,14 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 
 from ascend_dialect import AscendError, verify
-from ascend_dialect.constants import WeightAttr
-from ascend_dialect.graph import fix_input_shapes
+from ascend_dialect.ir.constants import WeightAttr
+from ascend_dialect.ir.graph import fix_input_shapes
+from ascend_dialect.ir.weights import FileRange, SideFileEntry
 from ascend_dialect.ops import OpaqueOp
-from ascend_dialect.weights import FileRange, SideFileEntry
 from ascend_tools import mlir
-from ascend_tools.diagnostics import UsageError
-from ascend_tools.input import as_file
-from ascend_tools.output import STANDARD_STREAM
+from ascend_tools.streams.diagnostics import UsageError
+from ascend_tools.streams.input import as_file
+from ascend_tools.streams.output import STANDARD_STREAM
 
 if TYPE_CHECKING:
     from ascend_dialect.reference.execute import Evaluator

@@ -9,9 +9,9 @@ from xdsl.interpreter import Interpreter, InterpreterFunctions, impl, register_i
 from xdsl.ir import Operation
 
 from ascend_dialect import Ascend
+from ascend_dialect.ir.packing import pack, unpack
+from ascend_dialect.ir.tensors import layout_of, tensor_of
 from ascend_dialect.reference.execute import Evaluator, check_value, run_op
-from ascend_dialect.reference.layouts import pack, unpack
-from ascend_dialect.tensors import layout_of, tensor_of
 
 
 def _run(

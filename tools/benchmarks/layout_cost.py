@@ -15,12 +15,11 @@ import numpy as np
 from xdsl.dialects.builtin import ModuleOp
 
 from ascend_dialect import ops, verify
-from ascend_dialect.constants import Array
-from ascend_dialect.graph import main_function
-from ascend_dialect.names import input_ports
+from ascend_dialect.ir.graph import main_function
+from ascend_dialect.ir.names import input_ports
+from ascend_dialect.ir.tensors import Array, tensor_of
 from ascend_dialect.reference.execute import execute
 from ascend_dialect.targets import TARGETS, Target, target_named
-from ascend_dialect.tensors import tensor_of
 from ascend_passes import fuse
 from ascend_passes.layouts import PRECISION_MODES, assign_layouts, conversions_in
 from ascend_passes.layouts.baseline import wrap_and_fuse

@@ -26,7 +26,7 @@ from onnx_models import ascend_opt
 from xdsl.dialects.func import FuncOp
 
 from ascend_dialect import AscendError
-from ascend_dialect.graph import main_function
+from ascend_dialect.ir.graph import main_function
 from ascend_dialect.ops import OpaqueOp
 from ascend_dialect.reference.execute import execute
 from ascend_tools import files

@@ -1,6 +1,6 @@
 """The built-in fusions. An op is offered to them in this order."""
 
-from ascend_passes.fusion import Fusion
+from ascend_passes.engine.fusion import Fusion
 from ascend_passes.fusions import (
     activations,
     ascend_950,

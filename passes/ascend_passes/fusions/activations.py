@@ -6,9 +6,9 @@ from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import F32
-from ascend_passes.builder import Builder, require
+from ascend_passes.engine.builder import Builder, require
+from ascend_passes.engine.fusion import Fusion
 from ascend_passes.formulas import Match, Number, Value, clip, erf, find, is_near, sigmoid, tanh
-from ascend_passes.fusion import Fusion
 
 x = Value()
 scale, shift, limit = Number(), Number(), Number()

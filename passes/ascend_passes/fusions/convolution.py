@@ -3,9 +3,9 @@
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.tensors import layout_of, tensor_of
-from ascend_passes.builder import Builder, require
-from ascend_passes.fusion import Fusion
+from ascend_dialect.ir.tensors import layout_of, tensor_of
+from ascend_passes.engine.builder import Builder, require
+from ascend_passes.engine.fusion import Fusion
 from ascend_passes.linear import either_order, fold_batch_norm, fold_binary
 from ascend_passes.matching import (
     constant_ints,

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.constants import Array, stored_size
 from ascend_dialect.dtypes import I32, I64, OPAQUE
-from ascend_dialect.tensors import Tensor, tensor_of
-from ascend_passes.builder import Builder, Declined, require
-from ascend_passes.fusion import Fusion, Stage
+from ascend_dialect.ir.tensors import Array, Tensor, stored_size, tensor_of
+from ascend_passes.engine.builder import Builder, Declined, require
+from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.matching import (
     MAX_GROWTH,
     constant,

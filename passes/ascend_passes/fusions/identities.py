@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.tensors import tensor_of
-from ascend_passes.builder import Builder
-from ascend_passes.fusion import Fusion, Stage
+from ascend_dialect.ir.tensors import tensor_of
+from ascend_passes.engine.builder import Builder
+from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.matching import constant_ints, is_constant
 
 # x + 0.0 is not x: it turns -0.0 into 0.0.

@@ -3,12 +3,12 @@
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
+from ascend_dialect.ir.tensors import layout_of, tensor_of
 from ascend_dialect.ops.reductions import spatial_axes
-from ascend_dialect.tensors import layout_of, tensor_of
-from ascend_passes.builder import Builder, require
-from ascend_passes.fusion import Fusion, Stage
+from ascend_passes.engine.builder import Builder, require
+from ascend_passes.engine.fusion import Fusion, Stage
+from ascend_passes.engine.options import GeVersion
 from ascend_passes.matching import is_constant, require_plain, transposed
-from ascend_passes.options import GeVersion
 
 
 class PermuteToTranspose(Fusion):

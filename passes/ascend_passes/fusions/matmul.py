@@ -4,9 +4,9 @@ from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.formats import ND
-from ascend_dialect.tensors import tensor_of
-from ascend_passes.builder import Builder, require
-from ascend_passes.fusion import Fusion
+from ascend_dialect.ir.tensors import tensor_of
+from ascend_passes.engine.builder import Builder, require
+from ascend_passes.engine.fusion import Fusion
 from ascend_passes.fusions.reshapes import has_computed_shape, nonzero_dims
 from ascend_passes.linear import either_order, fold_batch_norm, fold_binary
 from ascend_passes.matching import (

@@ -3,9 +3,9 @@
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.tensors import tensor_of
-from ascend_passes.builder import Builder, require
-from ascend_passes.fusion import Fusion, Stage
+from ascend_dialect.ir.tensors import tensor_of
+from ascend_passes.engine.builder import Builder, require
+from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.matching import constant_ints, known, require_plain
 from ascend_passes.orderings import Path
 

@@ -7,13 +7,13 @@ from typing import Any, ClassVar
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.dims import Shape
 from ascend_dialect.dtypes import F32
+from ascend_dialect.ir.dims import Shape
+from ascend_dialect.ir.tensors import all_static, tensor_of
 from ascend_dialect.targets import targets_with
-from ascend_dialect.tensors import all_static, tensor_of
-from ascend_passes.builder import Builder, Declined, require
+from ascend_passes.engine.builder import Builder, Declined, require
+from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.formulas import Formula, Match, Number, Value, find, is_near, mean, sqrt
-from ascend_passes.fusion import Fusion, Stage
 from ascend_passes.matching import constant, constant_ints, is_constant, known, producer
 
 x, gamma, beta, epsilon = Value(), Value(), Value(), Number()

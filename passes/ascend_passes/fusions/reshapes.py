@@ -3,10 +3,10 @@
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.dims import Dim, normal_axis
+from ascend_dialect.ir.dims import Dim, normal_axis
 from ascend_dialect.ops.movement import python_slice
-from ascend_passes.builder import Builder, require
-from ascend_passes.fusion import Fusion, Stage
+from ascend_passes.engine.builder import Builder, require
+from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.matching import constant_ints, is_constant, known, producer, require_sole_use
 from ascend_passes.views import view
 

@@ -8,14 +8,14 @@ from itertools import pairwise
 from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.dims import differ
 from ascend_dialect.dtypes import F16
 from ascend_dialect.formats import NAMED, permutation
+from ascend_dialect.ir.dims import differ
+from ascend_dialect.ir.tensors import Tensor, layout_of, tensor_of
 from ascend_dialect.targets import Target
-from ascend_dialect.tensors import Tensor, layout_of, tensor_of
-from ascend_passes.builder import Builder, Declined, require
 from ascend_passes.casts import shortest_chain
-from ascend_passes.fusion import Fusion, Stage
+from ascend_passes.engine.builder import Builder, Declined, require
+from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.matching import permutation_of
 from ascend_passes.orderings import Path
 

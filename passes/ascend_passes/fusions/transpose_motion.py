@@ -15,11 +15,10 @@ from typing import Any
 from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.constants import stored_size
 from ascend_dialect.formats import ND
-from ascend_dialect.tensors import layout_of, tensor_of
-from ascend_passes.builder import Builder, require
-from ascend_passes.fusion import Fusion, Stage
+from ascend_dialect.ir.tensors import layout_of, stored_size, tensor_of
+from ascend_passes.engine.builder import Builder, require
+from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.matching import (
     MAX_GROWTH,
     constant,

@@ -3,9 +3,9 @@
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.tensors import layout_of
-from ascend_passes.builder import Builder, require
-from ascend_passes.fusion import Fusion, Stage
+from ascend_dialect.ir.tensors import layout_of
+from ascend_passes.engine.builder import Builder, require
+from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.fusions.trans_op import is_layout_transpose
 from ascend_passes.matching import known, permutation_of, producer, transposed
 from ascend_passes.views import view

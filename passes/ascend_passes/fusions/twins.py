@@ -6,12 +6,12 @@ from collections.abc import Hashable, Sequence
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.constants import WeightAttr, source_of
-from ascend_dialect.names import GE_NODE
-from ascend_dialect.tensors import tensor_of
-from ascend_dialect.weights import WeightError, chunks
-from ascend_passes.builder import Builder, require
-from ascend_passes.fusion import Fusion, Stage
+from ascend_dialect.ir.constants import WeightAttr, source_of
+from ascend_dialect.ir.names import GE_NODE
+from ascend_dialect.ir.tensors import tensor_of
+from ascend_dialect.ir.weights import WeightError, chunks
+from ascend_passes.engine.builder import Builder, require
+from ascend_passes.engine.fusion import Fusion, Stage
 
 _CONVERSIONS = (ops.CastOp, ops.TransDataOp, ops.Transposition, ops.ViewOp)
 _SAMPLE = 256

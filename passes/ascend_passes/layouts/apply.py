@@ -9,14 +9,14 @@ from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.rewriter import InsertPoint, Rewriter
 
 from ascend_dialect import ops
-from ascend_dialect.facts import Facts
-from ascend_dialect.graph import OpBuilder
-from ascend_dialect.tensors import Tensor, tensor_of
+from ascend_dialect.analysis.facts import Facts
+from ascend_dialect.ir.graph import OpBuilder
+from ascend_dialect.ir.tensors import Tensor, tensor_of
+from ascend_passes.engine.rewrite import erase_dead
 from ascend_passes.layouts.forms import Choice, Form, declared
 from ascend_passes.layouts.problem import Node, Problem, Value
 from ascend_passes.layouts.routes import Step
 from ascend_passes.layouts.solver import Plan
-from ascend_passes.rewrite import erase_dead
 
 
 class _Inserter(OpBuilder):

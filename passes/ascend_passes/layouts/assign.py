@@ -13,9 +13,9 @@ from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
 from ascend_dialect.errors import AscendError
-from ascend_dialect.graph import kept_self_contained
+from ascend_dialect.ir.graph import kept_self_contained
+from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.targets import Target, target_named
-from ascend_dialect.tensors import tensor_of
 from ascend_passes.layouts.apply import Applier
 from ascend_passes.layouts.forms import NOMINAL_SIZE
 from ascend_passes.layouts.kernels import FORMAT_BOUND, has_unknown_rank, likely_fallbacks

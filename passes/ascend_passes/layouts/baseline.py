@@ -9,7 +9,9 @@ from xdsl.ir import Operation
 
 from ascend_dialect.formats import plain
 from ascend_dialect.targets import Target
-from ascend_passes.driver import apply_fusions
+from ascend_passes.engine.driver import apply_fusions
+from ascend_passes.engine.log import Log
+from ascend_passes.engine.options import Options
 from ascend_passes.fusions import conversions, trans_op, twins
 from ascend_passes.layouts.apply import Applier
 from ascend_passes.layouts.assign import problems_in
@@ -17,8 +19,6 @@ from ascend_passes.layouts.forms import Form, declared
 from ascend_passes.layouts.problem import Value
 from ascend_passes.layouts.routes import Step
 from ascend_passes.layouts.solver import Plan, greedy_choices
-from ascend_passes.log import Log
-from ascend_passes.options import Options
 
 _FUSIONS = (
     trans_op.ConversionChain,

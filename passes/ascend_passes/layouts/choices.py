@@ -14,13 +14,14 @@ from math import isfinite, prod
 from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.dims import normal_axis
+from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.dtypes import DType
-from ascend_dialect.facts import Facts
 from ascend_dialect.formats import Layout
+from ascend_dialect.ir.dims import normal_axis
+from ascend_dialect.ir.tensors import Tensor, all_static, layout_of, tensor_of
 from ascend_dialect.ops.reductions import spatial_axes
 from ascend_dialect.targets import Target
-from ascend_dialect.tensors import Tensor, all_static, layout_of, tensor_of
+from ascend_passes.layouts.compile_time import Weights
 from ascend_passes.layouts.forms import (
     Choice,
     Form,
@@ -38,7 +39,6 @@ from ascend_passes.layouts.kernels import (
     table,
     values_of,
 )
-from ascend_passes.layouts.weights import Weights
 
 _MAX_EXPANDED_ELEMENTS = 1 << 16
 """How large a weight may get by being broadcast at compile time."""

@@ -9,11 +9,10 @@ from typing import NamedTuple, TypeAlias
 
 from xdsl.ir import SSAValue
 
-from ascend_dialect.constants import stored_size
-from ascend_dialect.dims import Dim, exact_quotient
 from ascend_dialect.dtypes import DType
 from ascend_dialect.formats import TILE, Layout, plain
-from ascend_dialect.tensors import Tensor, layout_of, tensor_of
+from ascend_dialect.ir.dims import Dim, exact_quotient
+from ascend_dialect.ir.tensors import Tensor, layout_of, stored_size, tensor_of
 
 NOMINAL_SIZE = 16
 """What a dynamic dimension counts as in a cost."""

@@ -11,10 +11,10 @@ from xdsl.ir import Operation, SSAValue
 from ascend_dialect import ops
 from ascend_dialect.dtypes import DType
 from ascend_dialect.formats import BLOCKED, Layout, plain
+from ascend_dialect.ir.tensors import layout_of, tensor_of
 from ascend_dialect.targets import Kernel, Target
-from ascend_dialect.tensors import layout_of, tensor_of
+from ascend_passes.layouts.compile_time import Weights
 from ascend_passes.layouts.forms import Choice, Form, origin
-from ascend_passes.layouts.weights import Weights
 
 _TABLES: Mapping[type[Operation], Sequence[str]] = {
     # The first table that the target has counts. GE lowers an op to the later ones itself.

@@ -9,13 +9,14 @@ from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
+from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.dtypes import DType
 from ascend_dialect.errors import AscendError
-from ascend_dialect.facts import Facts
 from ascend_dialect.formats import Layout
+from ascend_dialect.ir.tensors import layout_of, tensor_of
 from ascend_dialect.targets import Target
-from ascend_dialect.tensors import layout_of, tensor_of
 from ascend_passes.layouts.choices import BlockedRules
+from ascend_passes.layouts.compile_time import Weights
 from ascend_passes.layouts.forms import (
     Choice,
     Form,
@@ -34,9 +35,8 @@ from ascend_passes.layouts.kernels import (
     kernel_choices,
     values_of,
 )
-from ascend_passes.layouts.precision import lowered_dtypes, ops_in_f16
 from ascend_passes.layouts.routes import Step, possible_steps
-from ascend_passes.layouts.weights import Weights
+from ascend_passes.precision.fp16 import lowered_dtypes, ops_in_f16
 
 PRECISION_MODES = ("origin", "fp16")
 

@@ -10,8 +10,8 @@ from google.protobuf import text_format
 from google.protobuf.message import DecodeError, EncodeError
 
 from ascend_dialect.errors import AscendError
-from ascend_tools.diagnostics import SourceError
 from ascend_tools.ge.schema import Message, ModelDef
+from ascend_tools.streams.diagnostics import SourceError
 
 MAX_BYTES = 2**31 - 1
 """protobuf's limit."""

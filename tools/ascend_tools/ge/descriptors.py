@@ -9,12 +9,12 @@ from xdsl.dialects.builtin import DYNAMIC_INDEX, TensorType, UnrankedTensorType
 from xdsl.ir import Attribute
 from xdsl.utils.exceptions import VerifyException
 
-from ascend_dialect.dims import Shape, symbol
 from ascend_dialect.dtypes import OPAQUE, DType
 from ascend_dialect.errors import check
 from ascend_dialect.formats import BLOCKED, NAMED, ND, Layout, plain, storage_shape
-from ascend_dialect.names import name_attr
-from ascend_dialect.tensors import MAX_RANK, OpaqueType, Tensor
+from ascend_dialect.ir.dims import Shape, symbol
+from ascend_dialect.ir.names import name_attr
+from ascend_dialect.ir.tensors import MAX_RANK, OpaqueType, Tensor
 from ascend_tools.ge.attributes import DTYPES, get, put
 from ascend_tools.ge.schema import PROTO_DTYPES, Message
 

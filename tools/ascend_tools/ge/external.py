@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
 
 from ascend_dialect.errors import AscendError
-from ascend_dialect.weights import FileRange, Source, chunks
+from ascend_dialect.ir.weights import FileRange, Source, chunks
 from ascend_tools.ge.attributes import get, put
 from ascend_tools.ge.schema import Message
-from ascend_tools.output import replacing
+from ascend_tools.streams.output import replacing
 
 CONSTANTS = ("Const", "Constant")
 

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from ascend_passes.log import Log
-from ascend_tools.output import replacing
+from ascend_passes.engine.log import Log
+from ascend_tools.streams.output import replacing
 
 
 def write_fusion_result(path: Path | str, log: Log) -> None:

@@ -11,13 +11,13 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect import ops
-from ascend_dialect.constants import source_of
+from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.errors import AscendError, check
-from ascend_dialect.facts import Facts
-from ascend_dialect.names import GE_NODE, input_ports, node_name, output_ports, read_name
-from ascend_dialect.tensors import tensor_of
-from ascend_dialect.weights import Source
+from ascend_dialect.ir.constants import source_of
+from ascend_dialect.ir.names import GE_NODE, input_ports, node_name, output_ports, read_name
+from ascend_dialect.ir.tensors import tensor_of
+from ascend_dialect.ir.weights import Source
 from ascend_tools.ge import external
 from ascend_tools.ge.attributes import put
 from ascend_tools.ge.descriptors import resize_descriptor

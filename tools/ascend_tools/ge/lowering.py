@@ -8,15 +8,15 @@ from typing import Any
 from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.dims import normal_axis
+from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.dtypes import F32, I64
 from ascend_dialect.errors import check
-from ascend_dialect.facts import Facts
 from ascend_dialect.formats import ND, plain
-from ascend_dialect.graph import OpBuilder
+from ascend_dialect.ir.dims import normal_axis
+from ascend_dialect.ir.graph import OpBuilder
+from ascend_dialect.ir.tensors import Tensor, layout_of, tensor_of
 from ascend_dialect.ops.movement import TO_THE_END
 from ascend_dialect.ops.reductions import spatial_axes
-from ascend_dialect.tensors import Tensor, layout_of, tensor_of
 
 
 class _Builder(OpBuilder):

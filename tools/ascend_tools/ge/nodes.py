@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ascend_dialect import ops
-from ascend_dialect.dims import normal_axis
 from ascend_dialect.dtypes import F32, OPAQUE
 from ascend_dialect.errors import check
 from ascend_dialect.formats import NAMED, ND
-from ascend_dialect.tensors import Tensor, tensor_of, unknown_shape
+from ascend_dialect.ir.dims import normal_axis
+from ascend_dialect.ir.tensors import Tensor, tensor_of, unknown_shape
 from ascend_tools.ge.attributes import put
 from ascend_tools.ge.descriptors import ORIGIN, read_descriptor, same_order, write_descriptor
 from ascend_tools.ge.prototypes import Implied, Unread, ge_layouts, prototype_of

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ascend_dialect import ops
-from ascend_dialect.dims import ceil_div
 from ascend_dialect.dtypes import I32
 from ascend_dialect.formats import ND, Layout, plain
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.ir.dims import ceil_div
+from ascend_dialect.ir.tensors import tensor_of
 from ascend_tools.ge.attributes import dtype_number
 
 

@@ -17,13 +17,13 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect import ops
-from ascend_dialect.constants import blob, stored_size
 from ascend_dialect.dtypes import BOOL, F32, OPAQUE
 from ascend_dialect.errors import AscendError, check
-from ascend_dialect.graph import GraphBuilder
-from ascend_dialect.names import GE_NODE, REASON, Port, name_attr, name_location
-from ascend_dialect.tensors import OpaqueType, Tensor
-from ascend_dialect.weights import InMemory
+from ascend_dialect.ir.constants import blob
+from ascend_dialect.ir.graph import GraphBuilder
+from ascend_dialect.ir.names import GE_NODE, REASON, Port, name_attr, name_location
+from ascend_dialect.ir.tensors import OpaqueType, Tensor, stored_size
+from ascend_dialect.ir.weights import InMemory
 from ascend_tools.ge import container
 from ascend_tools.ge.attributes import get
 from ascend_tools.ge.descriptors import NOT_INFERRED, read_descriptor, same_order

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ascend_dialect.errors import AscendError
-from ascend_passes.fusion import Fusion
+from ascend_passes.engine.fusion import Fusion
 from ascend_passes.fusions import FUSIONS
 from ascend_passes.pipeline import find_fusion
 

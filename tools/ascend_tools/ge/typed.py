@@ -15,8 +15,8 @@ from ascend_dialect import ops
 from ascend_dialect.dtypes import I8, OPAQUE, DType
 from ascend_dialect.errors import check
 from ascend_dialect.formats import ND
+from ascend_dialect.ir.tensors import Tensor, layout_of, tensor_of
 from ascend_dialect.ops import properties
-from ascend_dialect.tensors import Tensor, layout_of, tensor_of
 from ascend_tools.ge.attributes import UNDEFINED, dtype_number, dtype_numbered, get
 from ascend_tools.ge.descriptors import NOT_INFERRED, Descriptor, read_descriptor, same_order
 from ascend_tools.ge.prototypes import BY_TYPE, Implied, Prototype, Unread, ge_layouts

@@ -10,15 +10,15 @@ from google.protobuf.message import DecodeError
 from xdsl.dialects.builtin import IntegerAttr, ModuleOp
 from xdsl.dialects.func import FuncOp
 
-from ascend_dialect.constants import read_bytes
 from ascend_dialect.errors import AscendError
-from ascend_dialect.graph import main_function
-from ascend_dialect.weights import Source
+from ascend_dialect.ir.constants import read_bytes
+from ascend_dialect.ir.graph import main_function
+from ascend_dialect.ir.weights import Source
 from ascend_tools.ge import container, external
 from ascend_tools.ge.graph_writer import GraphWriter, NodeNames
 from ascend_tools.ge.reader import GRAPH, MODEL
 from ascend_tools.ge.schema import GraphDef, Message, ModelDef
-from ascend_tools.output import replacing
+from ascend_tools.streams.output import replacing
 
 
 def _writers(module: ModuleOp) -> tuple[Message, list[GraphWriter]]:

@@ -7,12 +7,12 @@ from pathlib import Path
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 
-from ascend_dialect.weights import write_side_file
-from ascend_tools.input import input_name, read_text
+from ascend_dialect.ir.weights import write_side_file
 from ascend_tools.mlir.parser import new_context, parse
 from ascend_tools.mlir.printer import Style, to_text
 from ascend_tools.mlir.side_file import SideFile
-from ascend_tools.output import STANDARD_STREAM, behind_link, is_stream, replacing
+from ascend_tools.streams.input import input_name, read_text
+from ascend_tools.streams.output import STANDARD_STREAM, behind_link, is_stream, replacing
 
 __all__ = ["Style", "new_context", "parse", "read", "to_text", "write"]
 

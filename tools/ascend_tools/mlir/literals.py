@@ -30,7 +30,7 @@ from xdsl.utils.exceptions import VerifyException
 from xdsl.utils.lexer import Input
 from xdsl.utils.mlir_lexer import MLIRTokenKind
 
-from ascend_dialect.constants import NONZERO_TO_FF
+from ascend_dialect.ir.constants import NONZERO_TO_FF
 from ascend_tools.mlir.lexer import Lexer
 
 MAX_NESTING = 64

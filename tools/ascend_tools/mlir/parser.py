@@ -15,11 +15,11 @@ from xdsl.utils.exceptions import ParseError
 from xdsl.utils.mlir_lexer import MLIRTokenKind
 
 from ascend_dialect import Ascend, AscendError, verify
-from ascend_dialect.names import name_attr
-from ascend_tools.diagnostics import SourceError
+from ascend_dialect.ir.names import name_attr
 from ascend_tools.mlir.literals import Splats
 from ascend_tools.mlir.repeats import RepeatParser
-from ascend_tools.output import behind_link
+from ascend_tools.streams.diagnostics import SourceError
+from ascend_tools.streams.output import behind_link
 
 
 @cache

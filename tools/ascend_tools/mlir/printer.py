@@ -11,8 +11,8 @@ from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, TensorType
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.printer import Printer
 
-from ascend_dialect.constants import WeightAttr, print_dense
-from ascend_dialect.names import node_name, quote
+from ascend_dialect.ir.constants import WeightAttr, print_dense
+from ascend_dialect.ir.names import node_name, quote
 
 _PLAIN_NAME = re.compile(r"[A-Za-z$._-][A-Za-z0-9$._-]*")
 _NUMBERING = re.compile(r"(?:[0-9]++_)*+")

@@ -11,12 +11,12 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation
 
-from ascend_dialect.constants import Weight, WeightAttr, source_of, stored_shape
 from ascend_dialect.dtypes import OPAQUE, UI8
-from ascend_dialect.names import input_ports, quote
+from ascend_dialect.ir.constants import Weight, WeightAttr, source_of
+from ascend_dialect.ir.names import input_ports, quote
+from ascend_dialect.ir.tensors import Tensor, stored_shape, tensor_of
+from ascend_dialect.ir.weights import SideFileEntry, StoredTensor, WeightError, is_our_side_file
 from ascend_dialect.ops import ConstOp
-from ascend_dialect.tensors import Tensor, tensor_of
-from ascend_dialect.weights import SideFileEntry, StoredTensor, WeightError, is_our_side_file
 
 _MAX_KEY = 200
 

@@ -20,10 +20,10 @@ from xdsl.ir import Block, Operation, SSAValue
 from ascend_dialect import ops
 from ascend_dialect.dtypes import OPAQUE, DType
 from ascend_dialect.errors import AscendError
+from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.reference.execute import Evaluator, ExecutionError, run_op
-from ascend_dialect.tensors import tensor_of
-from ascend_passes.driver import Observer
-from ascend_passes.rewrite import Rewrite
+from ascend_passes.engine.driver import Observer
+from ascend_passes.engine.rewrite import Rewrite
 from ascend_tools.numerics import samples
 from ascend_tools.numerics.compare import (
     TOLERANCES,

@@ -10,18 +10,18 @@ from typing import Any
 from xdsl.dialects.builtin import ModuleOp
 
 from ascend_dialect.errors import AscendError
-from ascend_dialect.graph import main_function
+from ascend_dialect.ir.graph import main_function
+from ascend_dialect.ir.packing import pack
+from ascend_dialect.ir.tensors import layout_of
+from ascend_dialect.ir.weights import WeightError
 from ascend_dialect.reference.execute import Evaluator, ExecutionError, compute
-from ascend_dialect.reference.layouts import pack
-from ascend_dialect.tensors import layout_of
-from ascend_dialect.weights import WeightError
-from ascend_passes.rewrite import Rewrite
+from ascend_passes.engine.rewrite import Rewrite
 from ascend_tools import mlir
 from ascend_tools.numerics import npz
 from ascend_tools.numerics.audit import Audit, Fault, Replay, functions
 from ascend_tools.numerics.compare import Difference, any_mismatch
 from ascend_tools.numerics.outcome import Outcome, Settings, at, counted, placed
-from ascend_tools.numerics.precision import first_overflow
+from ascend_tools.numerics.overflow import first_overflow
 from ascend_tools.numerics.results import Reference, trials_for
 from ascend_tools.numerics.trials import Contradiction, Trial
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascend_dialect.constants import Array
 from ascend_dialect.dtypes import BF16, F8E4M3FN, F8E5M2, F16, F32, F64, DType, dtype_named
+from ascend_dialect.ir.tensors import Array
 
 TOLERANCES = {F64: 1e-12, F32: 1e-5, F16: 4e-3, BF16: 3e-2, F8E4M3FN: 0.25, F8E5M2: 0.5}
 

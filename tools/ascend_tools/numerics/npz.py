@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.lib import format as npy
 
-from ascend_dialect.constants import Array
 from ascend_dialect.dtypes import dtype_named
 from ascend_dialect.errors import AscendError
+from ascend_dialect.ir.tensors import Array
 from ascend_dialect.reference.execute import MAX_TENSOR_BYTES
-from ascend_tools.output import replacing
+from ascend_tools.streams.output import replacing
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, tokenize.TokenError)
 

@@ -10,8 +10,8 @@ from typing import Any
 from xdsl.dialects.builtin import ModuleOp
 
 from ascend_dialect.errors import AscendError
-from ascend_dialect.graph import main_function
-from ascend_dialect.names import input_ports
+from ascend_dialect.ir.graph import main_function
+from ascend_dialect.ir.names import input_ports
 from ascend_dialect.reference.execute import ExecutionError
 from ascend_tools import files
 from ascend_tools.numerics.compare import any_mismatch

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from xdsl.dialects.builtin import LocationAttr
 
 from ascend_dialect.errors import AscendError
-from ascend_dialect.names import describe_location
+from ascend_dialect.ir.names import describe_location
 
 
 @dataclass(frozen=True)

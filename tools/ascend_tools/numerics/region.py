@@ -12,12 +12,12 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, OpResult, SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.dims import Dim
-from ascend_dialect.graph import GraphBuilder
-from ascend_dialect.names import Port
+from ascend_dialect.ir.dims import Dim
+from ascend_dialect.ir.graph import GraphBuilder
+from ascend_dialect.ir.names import Port
+from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.reference.execute import Step, run_ops
-from ascend_dialect.tensors import tensor_of
-from ascend_passes.rewrite import Rewrite, producers
+from ascend_passes.engine.rewrite import Rewrite, producers
 
 _REACH = 64
 """How many surviving ops are searched for the path from a new op's operand to the old result."""

@@ -13,7 +13,7 @@ import numpy as np
 from xdsl.dialects.func import FuncOp
 
 from ascend_dialect.dtypes import F16
-from ascend_dialect.names import output_ports
+from ascend_dialect.ir.names import output_ports
 from ascend_dialect.reference.execute import Evaluator
 from ascend_tools.numerics import npz
 from ascend_tools.numerics.compare import (

@@ -14,8 +14,8 @@ import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.constants import Array
 from ascend_dialect.dtypes import DType
+from ascend_dialect.ir.tensors import Array
 from ascend_dialect.reference.execute import Evaluator, ExecutionError, Step, run_op
 from ascend_tools.numerics.compare import (
     MASKED,

@@ -5,10 +5,10 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ascend_dialect.graph import main_function
-from ascend_dialect.names import output_ports
-from ascend_dialect.reference.layouts import pack
-from ascend_dialect.tensors import layout_of
+from ascend_dialect.ir.graph import main_function
+from ascend_dialect.ir.names import output_ports
+from ascend_dialect.ir.packing import pack
+from ascend_dialect.ir.tensors import layout_of
 from ascend_tools import files
 from ascend_tools.numerics.search import random_trials
 from ascend_tools.numerics.trials import given_trial

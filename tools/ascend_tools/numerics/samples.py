@@ -12,10 +12,9 @@ from numpy.random import Generator
 from xdsl.ir import Operation, SSAValue, Use
 
 from ascend_dialect import ops
-from ascend_dialect.constants import Array
 from ascend_dialect.dtypes import BOOL, DTYPES, DType
+from ascend_dialect.ir.tensors import Array, tensor_of
 from ascend_dialect.ops.base import local_tensor
-from ascend_dialect.tensors import tensor_of
 from ascend_tools.numerics.rounding import MOVES
 
 INT_RANGES = ((-100, 100), (1, 4), (0, 1), (0, 0), (1, 1))

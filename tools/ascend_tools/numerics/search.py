@@ -11,12 +11,11 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.constants import stored_size
+from ascend_dialect.analysis.facts import names_a_size
 from ascend_dialect.dtypes import OPAQUE
-from ascend_dialect.facts import names_a_size
-from ascend_dialect.names import input_ports
+from ascend_dialect.ir.names import input_ports
+from ascend_dialect.ir.tensors import stored_size, tensor_of
 from ascend_dialect.reference.execute import Evaluator, ExecutionError, body_of
-from ascend_dialect.tensors import tensor_of
 from ascend_tools.numerics import samples
 from ascend_tools.numerics.compare import is_all_nan
 from ascend_tools.numerics.region import ops_between

@@ -11,7 +11,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.reference.execute import Evaluator, run_op, run_ops
-from ascend_passes.rewrite import Rewrite
+from ascend_passes.engine.rewrite import Rewrite
 from ascend_tools.numerics.region import ops_between
 
 MAX_KEPT_BYTES = 512 << 20

@@ -12,11 +12,13 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
 from ascend_dialect import ops
-from ascend_dialect.constants import Array, read_array
+from ascend_dialect.analysis.facts import names_a_size
 from ascend_dialect.dtypes import OPAQUE, DType, dtype_named
 from ascend_dialect.errors import AscendError
-from ascend_dialect.facts import names_a_size
-from ascend_dialect.names import Port, input_ports
+from ascend_dialect.ir.constants import read_array
+from ascend_dialect.ir.names import Port, input_ports
+from ascend_dialect.ir.packing import unpack
+from ascend_dialect.ir.tensors import Array, Tensor, tensor_of
 from ascend_dialect.reference.execute import (
     Evaluator,
     ExecutionError,
@@ -26,8 +28,6 @@ from ascend_dialect.reference.execute import (
     run_op,
     run_ops,
 )
-from ascend_dialect.reference.layouts import unpack
-from ascend_dialect.tensors import Tensor, tensor_of
 
 Runner: TypeAlias = Callable[[Sequence[Any]], list[Any]]
 """Another way to run the whole function, for where ours fails. It raises ExecutionError too."""

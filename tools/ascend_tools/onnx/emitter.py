@@ -11,14 +11,14 @@ import numpy as np
 from onnx import NodeProto, ValueInfoProto
 from xdsl.ir import SSAValue
 
-from ascend_dialect.constants import Array, array_source
+from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.dtypes import F32, F64, I32, I64, OPAQUE, DType
 from ascend_dialect.errors import AscendError
-from ascend_dialect.facts import Facts
+from ascend_dialect.ir.constants import array_source
+from ascend_dialect.ir.tensors import Array, tensor_of
+from ascend_dialect.ir.weights import Source
 from ascend_dialect.ops import ConstOp
 from ascend_dialect.reference.kernel import cast
-from ascend_dialect.tensors import tensor_of
-from ascend_dialect.weights import Source
 from ascend_tools.onnx.header import Header
 from ascend_tools.onnx.schemas import Signature, is_rare, signature
 from ascend_tools.onnx.value_types import CODES, dtype_for

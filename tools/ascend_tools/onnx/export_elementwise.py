@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import BOOL, F32, F64, DType
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.ir.tensors import tensor_of
 from ascend_tools.onnx.emitter import Emitter, Value, rule
 from ascend_tools.onnx.mappings import ATTRIBUTES, SAME_OPERANDS
 

@@ -3,8 +3,8 @@
 from ascend_dialect import ops
 from ascend_dialect.dtypes import F64, I32, I64
 from ascend_dialect.errors import AscendError
+from ascend_dialect.ir.tensors import layout_of, tensor_of
 from ascend_dialect.ops.conversions import origin_permutation
-from ascend_dialect.tensors import layout_of, tensor_of
 from ascend_tools.onnx.emitter import Emitter, Value, rule
 from ascend_tools.onnx.export_elementwise import scalar_attribute
 from ascend_tools.onnx.schemas import signature

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ascend_dialect import ops
-from ascend_dialect.dims import normal_axes
 from ascend_dialect.dtypes import F32, DType
 from ascend_dialect.errors import AscendError
 from ascend_dialect.formats import permutation
-from ascend_dialect.tensors import all_static, layout_of, tensor_of
+from ascend_dialect.ir.dims import normal_axes
+from ascend_dialect.ir.tensors import all_static, layout_of, tensor_of
 from ascend_tools.onnx.emitter import Emitter, Value, rule
 
 _Norm = ops.LayerNormOp | ops.RmsNormOp | ops.AddLayerNormOp | ops.AddRmsNormOp

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from onnx import GraphProto, NodeProto, TensorProto, numpy_helper
 
-from ascend_dialect.constants import MAX_INLINE_ELEMENTS, source_of
 from ascend_dialect.dtypes import OPAQUE
+from ascend_dialect.ir.constants import MAX_INLINE_ELEMENTS, source_of
+from ascend_dialect.ir.tensors import tensor_of
+from ascend_dialect.ir.weights import InMemory
 from ascend_dialect.ops import OpaqueOp
-from ascend_dialect.tensors import tensor_of
-from ascend_dialect.weights import InMemory
-from ascend_tools.onnx import conversion, opaque
+from ascend_tools.onnx import opaque
+from ascend_tools.onnx import opsets as conversion
 from ascend_tools.onnx.emitter import Constant, Emitter, Node, Value
 from ascend_tools.onnx.header import Header
 from ascend_tools.onnx.scopes import captures

@@ -4,8 +4,8 @@ import math
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import F32, F64, I32, I64
+from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops.reductions import spatial_axes
-from ascend_dialect.tensors import tensor_of
 from ascend_tools.onnx.emitter import Emitter, Value, rule
 from ascend_tools.onnx.export_elementwise import is_finite
 from ascend_tools.onnx.mappings import REDUCTIONS

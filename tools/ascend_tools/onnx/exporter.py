@@ -9,12 +9,12 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Operation, SSAValue
 
-from ascend_dialect.constants import source_of
 from ascend_dialect.errors import AscendError
-from ascend_dialect.graph import main_function
-from ascend_dialect.names import input_ports, node_name, output_ports
+from ascend_dialect.ir.constants import source_of
+from ascend_dialect.ir.graph import main_function
+from ascend_dialect.ir.names import input_ports, node_name, output_ports
+from ascend_dialect.ir.tensors import layout_of, tensor_of
 from ascend_dialect.ops import ConstOp, OpaqueOp
-from ascend_dialect.tensors import layout_of, tensor_of
 from ascend_tools.onnx import (  # noqa: F401
     export_elementwise,
     export_movement,

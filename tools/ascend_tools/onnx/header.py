@@ -21,9 +21,9 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute
 
-from ascend_dialect.constants import blob, read_bytes
 from ascend_dialect.errors import AscendError
-from ascend_dialect.names import name_attr, read_name
+from ascend_dialect.ir.constants import blob, read_bytes
+from ascend_dialect.ir.names import name_attr, read_name
 from ascend_tools.onnx.schemas import DEFAULT_OPSET, NEWEST_OPSET, OLDEST_OPSET
 from ascend_tools.onnx.scopes import nested_nodes
 

@@ -7,11 +7,11 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.constants import array_source
-from ascend_dialect.dims import Dim, normal_axes, normal_axis
 from ascend_dialect.dtypes import F32, F64, I32, I64, OPAQUE, DType
 from ascend_dialect.errors import check
-from ascend_dialect.tensors import Tensor
+from ascend_dialect.ir.constants import array_source
+from ascend_dialect.ir.dims import Dim, normal_axes, normal_axis
+from ascend_dialect.ir.tensors import Tensor
 from ascend_tools.onnx.mappings import ATTRIBUTES, REDUCTIONS, SAME_OPERANDS
 from ascend_tools.onnx.node import Node
 from ascend_tools.onnx.value_types import dtype_for

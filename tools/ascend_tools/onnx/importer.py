@@ -9,15 +9,16 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from ascend_dialect.constants import blob, contents_from
 from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.errors import AscendError, check
-from ascend_dialect.graph import resized_inputs
-from ascend_dialect.names import REASON, Port, name_attr, name_location
+from ascend_dialect.ir.constants import blob, contents_from
+from ascend_dialect.ir.graph import resized_inputs
+from ascend_dialect.ir.names import REASON, Port, name_attr, name_location
+from ascend_dialect.ir.tensors import OpaqueType, Tensor, tensor_of
+from ascend_dialect.ir.weights import Source, WeightError
 from ascend_dialect.ops import ConstOp, OpaqueOp, TypedOp
-from ascend_dialect.tensors import OpaqueType, Tensor, tensor_of
-from ascend_dialect.weights import Source, WeightError
-from ascend_tools.onnx import conversion, opaque
+from ascend_tools.onnx import opaque
+from ascend_tools.onnx import opsets as conversion
 from ascend_tools.onnx.header import Header, domain_of, remember_data_files
 from ascend_tools.onnx.import_rules import MODELLED_OPSETS, RULES
 from ascend_tools.onnx.inference import forget_sizes, inferred_types
@@ -34,7 +35,7 @@ from ascend_tools.onnx.scopes import (
     subgraphs,
 )
 from ascend_tools.onnx.value_types import CODES, dtype_for, export_type, import_type, tensor_type
-from ascend_tools.progress import progress
+from ascend_tools.streams.progress import progress
 
 InputShapes = Mapping[str, Sequence[int | None]]
 

@@ -4,10 +4,10 @@ from onnx import GraphProto, TypeProto, ValueInfoProto
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
 
-from ascend_dialect.dims import Dim
+from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.errors import AscendError
-from ascend_dialect.facts import Facts
-from ascend_dialect.names import Port, input_ports, output_ports
+from ascend_dialect.ir.dims import Dim
+from ascend_dialect.ir.names import Port, input_ports, output_ports
 from ascend_tools.onnx.value_types import export_type, shape_of
 
 

@@ -12,8 +12,8 @@ from onnx.checker import ValidationError
 
 from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.errors import AscendError
-from ascend_dialect.tensors import MAX_RANK
-from ascend_dialect.weights import FileRange, InMemory, Source, WeightError
+from ascend_dialect.ir.tensors import MAX_RANK
+from ascend_dialect.ir.weights import FileRange, InMemory, Source, WeightError
 from ascend_tools.onnx.value_types import dtype_for, element_name
 from ascend_tools.onnx.wire import Field, fields, prefix
 

@@ -7,11 +7,11 @@ from onnx import AttributeProto, NodeProto, helper
 from xdsl.ir import SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from ascend_dialect.dims import Shape
 from ascend_dialect.dtypes import I64, DType
 from ascend_dialect.errors import check
-from ascend_dialect.graph import GraphBuilder
-from ascend_dialect.tensors import Tensor
+from ascend_dialect.ir.dims import Shape
+from ascend_dialect.ir.graph import GraphBuilder
+from ascend_dialect.ir.tensors import Tensor
 
 _REQUIRED: Any = object()
 

@@ -12,8 +12,8 @@ from onnx import GraphProto, ModelProto, NodeProto, TensorProto, TypeProto, chec
 from onnx.shape_inference import InferenceError
 
 from ascend_dialect.errors import AscendError
+from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops import OpaqueOp
-from ascend_dialect.tensors import tensor_of
 from ascend_tools.onnx.header import Header, decode, domain_of
 from ascend_tools.onnx.schemas import NEWEST_OPSET, signature
 from ascend_tools.onnx.scopes import Names, captures, rename_inside, subgraphs

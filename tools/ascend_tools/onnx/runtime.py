@@ -10,8 +10,9 @@ import numpy as np
 from onnx import TensorProto, TypeProto, helper, numpy_helper
 from xdsl.dialects.builtin import ModuleOp
 
-from ascend_dialect.constants import Array, read_bytes
 from ascend_dialect.errors import AscendError
+from ascend_dialect.ir.constants import read_bytes
+from ascend_dialect.ir.tensors import Array
 from ascend_dialect.ops import OpaqueOp
 from ascend_dialect.reference.execute import Evaluator, ExecutionError
 from ascend_tools.onnx import opaque

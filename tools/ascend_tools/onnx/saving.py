@@ -11,11 +11,11 @@ from typing import IO, NamedTuple
 from onnx import GraphProto, ModelProto, TensorProto
 
 from ascend_dialect.errors import AscendError
-from ascend_dialect.weights import Source, chunks
+from ascend_dialect.ir.weights import Source, chunks
 from ascend_tools.onnx.loading import ModelFile
 from ascend_tools.onnx.wire import prefix
-from ascend_tools.output import is_stream, replacing
-from ascend_tools.progress import progress
+from ascend_tools.streams.output import is_stream, replacing
+from ascend_tools.streams.progress import progress
 
 MAX_MODEL_BYTES = 2**31 - 1
 """Protobuf's limit for one message."""

@@ -9,10 +9,10 @@ from xdsl.dialects.builtin import DYNAMIC_INDEX, StringAttr, TensorType, Unranke
 from xdsl.ir import Attribute
 
 from ascend_dialect import dtypes
-from ascend_dialect.dims import Dim
 from ascend_dialect.dtypes import OPAQUE, DType
 from ascend_dialect.errors import AscendError
-from ascend_dialect.tensors import OpaqueType, Pattern, Tensor, tensor_of
+from ascend_dialect.ir.dims import Dim
+from ascend_dialect.ir.tensors import OpaqueType, Pattern, Tensor, tensor_of
 
 CODES: dict[DType, int] = {
     dtypes.BOOL: TensorProto.BOOL,

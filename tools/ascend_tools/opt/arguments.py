@@ -13,9 +13,9 @@ from typing import Any, NoReturn
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.targets import TARGETS, Target, target_named
-from ascend_tools.diagnostics import Diagnostic, UsageError, tell
 from ascend_tools.files import FORMATS, format_of, parse_input_shapes
-from ascend_tools.output import STANDARD_STREAM, is_stream
+from ascend_tools.streams.diagnostics import Diagnostic, UsageError, tell
+from ascend_tools.streams.output import STANDARD_STREAM, is_stream
 
 _NEEDS = {
     "fusion_pipeline": (

@@ -11,12 +11,12 @@ from pathlib import Path
 from xdsl.dialects.builtin import ModuleOp
 
 from ascend_dialect.errors import AscendError
-from ascend_passes.driver import Observer
+from ascend_passes.engine.driver import Observer
 from ascend_tools import numerics
-from ascend_tools.diagnostics import Diagnostic, tell
 from ascend_tools.files import evaluator_for
 from ascend_tools.opt.steps import Record, Step
-from ascend_tools.output import is_stream
+from ascend_tools.streams.diagnostics import Diagnostic, tell
+from ascend_tools.streams.output import is_stream
 
 
 def _reproducer_path(args: Namespace) -> Path:

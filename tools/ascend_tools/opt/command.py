@@ -14,16 +14,16 @@ from pathlib import Path
 from xdsl.dialects.builtin import ModuleOp
 
 from ascend_dialect import AscendError, verify
-from ascend_dialect.graph import fix_input_shapes, kept_self_contained
-from ascend_dialect.names import REASON, read_name
+from ascend_dialect.ir.graph import fix_input_shapes, kept_self_contained
+from ascend_dialect.ir.names import REASON, read_name
 from ascend_dialect.ops import OpaqueOp
 from ascend_tools import files, mlir
-from ascend_tools.diagnostics import Diagnostic, UsageError, tell
-from ascend_tools.input import as_file, input_name, read_text
 from ascend_tools.mlir.literals import Splats
 from ascend_tools.opt.arguments import parse_arguments
 from ascend_tools.opt.steps import Record, plan_steps
-from ascend_tools.output import STANDARD_STREAM, is_stream
+from ascend_tools.streams.diagnostics import Diagnostic, UsageError, tell
+from ascend_tools.streams.input import as_file, input_name, read_text
+from ascend_tools.streams.output import STANDARD_STREAM, is_stream
 
 _MARKER = re.compile(rf"^[ \t]*{mlir.SPLIT_MARKER}[ \t]*$", re.MULTILINE)
 _BINARY = ("onnx", "air")
@@ -119,7 +119,7 @@ class _Command:
             self.rewrite(module, record)
         self.remark(record)
         if args.stats:
-            from ascend_tools.stats import format_stats
+            from ascend_tools.report.stats import format_stats
 
             tell(format_stats(before, module, record.log, record.layouts, record.target).rstrip())
         if args.check_numerics:
@@ -162,7 +162,7 @@ class _Command:
         """These come before the output, which may replace the weights that they read."""
         args = self.args
         if args.report:
-            from ascend_tools.report import write_report
+            from ascend_tools.report.page import write_report
 
             title = "standard input" if args.input == STANDARD_STREAM else args.input.name
             with self.timed("report"):

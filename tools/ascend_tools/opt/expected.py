@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ascend_tools.diagnostics import Diagnostic, SourceError
+from ascend_tools.streams.diagnostics import Diagnostic, SourceError
 
 _KEYWORD = re.compile(r"//.*?\b(expected-(error|warning|remark|note))\b")
 _REST = re.compile(r"(-re)?\s*(?:@([+-][0-9]{1,9}|above|below|unknown))?\s*\{\{(.*)\}\}\s*")

@@ -16,9 +16,9 @@ from xdsl.ir import Operation
 from ascend_dialect.errors import AscendError
 from ascend_dialect.targets import TARGETS
 from ascend_passes import Fusion, GeVersion, Options, Stage
-from ascend_passes.options import DEFAULT_GE_VERSION
+from ascend_passes.engine.options import DEFAULT_GE_VERSION
 from ascend_passes.pipeline import select_fusions
-from ascend_tools.diagnostics import Diagnostic, UsageError, tell
+from ascend_tools.streams.diagnostics import Diagnostic, UsageError, tell
 
 _MODULE = "ascend_user_fusions"
 

@@ -14,14 +14,14 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.targets import Target, target_named
-from ascend_tools.diagnostics import UsageError
 from ascend_tools.files import evaluator_for
+from ascend_tools.streams.diagnostics import UsageError
 
 if TYPE_CHECKING:
     from xdsl.passes import ModulePass
 
     from ascend_passes import Fusion, Log, Options
-    from ascend_passes.driver import Observer
+    from ascend_passes.engine.driver import Observer
     from ascend_passes.layouts import AssignLayouts, LayoutLog
 
 
@@ -45,7 +45,7 @@ class Step(NamedTuple):
 def _fusion_step(
     name: str, fusions: Sequence[type[Fusion]], options: Options, args: Namespace
 ) -> Step:
-    from ascend_passes.driver import apply_fusions
+    from ascend_passes.engine.driver import apply_fusions
 
     def run(module: ModuleOp, record: Record) -> None:
         size_of = None

@@ -15,12 +15,12 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.formats import BLOCKED, NAMED
-from ascend_dialect.names import describe_location, input_ports, output_ports, read_name
+from ascend_dialect.ir.names import describe_location, input_ports, output_ports, read_name
+from ascend_dialect.ir.tensors import layout_of, tensor_of
 from ascend_dialect.ops import DependOp
-from ascend_dialect.tensors import layout_of, tensor_of
+from ascend_tools.report.excerpts import Node, View, origins, producers, source, users
 from ascend_tools.report.markup import h
-from ascend_tools.report.views import Node, View, origins, producers, source, users
-from ascend_tools.stats import kind_of, printable
+from ascend_tools.report.stats import kind_of, printable
 
 FORMATS = ("ND", *NAMED, *BLOCKED)
 """Each is a class in the style sheet."""

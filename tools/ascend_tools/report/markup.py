@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TypeAlias
 from xml.etree.ElementTree import Element
 
-from ascend_tools.stats import printable
+from ascend_tools.report.stats import printable
 
 Content: TypeAlias = "Element | str | int | Iterable[Content] | None"
 

@@ -11,12 +11,12 @@ from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Operation
 
 from ascend_dialect.targets import Target
+from ascend_passes.engine.log import Log, Remark
 from ascend_passes.layouts import Conversion, LayoutLog
 from ascend_passes.layouts.forms import NOMINAL_SIZE
-from ascend_passes.log import Log, Remark
 from ascend_passes.pipeline import find_fusion
-from ascend_tools.output import replacing
 from ascend_tools.report.drawing import FORMATS, arrowhead, format_of, place_of
+from ascend_tools.report.excerpts import Graph, Graphs, results_of
 from ascend_tools.report.markup import Content, code, h, joined
 from ascend_tools.report.parts import (
     MAX_PLACES,
@@ -34,8 +34,8 @@ from ascend_tools.report.parts import (
     some,
     value_chip,
 )
-from ascend_tools.report.views import Graph, Graphs, results_of
-from ascend_tools.stats import Census, Totals, kind_of, printable, tally
+from ascend_tools.report.stats import Census, Totals, kind_of, printable, tally
+from ascend_tools.streams.output import replacing
 
 MAX_WHOLE_GRAPH = 250
 """Ops, without constants, in a graph that is drawn whole."""

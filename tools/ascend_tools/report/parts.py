@@ -6,12 +6,12 @@ from xml.etree.ElementTree import Element
 
 from xdsl.ir import Operation, SSAValue
 
+from ascend_passes.engine.log import Remark
 from ascend_passes.layouts import Conversion
-from ascend_passes.log import Remark
 from ascend_tools.report.drawing import describe_value, draw, format_of, place_of
+from ascend_tools.report.excerpts import View
 from ascend_tools.report.markup import Content, code, h, joined
-from ascend_tools.report.views import View
-from ascend_tools.stats import Census
+from ascend_tools.report.stats import Census
 
 MAX_ROWS = 200
 MAX_PLACES = 8

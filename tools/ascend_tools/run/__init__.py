@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ascend_tools.launch import launch
+from ascend_tools.streams.launch import launch
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -6,9 +6,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ascend_tools import diagnostics, files, numerics
+from ascend_tools import files, numerics
 from ascend_tools.numerics import npz
 from ascend_tools.numerics.compare import summarise
+from ascend_tools.streams import diagnostics
 
 
 def _seed(text: str) -> int:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, TypeAlias, cast
 
+import numpy as np
 from xdsl.dialects.builtin import (
     DYNAMIC_INDEX,
     NoneAttr,
@@ -17,12 +19,14 @@ from xdsl.ir import Attribute, OpResult, ParametrizedAttribute, SSAValue, TypeAt
 from xdsl.irdl import irdl_attr_definition
 from xdsl.utils.exceptions import VerifyException
 
-from ascend_dialect.dims import Dim, Shape, differ, product, symbol
 from ascend_dialect.dtypes import OPAQUE, DType, dtype_of
 from ascend_dialect.errors import check
 from ascend_dialect.formats import BLOCKED, ND, Encoding, FormatAttr, Layout, storage_shape
+from ascend_dialect.ir.dims import Dim, Shape, differ, product, symbol
 
 MAX_RANK = 32
+
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 
 Pattern = tuple[int | None, ...]
 """A shape as a type spells it: `None` is `?`."""
@@ -174,3 +178,15 @@ def tensor_of(item: SSAValue | Attribute) -> Tensor:
 def layout_of(item: SSAValue | Attribute) -> Layout:
     """`tensor_of(item).layout`, without the cost of new symbols."""
     return _remembered(item)[0].layout
+
+
+def stored_shape(tensor: Tensor) -> tuple[int, ...]:
+    """The shape in memory of a tensor that has a static one."""
+    shape = None if tensor.shape is None else all_static(storage_shape(tensor.layout, tensor.shape))
+    assert shape is not None
+    return shape
+
+
+def stored_size(tensor: Tensor) -> int:
+    """Its bytes in memory, with padding."""
+    return math.prod(stored_shape(tensor)) * tensor.dtype.size

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from ascend_dialect.errors import AscendError
-from ascend_tools.output import STANDARD_STREAM, is_stream
+from ascend_tools.streams.output import STANDARD_STREAM, is_stream
 
 MAX_TEXT_BYTES = 512 << 20
 MAX_STREAM_BYTES = 2 << 30

@@ -9,16 +9,10 @@ from functools import lru_cache
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.constants import (
-    Array,
-    WeightAttr,
-    array_source,
-    read_array,
-    stored_size,
-)
 from ascend_dialect.formats import permutation
-from ascend_dialect.tensors import Tensor, layout_of, tensor_of
-from ascend_dialect.weights import Source
+from ascend_dialect.ir.constants import WeightAttr, array_source, read_array
+from ascend_dialect.ir.tensors import Array, Tensor, layout_of, stored_size, tensor_of
+from ascend_dialect.ir.weights import Source
 from ascend_passes.layouts.forms import Form
 
 _MAX_COMPUTED_BYTES = 1 << 30
@@ -105,8 +99,8 @@ class _Converted:
 def _convert(weight: _Converted) -> Source:
     import numpy as np
 
+    from ascend_dialect.ir.packing import pack
     from ascend_dialect.reference.kernel import cast
-    from ascend_dialect.reference.layouts import pack
 
     new = weight.new
     with np.errstate(over="ignore"):

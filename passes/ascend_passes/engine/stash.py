@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import IO
 
-from ascend_dialect.weights import Source, WeightError
+from ascend_dialect.ir.weights import Source, WeightError
 
 MAX_HELD = 128 << 20
 _MIN_SPILLED = 64 << 10

@@ -6,12 +6,12 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from ascend_dialect.constants import MAX_INLINE_ELEMENTS
-from ascend_dialect.dims import Dim, is_simple, symbol
-from ascend_dialect.names import Port, input_ports
+from ascend_dialect.ir.constants import MAX_INLINE_ELEMENTS
+from ascend_dialect.ir.dims import Dim, is_simple, symbol
+from ascend_dialect.ir.names import Port, input_ports
+from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops import DependOp, TypedOp
 from ascend_dialect.ops.base import local_tensor
-from ascend_dialect.tensors import Tensor, tensor_of
 
 _PLACEHOLDERS = {"", "none", "null", "unk", "unknown", "dynamic", "dyn", "any"}
 
@@ -122,7 +122,7 @@ class Facts:
             and len(results) == 1
             and _is_small_integer(first)
         ):
-            from ascend_dialect.reference.symbolic import elements_of
+            from ascend_dialect.analysis.elements import elements_of
 
             return [first._replace(elements=elements_of(op, inputs, first))]
         return results

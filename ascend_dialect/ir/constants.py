@@ -9,8 +9,9 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import Any, TypeAlias, cast
 
+import numpy as np
 from xdsl.dialects.builtin import AnyFloat, BytesAttr, DenseIntOrFPElementsAttr, TensorType
 from xdsl.ir import Attribute, Data
 from xdsl.irdl import irdl_attr_definition
@@ -19,17 +20,10 @@ from xdsl.printer import Printer
 
 from ascend_dialect.dtypes import BOOL, OPAQUE, DType, dtype_named
 from ascend_dialect.errors import AscendError
-from ascend_dialect.formats import storage_shape
-from ascend_dialect.names import quote, unquote
-from ascend_dialect.tensors import Tensor, all_static
-from ascend_dialect.weights import InMemory, SideFileEntry, Source, WeightError
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-    Array: TypeAlias = NDArray[Any]
-else:
-    Array = Any
+from ascend_dialect.ir.names import quote, unquote
+from ascend_dialect.ir.packing import unpack
+from ascend_dialect.ir.tensors import Array, Tensor, stored_shape, stored_size
+from ascend_dialect.ir.weights import InMemory, SideFileEntry, Source, WeightError
 
 MAX_INLINE_ELEMENTS = 64
 """Larger tensors become weights."""
@@ -91,18 +85,6 @@ class WeightAttr(Data[Weight]):
 
 
 Contents: TypeAlias = DenseIntOrFPElementsAttr[Any] | BitsAttr | WeightAttr
-
-
-def stored_shape(tensor: Tensor) -> tuple[int, ...]:
-    """The shape in memory of a tensor that has a static one."""
-    shape = None if tensor.shape is None else all_static(storage_shape(tensor.layout, tensor.shape))
-    assert shape is not None
-    return shape
-
-
-def stored_size(tensor: Tensor) -> int:
-    """Its bytes in memory, with padding."""
-    return math.prod(stored_shape(tensor)) * tensor.dtype.size
 
 
 def _prints_exactly(value: float) -> bool:
@@ -203,10 +185,6 @@ def read_bytes(contents: Attribute) -> bytes:
 
 def read_array(contents: Attribute, tensor: Tensor) -> Array:
     """The contents in their origin shape. The array may be read-only."""
-    import numpy as np
-
-    from ascend_dialect.reference.layouts import unpack
-
     source = source_of(contents, tensor)
     flat = np.frombuffer(source.read(0, source.size), tensor.dtype.numpy)
     if tensor.dtype is BOOL:

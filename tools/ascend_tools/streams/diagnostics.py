@@ -10,7 +10,7 @@ from typing import NamedTuple
 from xdsl.dialects.builtin import LocationAttr
 
 from ascend_dialect.errors import AscendError
-from ascend_dialect.names import describe_location, file_position
+from ascend_dialect.ir.names import describe_location, file_position
 
 MAX_SHOWN_LINE = 200
 MAX_MESSAGE = 1000

@@ -10,8 +10,8 @@ from xdsl.dialects.builtin import ArrayAttr, FusedLoc, LocationAttr, ModuleOp, U
 from xdsl.dialects.func import ReturnOp
 from xdsl.ir import Attribute, BlockArgument, Operation, OpResult, SSAValue
 
-from ascend_dialect.names import fuse_locations
-from ascend_tools.stats import Census, is_computation
+from ascend_dialect.ir.names import fuse_locations
+from ascend_tools.report.stats import Census, is_computation
 
 Node: TypeAlias = Operation | BlockArgument
 """An input, an op that is no constant, or the return that stands for the outputs."""

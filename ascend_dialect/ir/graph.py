@@ -12,17 +12,17 @@ from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.rewriter import Rewriter
 
-from ascend_dialect.constants import Array, BitsAttr, WeightAttr, read_bytes
-from ascend_dialect.dims import differ, symbol
+from ascend_dialect.analysis.facts import Facts, with_named_dims
 from ascend_dialect.dtypes import BOOL, I64, OPAQUE, DType
 from ascend_dialect.errors import AscendError
-from ascend_dialect.facts import Facts, with_named_dims
 from ascend_dialect.formats import ND, Layout
-from ascend_dialect.names import Port, input_ports
+from ascend_dialect.ir.constants import BitsAttr, WeightAttr, read_bytes
+from ascend_dialect.ir.dims import differ, symbol
+from ascend_dialect.ir.names import Port, input_ports
+from ascend_dialect.ir.tensors import Array, Tensor, tensor_of
+from ascend_dialect.ir.verifier import verify
+from ascend_dialect.ir.weights import InMemory
 from ascend_dialect.ops import ConstOp, DependOp, TypedOp
-from ascend_dialect.tensors import Tensor, tensor_of
-from ascend_dialect.verifier import verify
-from ascend_dialect.weights import InMemory
 
 
 class OpBuilder:

@@ -13,9 +13,9 @@ from xdsl.ir import Operation
 
 from ascend_dialect.ops import ConstOp, OpaqueOp
 from ascend_dialect.targets import Target
+from ascend_passes.engine.log import Log
 from ascend_passes.layouts import Conversion, LayoutLog, conversions_in, likely_fallbacks
 from ascend_passes.layouts.forms import NOMINAL_SIZE
-from ascend_passes.log import Log
 
 MAX_TEXT = 300
 

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from ascend_dialect.constants import Array, stored_shape
 from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.errors import AscendError
 from ascend_dialect.formats import TILE, Layout, groups_per_block
-from ascend_dialect.tensors import Tensor
+from ascend_dialect.ir.tensors import Array, Tensor, stored_shape
 
 
 def _places(layout: Layout, shape: tuple[int, ...]) -> tuple[Array | int, ...]:

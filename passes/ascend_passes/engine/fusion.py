@@ -14,11 +14,11 @@ from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.errors import AscendError
+from ascend_dialect.ir.weights import WeightError
 from ascend_dialect.targets import TARGETS, Target, target_named
-from ascend_dialect.weights import WeightError
-from ascend_passes.builder import Builder, Declined, Sweep
-from ascend_passes.options import GeVersion, Options
-from ascend_passes.rewrite import Rewrite
+from ascend_passes.engine.builder import Builder, Declined, Sweep
+from ascend_passes.engine.options import GeVersion, Options
+from ascend_passes.engine.rewrite import Rewrite
 
 
 class Stage(IntEnum):

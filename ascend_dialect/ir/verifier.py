@@ -6,10 +6,10 @@ from xdsl.ir import Operation, OpResult
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.errors import AscendError, check
-from ascend_dialect.names import input_ports
+from ascend_dialect.ir.names import input_ports
+from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops import AscendOp
 from ascend_dialect.ops.structure import check_contents
-from ascend_dialect.tensors import tensor_of
 
 
 def _check_order(op: Operation, defined: set[Operation]) -> None:

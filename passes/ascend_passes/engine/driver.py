@@ -13,15 +13,15 @@ from xdsl.ir import Block, Operation
 from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.rewriter import InsertPoint
 
+from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.errors import AscendError
-from ascend_dialect.facts import Facts
-from ascend_passes.builder import Declined, Sweep
-from ascend_passes.fusion import Fusion, Stage
-from ascend_passes.log import Log, Remark
-from ascend_passes.options import Options
-from ascend_passes.rewrite import Rewrite, erase_dead
-from ascend_passes.stash import Stash
-from ascend_passes.wide_ops import editable_operands
+from ascend_passes.engine.builder import Declined, Sweep
+from ascend_passes.engine.fusion import Fusion, Stage
+from ascend_passes.engine.log import Log, Remark
+from ascend_passes.engine.options import Options
+from ascend_passes.engine.rewrite import Rewrite, erase_dead
+from ascend_passes.engine.stash import Stash
+from ascend_passes.engine.wide_ops import editable_operands
 
 Observer: TypeAlias = Callable[[Rewrite], None]
 """Sees each rewrite just before it is made."""

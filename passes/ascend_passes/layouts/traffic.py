@@ -9,14 +9,13 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.constants import stored_size
-from ascend_dialect.facts import Facts
+from ascend_dialect.analysis.facts import Facts
+from ascend_dialect.ir.tensors import layout_of, stored_size
 from ascend_dialect.ops.structure import is_ordering
-from ascend_dialect.tensors import layout_of
 from ascend_passes.fusions.trans_op import is_layout_transpose
+from ascend_passes.layouts.compile_time import Weights
 from ascend_passes.layouts.forms import nominal_shape
 from ascend_passes.layouts.kernels import FORMAT_BOUND
-from ascend_passes.layouts.weights import Weights
 
 _CAUSES_EACH_SIDE = 3
 

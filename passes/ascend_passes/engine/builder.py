@@ -8,15 +8,15 @@ from functools import cached_property
 
 from xdsl.ir import Block, Operation, SSAValue
 
-from ascend_dialect.constants import Array
-from ascend_dialect.dims import Dim, Sym
+from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.dtypes import OPAQUE
-from ascend_dialect.facts import Facts
 from ascend_dialect.formats import ND, Layout
-from ascend_dialect.graph import OpBuilder
+from ascend_dialect.ir.dims import Dim, Sym
+from ascend_dialect.ir.graph import OpBuilder
+from ascend_dialect.ir.tensors import Array
 from ascend_dialect.ops import ConstOp, DependOp
-from ascend_passes.options import Options
-from ascend_passes.stash import Stash
+from ascend_passes.engine.options import Options
+from ascend_passes.engine.stash import Stash
 
 
 class Declined(Exception):

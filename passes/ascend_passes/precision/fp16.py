@@ -12,11 +12,11 @@ from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import BF16, F16, F32, I32, I64, DType
-from ascend_dialect.tensors import tensor_of
+from ascend_dialect.ir.tensors import tensor_of
+from ascend_passes.engine.rewrite import producers
+from ascend_passes.layouts.compile_time import Weights
 from ascend_passes.layouts.kernels import FORMAT_BOUND, values_of
-from ascend_passes.layouts.weights import Weights
 from ascend_passes.matching import scalar
-from ascend_passes.rewrite import producers
 
 _SMALLEST_NORMAL = 2.0**-14
 

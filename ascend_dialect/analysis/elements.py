@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from ascend_dialect import ops
-from ascend_dialect.constants import MAX_INLINE_ELEMENTS, Array
-from ascend_dialect.dims import Dim, Sym, exact_quotient, is_simple, is_size
 from ascend_dialect.dtypes import BOOL, I32, I64
+from ascend_dialect.ir.constants import MAX_INLINE_ELEMENTS
+from ascend_dialect.ir.dims import Dim, Sym, exact_quotient, is_simple, is_size
+from ascend_dialect.ir.tensors import Array, Tensor
 from ascend_dialect.reference.execute import ExecutionError, run_op
 from ascend_dialect.reference.kernel import KERNELS
-from ascend_dialect.tensors import Tensor
 
 _MOVES = (
     ops.ViewOp,

@@ -28,7 +28,7 @@ def launch(module: str, argv: Sequence[str] | None) -> int:
             if signal.getsignal(number) is not signal.SIG_IGN:
                 signal.signal(number, _interrupt)
     try:
-        from ascend_tools.diagnostics import run_tool
+        from ascend_tools.streams.diagnostics import run_tool
 
         status = run_tool(lambda: import_module(module).run(argv))
     except KeyboardInterrupt:

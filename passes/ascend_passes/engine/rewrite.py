@@ -10,14 +10,14 @@ from xdsl.ir import Operation, OpResult, SSAValue, Use
 from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.rewriter import InsertPoint
 
+from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.errors import AscendError
-from ascend_dialect.facts import Facts
-from ascend_dialect.names import fuse_locations
+from ascend_dialect.ir.names import fuse_locations
+from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops import AscendOp, ConstOp, OpaqueOp, TypedOp
 from ascend_dialect.ops.structure import is_ordering
-from ascend_dialect.tensors import Tensor, tensor_of
-from ascend_passes.builder import Builder, require
-from ascend_passes.wide_ops import replace_wide_uses
+from ascend_passes.engine.builder import Builder, require
+from ascend_passes.engine.wide_ops import replace_wide_uses
 
 
 def is_dead(op: Operation) -> bool:

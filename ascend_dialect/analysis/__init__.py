@@ -1,0 +1,1 @@
+"""What follows about a value from the ops above it."""

@@ -1,0 +1,1 @@
+"""What a graph is made of: tensor types, constants, weights and names, and how one is built."""

@@ -1,0 +1,1 @@
+"""Which dtype each op computes in."""

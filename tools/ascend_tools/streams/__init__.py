@@ -1,0 +1,1 @@
+"""Streams and messages: reading input, replacing files, diagnostics and progress."""
