@@ -69,6 +69,7 @@ def run(capsys):
         ("--assign-layouts", "--assign-layouts needs --fusion-pipeline"),
         (f"{FUSE} --precision-mode=fp16", "needs --assign-layouts"),
         ("--tolerance=0", "--tolerance needs --check-numerics"),
+        ("--strict", "--strict needs --check-numerics"),
         ("--check-numerics --tolerance=nan", "takes a number from 0 up"),
         ("--onnx-opset=18", "needs an ONNX input or output"),
         ("--input-shape=x:1,a", "is not like 'name:1,3,224,224'"),
@@ -215,6 +216,21 @@ def test_unchecked_is_said_and_the_output_written(run):
     assert "unchecked" in messages
     assert "passed" not in messages
     assert "reduce_mean" in Path("out.mlir").read_text()
+
+
+def test_strict_refuses_an_unchecked_graph(run):
+    assert "passed" in run(f"in.mlir {FUSE} --check-numerics --strict").err
+    Path("in.mlir").write_text(GRAPH.replace("relu %x", 'opaque %x {op_type = "A", domain = "ge"}'))
+    assert "unchecked" in run(f"in.mlir {FUSE} --check-numerics --strict -o out.mlir", 1).err
+    assert not Path("out.mlir").exists()
+
+
+def test_strict_refuses_files_that_onnxruntime_cannot_run(run):
+    Path("in.mlir").write_text(GRAPH.replace("f32", "bf16"))
+    run("in.mlir -o a.onnx --onnx-opset=22")
+    assert "onnxruntime: unchecked" in run("a.onnx --check-numerics -o b.onnx").err
+    assert "numerics: passed" in run("a.onnx --check-numerics --strict -o c.onnx", 1).err
+    assert not Path("c.onnx").exists()
 
 
 @pytest.mark.parametrize("suffix", ["ONNX", "air", "txt"])

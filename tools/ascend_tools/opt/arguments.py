@@ -26,7 +26,7 @@ _NEEDS = {
         "fusion_switch_file",
         "assign_layouts",
     ),
-    "check_numerics": ("tolerance", "inputs"),
+    "check_numerics": ("tolerance", "inputs", "strict"),
     "assign_layouts": ("precision_mode",),
 }
 
@@ -149,6 +149,7 @@ def _parser() -> _Parser:
 
     add = parser.add_argument_group("checks and reports").add_argument
     flag("--check-numerics", "run the graph before and after, and compare")
+    flag("--strict", "fail if the check cannot be made, instead of saying 'unchecked'")
     add("--tolerance", type=_tolerance, metavar="T", help="the error allowed; 0 is bit for bit")
     add("--inputs", type=Path, metavar="FILE.npz", help="inputs for the check; default: random")
     flag("--remarks", "print each rewrite, and each near miss with its reason")

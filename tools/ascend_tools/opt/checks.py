@@ -60,6 +60,10 @@ class Checks:
 
     def _conclude(self, outcome: numerics.Outcome) -> None:
         tell(*outcome.lines)
+        if outcome.status == "unchecked" and self.args.strict:
+            raise AscendError(
+                "the results are unchecked, so with --strict the output is not written"
+            )
         if outcome.status != "failed":
             return
         if outcome.blamed:
