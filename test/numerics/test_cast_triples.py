@@ -11,7 +11,7 @@ from ascend_dialect.dtypes import BF16, BOOL, DTYPES, F16, F32, F64, I8, I32, UI
 from ascend_dialect.ir.graph import main_function
 from ascend_dialect.reference.kernel import cast
 from ascend_passes import fuse
-from ascend_passes.casts import can_skip
+from ascend_passes.fusions.conversions.lossless import can_skip
 from ascend_tools.numerics import run
 from ascend_tools.numerics.samples import edge_values
 

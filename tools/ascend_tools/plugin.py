@@ -1,7 +1,7 @@
 """The entry point by which stock xDSL tools find us. They all import it, so it stays light."""
 
 import re
-from collections.abc import Iterator
+import tomllib
 from dataclasses import field, make_dataclass
 from functools import partial
 from importlib.util import find_spec
@@ -18,12 +18,12 @@ def pass_name(fusion: str) -> str:
     return f"ascend-{words.lower()}"
 
 
-def _fusion_names() -> Iterator[str]:
-    """The names as their declarations spell them. Importing those would load the whole dialect."""
+def _fusion_names() -> list[str]:
+    """The built-in fusions' names. Importing their classes would load the whole dialect."""
     spec = find_spec("ascend_passes")
     assert spec is not None and spec.origin is not None
-    for path in sorted(Path(spec.origin).with_name("fusions").glob("*.py")):
-        yield from re.findall(r'^    name = "(\w+)"$', path.read_text("utf-8"), re.MULTILINE)
+    listing = Path(spec.origin).with_name("fusions") / "order.toml"
+    return list(tomllib.loads(listing.read_text("utf-8")))
 
 
 def _dialect() -> Dialect:

@@ -1,71 +1,13 @@
-"""The built-in fusions. An op is offered to them in this order."""
+"""The built-in fusions. order.toml lists them, in the order that an op is offered to them."""
+
+import tomllib
+from pathlib import Path
+from pkgutil import resolve_name
 
 from ascend_passes.engine.fusion import Fusion
-from ascend_passes.fusions import (
-    activations,
-    ascend_950,
-    batch_norm,
-    conversions,
-    convolution,
-    float_status,
-    folding,
-    histogram,
-    identities,
-    lowerings,
-    matmul,
-    mean_mean,
-    norms,
-    reshapes,
-    trans_op,
-    transpose_motion,
-    transposes,
-    twins,
-)
 
-FUSIONS: tuple[type[Fusion], ...] = (
-    lowerings.PermuteToTranspose,
-    lowerings.GlobalAveragePoolToMean,
-    lowerings.SplitMeanWithCast,
-    histogram.HistogramToV2,
-    float_status.FloatStatus,
-    mean_mean.MergeMeans,
-    trans_op.ConversionChain,
-    twins.EqualConstants,
-    identities.RemoveIdentity,
-    folding.ConstantFolding,
-    folding.ShapeFolding,
-    twins.EqualConversions,
-    twins.CommonSubexpressions,
-    reshapes.MergeReshapes,
-    reshapes.KeepDims,
-    reshapes.MergeSlices,
-    lowerings.CastLikeToCast,
-    conversions.RemoveCasts,
-    conversions.InverseConversions,
-    conversions.TransposeIntoTransData,
-    conversions.SharedTransData,
-    transposes.ComposeTransposes,
-    transposes.RemoveUnchangedTranspose,
-    transposes.UnitTransposeToReshape,
-    norms.LayerNorm,
-    norms.RmsNorm,
-    activations.GeluErf,
-    activations.GeluTanh,
-    activations.FastGelu,
-    activations.Swish,
-    activations.HardSigmoid,
-    convolution.ConvBatchNorm,
-    convolution.ConvBias,
-    convolution.ConvScale,
-    convolution.PadConv,
-    batch_norm.BatchNormScale,
-    matmul.MatMulBias,
-    matmul.MatMulScale,
-    matmul.TransposeIntoMatMul,
-    matmul.ReshapesIntoMatMul,
-    transpose_motion.MoveTransposes,
-    norms.AddLayerNorm,
-    norms.AddRmsNorm,
-    ascend_950.ConvToV2,
-    ascend_950.MatMulToV3,
+_LISTED = tomllib.loads(Path(__file__).with_name("order.toml").read_text("utf-8"))
+
+FUSIONS: tuple[type[Fusion], ...] = tuple(
+    resolve_name(f"{__name__}.{place}") for place in _LISTED.values()
 )

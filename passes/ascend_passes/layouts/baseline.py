@@ -12,7 +12,8 @@ from ascend_dialect.targets import Target
 from ascend_passes.engine.driver import apply_fusions
 from ascend_passes.engine.log import Log
 from ascend_passes.engine.options import Options
-from ascend_passes.fusions import conversions, trans_op, twins
+from ascend_passes.fusions.cleanup import cse
+from ascend_passes.fusions.conversions import chains, pairs
 from ascend_passes.layouts.apply import Applier
 from ascend_passes.layouts.assign import problems_in
 from ascend_passes.layouts.forms import Form, declared
@@ -21,11 +22,11 @@ from ascend_passes.layouts.routes import Step
 from ascend_passes.layouts.solver import Plan, greedy_choices
 
 _FUSIONS = (
-    trans_op.ConversionChain,
-    twins.EqualConversions,
-    conversions.RemoveCasts,
-    conversions.InverseConversions,
-    conversions.SharedTransData,
+    chains.ConversionChain,
+    cse.EqualConversions,
+    pairs.RemoveCasts,
+    pairs.InverseConversions,
+    pairs.SharedTransData,
 )
 
 

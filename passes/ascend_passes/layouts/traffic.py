@@ -12,7 +12,7 @@ from ascend_dialect import ops
 from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.ir.tensors import layout_of, stored_size
 from ascend_dialect.ops.structure import is_ordering
-from ascend_passes.fusions.trans_op import is_layout_transpose
+from ascend_passes.fusions.conversions.chains import is_layout_transpose
 from ascend_passes.layouts.compile_time import Weights
 from ascend_passes.layouts.forms import nominal_shape
 from ascend_passes.layouts.kernels import FORMAT_BOUND

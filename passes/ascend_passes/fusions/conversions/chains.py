@@ -13,11 +13,11 @@ from ascend_dialect.formats import NAMED, permutation
 from ascend_dialect.ir.dims import differ
 from ascend_dialect.ir.tensors import Tensor, layout_of, tensor_of
 from ascend_dialect.targets import Target
-from ascend_passes.casts import shortest_chain
 from ascend_passes.engine.builder import Builder, Declined, require
 from ascend_passes.engine.fusion import Fusion, Stage
+from ascend_passes.fusions.conversions.lossless import shortest_chain
 from ascend_passes.matching import permutation_of
-from ascend_passes.orderings import Path
+from ascend_passes.patterns.control_edges import Path
 
 MAX_RUN = 32
 """How many ops a match looks back, so that a chain that cannot fuse costs linear time."""

@@ -6,9 +6,9 @@ from ascend_dialect import ops
 from ascend_dialect.ir.tensors import layout_of
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Fusion, Stage
-from ascend_passes.fusions.trans_op import is_layout_transpose
+from ascend_passes.fusions.cleanup.reshaping import view
+from ascend_passes.fusions.conversions.chains import is_layout_transpose
 from ascend_passes.matching import known, permutation_of, producer, transposed
-from ascend_passes.views import view
 
 _Transpose = ops.TransposeOp | ops.TransposeDOp
 

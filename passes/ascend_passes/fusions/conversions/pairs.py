@@ -6,10 +6,10 @@ from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.ir.tensors import layout_of, tensor_of
-from ascend_passes.casts import can_skip
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Fusion, Stage
-from ascend_passes.fusions.trans_op import MAX_RUN, has_kernel, is_layout_transpose
+from ascend_passes.fusions.conversions.chains import MAX_RUN, has_kernel, is_layout_transpose
+from ascend_passes.fusions.conversions.lossless import can_skip
 from ascend_passes.matching import producer, require_sole_use
 
 

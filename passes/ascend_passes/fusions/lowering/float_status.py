@@ -14,7 +14,7 @@ from ascend_passes.matching import (
     require_plain,
     scalar,
 )
-from ascend_passes.orderings import Path
+from ascend_passes.patterns.control_edges import Path
 
 _CHECKED = (F16, BF16, F32)
 

@@ -7,8 +7,8 @@ from ascend_dialect.ir.dims import Dim, normal_axis
 from ascend_dialect.ops.movement import python_slice
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Fusion, Stage
+from ascend_passes.fusions.cleanup.reshaping import view
 from ascend_passes.matching import constant_ints, is_constant, known, producer, require_sole_use
-from ascend_passes.views import view
 
 
 def nonzero_dims(op: ops.ViewOp, build: Builder) -> list[Dim]:

@@ -6,7 +6,7 @@ from ascend_dialect import ops
 from ascend_dialect.ir.tensors import layout_of, tensor_of
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Fusion
-from ascend_passes.linear import either_order, fold_batch_norm, fold_binary
+from ascend_passes.fusions.linear.channels import either_order, fold_batch_norm, fold_binary
 from ascend_passes.matching import (
     constant_ints,
     is_constant,

@@ -7,8 +7,9 @@ from ascend_dialect.formats import ND
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Fusion
-from ascend_passes.fusions.reshapes import has_computed_shape, nonzero_dims
-from ascend_passes.linear import either_order, fold_batch_norm, fold_binary
+from ascend_passes.fusions.cleanup.reshapes import has_computed_shape, nonzero_dims
+from ascend_passes.fusions.cleanup.reshaping import view
+from ascend_passes.fusions.linear.channels import either_order, fold_batch_norm, fold_binary
 from ascend_passes.matching import (
     is_constant,
     known,
@@ -17,7 +18,6 @@ from ascend_passes.matching import (
     require_plain,
     require_sole_use,
 )
-from ascend_passes.views import view
 
 
 class MatMulBias(Fusion):

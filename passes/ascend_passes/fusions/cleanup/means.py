@@ -7,7 +7,7 @@ from ascend_dialect.ir.tensors import tensor_of
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.matching import constant_ints, known, require_plain
-from ascend_passes.orderings import Path
+from ascend_passes.patterns.control_edges import Path
 
 
 class MergeMeans(Fusion):

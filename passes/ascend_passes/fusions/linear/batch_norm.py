@@ -6,7 +6,7 @@ from ascend_dialect import ops
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_passes.engine.builder import Builder
 from ascend_passes.engine.fusion import Fusion
-from ascend_passes.linear import either_order, rounded, scale_or_offset
+from ascend_passes.fusions.linear.channels import either_order, rounded, scale_or_offset
 from ascend_passes.matching import constant, is_constant, require_sole_use
 
 

@@ -1,0 +1,1 @@
+"""Rewrites that remove work: folding, CSE, identities, reshapes and transposes."""

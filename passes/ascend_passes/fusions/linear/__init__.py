@@ -1,0 +1,1 @@
+"""What folds into a convolution, a matrix product or a batch norm."""

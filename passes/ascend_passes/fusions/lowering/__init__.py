@@ -1,0 +1,1 @@
+"""Ops as the ones that a target has kernels for."""
