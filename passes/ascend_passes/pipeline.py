@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -69,6 +70,8 @@ class FusionPipeline(ModulePass):
     """Runs the Ascend fusions for one target."""
 
     name = "ascend-fusion-pipeline"
+    extra: ClassVar[Sequence[type[Fusion]]] = ()
+    """Fusions that a subclass adds to the built-in ones."""
 
     # xDSL reads `950` as an integer and `9.1` as a float.
     target: str | int
@@ -84,6 +87,7 @@ class FusionPipeline(ModulePass):
                 str(self.target),
                 only=self.only,
                 disable=self.disable,
+                extra=self.extra,
                 ge_version=str(self.ge_version),
                 allow_lossy_casts=self.allow_lossy_casts,
             )

@@ -12,7 +12,9 @@ import pytest
 
 from ascend_dialect import AscendError
 from ascend_passes.fusions import FUSIONS
-from ascend_tools import files, opt
+from ascend_tools import opt
+from ascend_tools.formats import FORMATS
+from ascend_tools.surgery.edits import parse_input_shapes
 from forked import ForkingPopen
 
 GRAPH = """\
@@ -69,6 +71,8 @@ def run(capsys):
         ("--assign-layouts", "--assign-layouts needs --fusion-pipeline"),
         (f"{FUSE} --precision-mode=fp16", "needs --assign-layouts"),
         ("--tolerance=0", "--tolerance needs --check-numerics"),
+        (f"{FUSE} --target=910b", "--target=910b contradicts --fusion-pipeline=950"),
+        ("--target=950 --only-fusions=A", "--only-fusions needs --fusion-pipeline"),
         ("--strict", "--strict needs --check-numerics"),
         ("--check-numerics --tolerance=nan", "takes a number from 0 up"),
         ("--onnx-opset=18", "needs an ONNX input or output"),
@@ -133,7 +137,7 @@ def test_help_version_and_list(run):
     ],
 )
 def test_input_shape_syntax(text, shapes):
-    assert files.parse_input_shapes(text) == shapes
+    assert parse_input_shapes(text) == shapes
 
 
 @pytest.mark.parametrize(
@@ -141,7 +145,7 @@ def test_input_shape_syntax(text, shapes):
 )
 def test_bad_input_shapes(text):
     with pytest.raises(AscendError, match="--input-shape"):
-        files.parse_input_shapes(text)
+        parse_input_shapes(text)
 
 
 def test_input_shape(run):
@@ -245,7 +249,7 @@ def test_format_flags_override_suffixes(run):
     assert "ascend.global_average_pool" in run("graph.data -f txt").out
 
 
-@pytest.mark.parametrize("format", files.FORMATS)
+@pytest.mark.parametrize("format", FORMATS)
 def test_every_format_comes_from_standard_input(run, monkeypatch, format):
     run(f"in.mlir -o a.{format}")
     with open(f"a.{format}") as file:
@@ -320,6 +324,26 @@ def test_layouts_by_flag_and_by_pass(run):
     by_flag = run(f"{shape} {FUSE} --only-fusions= --assign-layouts --precision-mode=fp16")
     assert "xf16" in by_flag.out
     assert run(f"{shape} -p ascend-assign-layouts{{target=950}}").out == run(shape).out
+
+
+def test_a_target_alone_runs_no_fusion(run):
+    shape, layouts = "in.mlir --input-shape=x:0:1,8,7,7", "--assign-layouts --precision-mode=fp16"
+    assert run(f"{shape} --target=950").out == run(shape).out
+    assert "likely AI CPU fallbacks" in run(f"{shape} --target=950 --stats").err
+    by_target = run(f"{shape} --target=950 {layouts}").out
+    assert by_target == run(f"{shape} {FUSE} --only-fusions= {layouts}").out
+    assert run(f"{shape} --target=950 {FUSE}").out == run(f"{shape} {FUSE}").out
+
+
+def test_stats_count_the_nodes_that_are_written(run):
+    import onnx
+
+    assert "written file" not in run("in.mlir --stats -o a.onnx").err
+    Path("in.mlir").write_text(GRAPH.replace("ascend.relu", "ascend.gelu"))
+    last = run("in.mlir --stats -o a.onnx --onnx-opset=13").err.splitlines()[-1]
+    count = len(onnx.load("a.onnx").graph.node)
+    assert count > 2
+    assert last.startswith(f"nodes in the written file, for these 2 ops: {count} (")
 
 
 def start(*arguments, **options):

@@ -28,14 +28,20 @@ def _fusion_names() -> list[str]:
 
 def _dialect() -> Dialect:
     from ascend_dialect import Ascend
+    from ascend_tools.extensions import installed_fusions
 
+    installed_fusions()  # The plug-ins' ops join the dialect as they load.
     return Ascend
 
 
 def _pipeline() -> type[ModulePass]:
     from ascend_passes import FusionPipeline
+    from ascend_tools.extensions import installed_fusions
 
-    return FusionPipeline
+    if not (extra := installed_fusions()):
+        return FusionPipeline
+    members = {"extra": extra, "__doc__": FusionPipeline.__doc__}
+    return type(FusionPipeline.__name__, (FusionPipeline,), members)
 
 
 def _one_fusion(name: str) -> type[ModulePass]:

@@ -1,5 +1,6 @@
 """GraphEngine's files: graphs (`ge_proto_*.txt`, `.air`), and ATC's switch and result files."""
 
+from collections import Counter
 from pathlib import Path
 
 from xdsl.dialects.builtin import ModuleOp
@@ -16,8 +17,8 @@ def read(path: Path | str, binary: bool) -> ModuleOp:
     return read_model(Path(path), binary)
 
 
-def write(module: ModuleOp, path: Path | str, binary: bool) -> None:
+def write(module: ModuleOp, path: Path | str, binary: bool) -> Counter[str]:
     """Write an `.air` file or, unless `binary`, a text dump, with any external weights."""
     from ascend_tools.ge.writer import write_model
 
-    write_model(module, Path(path), binary)
+    return write_model(module, Path(path), binary)

@@ -67,7 +67,8 @@ def _place_weights(model: Message, writers: Sequence[GraphWriter]) -> dict[str, 
     return files
 
 
-def write_model(module: ModuleOp, path: Path, binary: bool) -> None:
+def write_model(module: ModuleOp, path: Path, binary: bool) -> Counter[str]:
+    """Returns the nodes by type, without constants, inputs and outputs."""
     model, writers = _writers(module.clone())
     refused: Counter[str] = Counter()
     for writer in writers:
@@ -83,3 +84,5 @@ def write_model(module: ModuleOp, path: Path, binary: bool) -> None:
     with replacing(path) as file:
         external.write_weight_files(files, path)
         file.write(data)
+    types = (node.type for graph in model.graph for node in graph.op)
+    return Counter(type for type in types if type not in (*external.CONSTANTS, "Data", "NetOutput"))

@@ -1,5 +1,6 @@
 """A module as an ONNX model."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -39,11 +40,16 @@ def write(
     path: Path | str,
     opset: int | None = None,
     check: Callable[[Path], None] | None = None,
-) -> None:
-    """Export the main function. `check` sees the whole model first, and may raise to stop that."""
+) -> Counter[str]:
+    """Export the main function, and count its nodes by type.
+
+    `check` sees the whole model first, and may raise to stop that.
+    """
     header = Header.of(module, opset)
     model, weights = _Exporter(main_function(module), header).run()
+    nodes = Counter(node.op_type for node in model.graph.node if node.op_type != "Constant")
     save(model, weights, Path(path), data_files(module), check)
+    return nodes
 
 
 def size_of(module: ModuleOp, opset: int | None = None) -> Callable[[Operation], int]:

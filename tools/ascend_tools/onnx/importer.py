@@ -49,11 +49,14 @@ _LITERALS = {
 
 
 def read(
-    path: Path | str, input_shapes: InputShapes | None = None, opset: int | None = None
+    path: Path | str,
+    input_shapes: InputShapes | None = None,
+    opset: int | None = None,
+    data: bytes | None = None,
 ) -> ModuleOp:
     """Import a model. `opset` is the one that it will be written in, by default its own."""
     try:
-        return _Importer(ModelFile(Path(path)), opset).run(input_shapes or {})
+        return _Importer(ModelFile(Path(path), data), opset).run(input_shapes or {})
     except (AscendError, VerifyException) as error:
         raise AscendError(f"{path}: {error}") from error
 

@@ -91,13 +91,17 @@ class ModelFile:
     `graph` is the main graph, and `header` is the model without that graph's body.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, contents: bytes | None = None) -> None:
+        """Given `contents`, the file is not read, and `path` only places the data files."""
         self.path = path.absolute()
         self.data_files: dict[str, Path] = {}
         """The external data files that were met so far, by their name in the model."""
         self.lazy: list[Source | None] = []
         """For each of the graph's initializers, its bytes if they were left in the file."""
         self.graph = GraphProto()
+        if contents is not None:
+            self.header = self._parse(contents)
+            return
         try:
             with path.open("rb") as file:
                 if path.is_file() and path.stat().st_size:

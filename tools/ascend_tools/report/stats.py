@@ -113,6 +113,15 @@ def _listing(label: str, ops: Sequence[Operation]) -> str:
     return f"{label}: {len(ops):,}{f' ({tally(ops)})' if ops else ''}\n"
 
 
+def format_written(module: ModuleOp, nodes: Counter[str]) -> str | None:
+    """The last line of `--stats`, if the file that was written has not one node for each op."""
+    ops = sum(map(is_computation, module.walk()))
+    if nodes.total() == ops:
+        return None
+    listed = ", ".join(f"{count:,} {printable(kind)}" for kind, count in nodes.most_common())
+    return f"\nnodes in the written file, for these {ops:,} ops: {nodes.total():,} ({listed})"
+
+
 def format_stats(
     before: ModuleOp,
     after: ModuleOp,

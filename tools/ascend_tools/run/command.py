@@ -1,15 +1,18 @@
 """One run of `ascend-run`: read, execute with the reference kernels, write."""
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from ascend_tools import files, numerics
+from ascend_tools.extensions import file_of, load_extensions
+from ascend_tools.flags import Parser, add_reading_flags
+from ascend_tools.formats import FileOptions, format_of
 from ascend_tools.numerics import npz
 from ascend_tools.numerics.compare import summarise
-from ascend_tools.streams import diagnostics
+from ascend_tools.streams.diagnostics import prints_as_messages
+from ascend_tools.surgery.edits import Edits
 
 
 def _seed(text: str) -> int:
@@ -18,9 +21,9 @@ def _seed(text: str) -> int:
     return int(text)
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="ascend-run",
+def _parser() -> Parser:
+    parser = Parser(
+        "ascend-run",
         description="Run a graph on the CPU, and print a summary of each result. The keys of both "
         ".npz files are the model's names, or else arg0... and result0...",
     )
@@ -30,22 +33,24 @@ def _parser() -> argparse.ArgumentParser:
     add("--inputs", type=Path, metavar="IN.npz", help="the inputs (default: random ones)")
     add("-o", "--output", type=Path, metavar="OUT.npz", help="where to write the results")
     add("--seed", type=_seed, default=0, help="decides the random inputs (default: 0)")
-    add("--input-shape", metavar="a:1,3,224,224;b:1,10", help="fix dynamic dimensions")
+    add_reading_flags(add)
     return parser
 
 
 def run(argv: Sequence[str] | None) -> int:
-    args = _parser().parse_args(argv)
-    for what, path in (("the graph", args.graph), ("--inputs", args.inputs)):
-        if path and args.output and os.path.realpath(path) == os.path.realpath(args.output):
-            raise diagnostics.UsageError(f"-o would overwrite {args.output}, which is {what}")
-    shapes = files.parse_input_shapes(args.input_shape) if args.input_shape else None
+    args = _parser().parse(argv)
+    extensions = args.load_fusions or ()
+    used = [("the graph", args.graph), ("--inputs", args.inputs)]
+    used += [("--load-fusions", file_of(each)) for each in extensions]
+    files.check_output("-o", args.output, used)
+    edits = Edits.of(args.input_shape)
+    format = format_of(args.graph, args.format, is_input=True)
     inputs = npz.read(args.inputs) if args.inputs else None
-    format = files.format_of(args.graph, args.format, is_input=True)
-    module = files.read_graph(args.graph, format, shapes)
-    if args.output:
+    with prints_as_messages():
+        load_extensions(extensions)
+        module = format.read(args.graph, FileOptions(edits))
         files.check_keeps_weights(module, args.graph, format, [args.output])
-    results = numerics.run(module, inputs, args.seed)
+        results = numerics.run(module, inputs, args.seed)
     if args.output:
         npz.write(args.output, results)
     for name, value in results.items():

@@ -4,7 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, redirect_stdout, suppress
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import LocationAttr
@@ -17,7 +17,7 @@ MAX_MESSAGE = 1000
 
 
 class UsageError(AscendError):
-    """The command line is wrong."""
+    """An option is wrong, or does not go with another."""
 
 
 class SourceError(AscendError):
@@ -70,6 +70,11 @@ def tell(*lines: object) -> None:
     """Print on standard error."""
     for line in lines:
         print(line, file=sys.stderr)
+
+
+def prints_as_messages() -> AbstractContextManager[object]:
+    """What a user's code prints must not end up in a command's output."""
+    return redirect_stdout(sys.stderr)
 
 
 def _drop_output() -> None:

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import sys
-from argparse import Namespace
 from collections.abc import Callable, Sequence
-from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.targets import Target, target_named
 from ascend_tools.files import evaluator_for
+from ascend_tools.formats import FileOptions
+from ascend_tools.optimizer.request import Request
 from ascend_tools.streams.diagnostics import UsageError
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from ascend_passes import Fusion, Log, Options
     from ascend_passes.engine.driver import Observer
     from ascend_passes.layouts import AssignLayouts, LayoutLog
+    from ascend_tools.numerics import Outcome
 
 
 @dataclass
@@ -34,6 +36,11 @@ class Record:
     target: Target | None = None
     is_lossy: bool = False
     observe: Observer | None = None
+    outcome: Outcome | None = None
+
+
+Cost: TypeAlias = Callable[[ModuleOp], Callable[[Operation], int] | None]
+"""For a module, how many nodes each op is written as."""
 
 
 class Step(NamedTuple):
@@ -42,20 +49,12 @@ class Step(NamedTuple):
     is_layout: bool = False
 
 
-def _fusion_step(
-    name: str, fusions: Sequence[type[Fusion]], options: Options, args: Namespace
-) -> Step:
+def _fusion_step(name: str, fusions: Sequence[type[Fusion]], options: Options, cost: Cost) -> Step:
     from ascend_passes.engine.driver import apply_fusions
 
     def run(module: ModuleOp, record: Record) -> None:
-        size_of = None
-        if args.output_format == "onnx":
-            from ascend_tools import onnx
-
-            size_of = onnx.size_of(module, args.onnx_opset)
-        complete = replace(options, evaluate=evaluator_for(module), size_of=size_of)
-        with redirect_stdout(sys.stderr):  # A user's `print` must not end up in the IR.
-            log = apply_fusions(module, fusions, complete, record.observe)
+        complete = replace(options, evaluate=evaluator_for(module), size_of=cost(module))
+        log = apply_fusions(module, fusions, complete, record.observe)
         if record.log is not None:
             log.fusions = list(dict.fromkeys(record.log.fusions + log.fusions))
             log.remarks[:0] = record.log.remarks
@@ -78,12 +77,12 @@ def _layout_step(spec: AssignLayouts) -> Step:
 
 
 def _pass_step(
-    each: ModulePass, args: Namespace, extra: Sequence[type[Fusion]], context: Context | None
+    each: ModulePass, cost: Cost, extra: Sequence[type[Fusion]], context: Context | None
 ) -> Step:
     """Our own passes run as their flags would, so that remarks and checks cover them."""
     from ascend_passes import FusionPipeline, GeVersion, Options
     from ascend_passes.layouts import AssignLayouts
-    from ascend_tools.opt.fusions import choose_fusions
+    from ascend_tools.optimizer.fusions import choose_fusions
 
     if isinstance(each, AssignLayouts):
         return _layout_step(each)
@@ -91,7 +90,7 @@ def _pass_step(
         version = GeVersion.parse(str(each.ge_version))
         options = Options(target_named(str(each.target)), version, each.allow_lossy_casts)
         fusions = choose_fusions(each.only, each.disable, extra)
-        return _fusion_step(each.name, fusions, options, args)
+        return _fusion_step(each.name, fusions, options, cost)
 
     def run(module: ModuleOp, _: Record) -> None:
         try:
@@ -124,26 +123,25 @@ def _parse_passes(text: str) -> Sequence[ModulePass]:
         raise UsageError(f"-p: {error}") from None
 
 
-def plan_steps(args: Namespace, context: Context | None) -> list[Step]:
-    """The steps that the flags ask for. Without any, the passes are not even imported."""
-    if args.fusion_pipeline is None and args.passes is None:
-        return []
-    from ascend_passes import FusionPipeline
-    from ascend_tools.opt.fusions import load_fusions, pipeline_fusions, pipeline_options
-
+def plan_steps(request: Request, extra: Sequence[type[Fusion]], files: FileOptions) -> list[Step]:
+    """The steps that the request asks for. Without any, the passes are not even imported."""
     steps: list[Step] = []
-    extra = load_fusions(args.load_fusions or ())
-    if args.fusion_pipeline:
-        fusions = pipeline_fusions(args, extra)
-        steps.append(_fusion_step(FusionPipeline.name, fusions, pipeline_options(args), args))
-    if args.passes:
+    cost = partial(request.output_format.cost, options=files)
+    if request.fusion_pipeline:
+        from ascend_passes import FusionPipeline
+        from ascend_tools.optimizer.fusions import pipeline_fusions, pipeline_options
+
+        fusions = pipeline_fusions(request, extra, files.tell)
+        steps.append(_fusion_step(FusionPipeline.name, fusions, pipeline_options(request), cost))
+    if request.passes:
         try:
-            steps += [_pass_step(each, args, extra, context) for each in _parse_passes(args.passes)]
+            passes = _parse_passes(request.passes)
+            steps += [_pass_step(each, cost, extra, files.context) for each in passes]
         except AscendError as error:
             raise UsageError(str(error)) from None
-    if args.assign_layouts and args.fusion_pipeline:
+    if request.assign_layouts and request.target:
         from ascend_passes.layouts import AssignLayouts
 
-        spec = AssignLayouts(args.fusion_pipeline.name, args.precision_mode or "origin")
+        spec = AssignLayouts(request.target.name, request.precision_mode or "origin")
         steps.append(_layout_step(spec))
     return steps

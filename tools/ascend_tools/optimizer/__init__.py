@@ -1,0 +1,1 @@
+"""`optimize()`, and all of `ascend-opt` that lies behind its parser."""

@@ -1,0 +1,177 @@
+"""One run: read, verify, rewrite, verify, check, write."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ascend_dialect import AscendError, verify
+from ascend_dialect.ir.graph import kept_self_contained
+from ascend_dialect.ir.names import REASON, read_name
+from ascend_dialect.ops import OpaqueOp
+from ascend_dialect.targets import Target
+from ascend_tools import files, mlir
+from ascend_tools.extensions import load_extensions
+from ascend_tools.formats import MLIR, ONNX, FileOptions
+from ascend_tools.optimizer.request import Request
+from ascend_tools.optimizer.steps import Record, plan_steps
+from ascend_tools.streams.diagnostics import Diagnostic
+from ascend_tools.streams.input import as_file
+from ascend_tools.streams.output import STANDARD_STREAM, is_stream
+from ascend_tools.surgery.graph import apply_edits
+
+
+class Job:
+    """Call `read`, `process`, `write` and `finish`, in this order. All messages go to `tell`."""
+
+    def __init__(self, request: Request, tell: Callable[[object], None]) -> None:
+        request.check()
+        self.request, self.source, self.tell = request, request.source, tell
+        self.emit: Callable[[Diagnostic], None] = tell
+        """Takes the messages about a place in the graph."""
+        extra, context = load_extensions(request.load_fusions or ()), None
+        if request.input_format is MLIR or request.passes:
+            context = mlir.new_context(request.allow_unregistered_dialect)
+        style = mlir.Style(request.print_op_generic, request.print_debuginfo)
+        self.options = FileOptions(request.edits, context, request.onnx_opset, style, tell=tell)
+        self.steps = plan_steps(request, extra, self.options)
+        self.record = Record()
+        self.times: dict[str, float] = {}
+
+    @contextmanager
+    def timed(self, name: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.times[name] = self.times.get(name, 0) + time.perf_counter() - start
+
+    def read(self) -> ModuleOp:
+        with self.timed("read"):
+            if isinstance(self.source, ModuleOp):
+                verify(self.source)
+                return apply_edits(self.source.clone(), self.options.edits)
+            if isinstance(self.source, bytes):
+                return ONNX.read(Path("<model>"), self.options, self.source)
+            if self.request.input_format is ONNX:
+                self.source = as_file(self.source)  # The check reads it again.
+            return self.request.input_format.read(self.source, self.options)
+
+    def process(self, module: ModuleOp) -> ModuleOp:
+        """Rewrite `module` in place, check it and report on it."""
+        request, self.record = self.request, Record()
+        outputs = request.output, request.report, request.fusion_result
+        files.check_keeps_weights(module, request.source_path, request.input_format, outputs)
+        before = module
+        if self.steps and (request.check_numerics or request.stats or request.report):
+            before = module.clone()
+        if request.remarks:
+            self._explain_opaque_ops(module)
+        output = request.output
+        is_text_stream = request.output_format is MLIR and output and is_stream(output)
+        with kept_self_contained(module) if self.steps and is_text_stream else nullcontext():
+            self._rewrite(module)
+        self._remark()
+        if request.stats:
+            from ascend_tools.report.stats import format_stats
+
+            log, layouts, target = self.record.log, self.record.layouts, self._target()
+            self.tell(format_stats(before, module, log, layouts, target).rstrip())
+        if request.check_numerics:
+            self._check(before, module)
+        self._write_reports(before, module)
+        return module
+
+    def write(self, module: ModuleOp) -> None:
+        request = self.request
+        with self.timed("write"), self._destination() as path:
+            nodes = path and request.output_format.write(module, path, self.options)
+        if request.stats and nodes is not None:
+            from ascend_tools.report.stats import format_written
+
+            if line := format_written(module, nodes):
+                self.tell(line)
+
+    def finish(self) -> None:
+        if self.request.time_passes:
+            for name, seconds in (*self.times.items(), ("total", sum(self.times.values()))):
+                self.tell(f"{seconds:9.3f} s  {name}")
+
+    @contextmanager
+    def _destination(self) -> Iterator[Path | None]:
+        """Without an output, a file that is to be checked is written and then dropped."""
+        if self.request.output or not self.options.check:
+            yield self.request.output
+            return
+        import tempfile
+
+        with tempfile.TemporaryDirectory() as folder:
+            yield Path(folder, "graph")
+
+    def _target(self) -> Target | None:
+        return self.record.target or self.request.target
+
+    def _rewrite(self, module: ModuleOp) -> None:
+        for step in self.steps:
+            with self.timed(step.name):
+                step.run(module, self.record)
+            if self.request.print_between_passes:
+                self.tell(f"// IR after {step.name}\n{mlir.to_text(module, self.options.style)}")
+            with self.timed("verify"):
+                _verify_after(step.name, module)
+
+    def _check(self, before: ModuleOp, after: ModuleOp) -> None:
+        from ascend_tools.optimizer.checks import Checks
+
+        checks = Checks(self.request, before, self.record, self.tell)
+        with self.timed("check numerics"):
+            checks.compare_graphs(after, self.steps)
+        if self.request.input_format is self.request.output_format is ONNX:
+            assert not isinstance(self.source, ModuleOp)
+            compare = partial(checks.compare_onnx_files, self.source)
+            self.options = replace(self.options, check=compare)
+
+    def _explain_opaque_ops(self, module: ModuleOp) -> None:
+        """A front end notes why a node of a type that we model did not become a typed op."""
+        for op in module.walk():
+            if isinstance(op, OpaqueOp) and (why := read_name(op.attributes.get(REASON))):
+                self.emit(Diagnostic.at(op.location, "remark", f"{op.op_type} stays opaque: {why}"))
+
+    def _remark(self) -> None:
+        log, layouts = self.record.log, self.record.layouts
+        for kind, fusion, message, location, *_ in log.remarks if log else ():
+            if kind == "warning":
+                self.emit(Diagnostic.at(location, "warning", f"{fusion}: {message}"))
+            elif self.request.remarks:
+                verb = " declined" if kind == "missed" else ""
+                self.emit(Diagnostic.at(location, "remark", f"{fusion}{verb}: {message}"))
+        for note in layouts.notes if layouts else ():
+            self.tell(Diagnostic("note", note))
+
+    def _write_reports(self, before: ModuleOp, after: ModuleOp) -> None:
+        """These come before the output, which may replace the weights that they read."""
+        request, log = self.request, self.record.log
+        if request.report:
+            from ascend_tools.report.page import write_report
+
+            path = request.source_path or Path("graph")
+            title = "standard input" if path == STANDARD_STREAM else path.name
+            with self.timed("report"):
+                layouts = self.record.layouts
+                write_report(request.report, before, after, log, layouts, self._target(), title)
+        if request.fusion_result:
+            from ascend_passes import Log
+            from ascend_tools.ge.fusion_result import write_fusion_result
+
+            write_fusion_result(request.fusion_result, log or Log())
+
+
+def _verify_after(step: str, module: ModuleOp) -> None:
+    try:
+        verify(module)
+    except AscendError as error:
+        raise AscendError(f"after {step}, {error}", error.op) from None

@@ -1,0 +1,226 @@
+"""What a run is asked to do, and the rules on which options go together."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ascend_dialect.errors import AscendError
+from ascend_dialect.targets import Target, target_named
+from ascend_tools.extensions import Extension, file_of
+from ascend_tools.files import check_output
+from ascend_tools.formats import MLIR, ONNX, Format, format_of
+from ascend_tools.streams.diagnostics import Diagnostic, UsageError
+from ascend_tools.streams.output import STANDARD_STREAM
+from ascend_tools.surgery.edits import Edits
+
+if TYPE_CHECKING:
+    from ascend_passes import GeVersion
+
+PRECISION_MODES = ("origin", "fp16")
+_DATA_SUFFIXES = (".mlir", ".onnx", ".air", ".safetensors", ".data", ".npz")
+_NEEDS = {
+    "ge_version": ("fusion_pipeline",),
+    "only_fusions": ("fusion_pipeline",),
+    "disable_fusions": ("fusion_pipeline",),
+    "allow_lossy_casts": ("fusion_pipeline",),
+    "fusion_switch_file": ("fusion_pipeline",),
+    "fusion_result": ("fusion_pipeline", "passes"),
+    "assign_layouts": ("fusion_pipeline", "target"),
+    "precision_mode": ("assign_layouts",),
+    "tolerance": ("check_numerics",),
+    "inputs": ("check_numerics",),
+    "strict": ("check_numerics",),
+}
+"""Each option needs one of these others."""
+
+
+def _output(given: str | os.PathLike[str]) -> Path:
+    text = os.fspath(given)
+    if text.endswith(("/", os.sep)) or os.path.isdir(text or "."):
+        raise UsageError(f"'{text}' names a folder, not a file")
+    return Path(text)
+
+
+def _names(given: str | Iterable[str]) -> tuple[str, ...]:
+    names = given.split(",") if isinstance(given, str) else given
+    return tuple(name.strip() for name in names if name.strip())
+
+
+def _extensions(given: Any) -> tuple[Extension, ...]:
+    return tuple(given) if isinstance(given, list | tuple) else (given,)
+
+
+def _ge_version(given: object) -> GeVersion:
+    from ascend_passes import GeVersion
+
+    return GeVersion.parse(str(given))
+
+
+def _precision_mode(given: str) -> str:
+    if given.lower() not in PRECISION_MODES:
+        raise UsageError(f"--precision-mode is {' or '.join(PRECISION_MODES)}, not '{given}'")
+    return given.lower()
+
+
+def _tolerance(given: str | float) -> float:
+    try:
+        if 0 <= float(given) < math.inf:
+            return float(given)
+    except ValueError:
+        pass
+    raise UsageError(f"--tolerance takes a number from 0 up, not '{given}'")
+
+
+def _inputs(given: str | Path | Mapping[str, Any]) -> Path | Mapping[str, Any]:
+    return given if isinstance(given, Mapping) else Path(given)
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+_CONVERT: dict[str, Callable[[Any], Any]] = {
+    "onnx_opset": int,
+    "ge_version": _ge_version,
+    "only_fusions": _names,
+    "disable_fusions": _names,
+    "load_fusions": _extensions,
+    "fusion_switch_file": Path,
+    "passes": str,
+    "precision_mode": _precision_mode,
+    "tolerance": _tolerance,
+    "inputs": _inputs,
+    "report": _output,
+    "fusion_result": _output,
+}
+"""From a flag's text or a Python value. The other options are True or False."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """The fields follow the flags. `Request.of` makes one."""
+
+    source: Path | ModuleOp | bytes
+    """A file, a module, or a serialized ONNX model."""
+    input_format: Format
+    output_format: Format
+    output: Path | None = None
+    edits: Edits = field(default_factory=Edits)
+    onnx_opset: int | None = None
+
+    target: Target | None = None
+    fusion_pipeline: bool = False
+    ge_version: GeVersion | None = None
+    only_fusions: tuple[str, ...] | None = None
+    disable_fusions: tuple[str, ...] | None = None
+    load_fusions: tuple[Extension, ...] | None = None
+    fusion_switch_file: Path | None = None
+    allow_lossy_casts: bool = False
+    passes: str | None = None
+    assign_layouts: bool = False
+    precision_mode: str | None = None
+
+    check_numerics: bool = False
+    strict: bool = False
+    tolerance: float | None = None
+    inputs: Path | Mapping[str, Any] | None = None
+    remarks: bool = False
+    stats: bool = False
+    report: Path | None = None
+    fusion_result: Path | None = None
+
+    print_op_generic: bool = False
+    print_debuginfo: bool = False
+    split_input_file: bool = False
+    verify_diagnostics: bool = False
+    allow_unregistered_dialect: bool = False
+    print_between_passes: bool = False
+    time_passes: bool = False
+
+    @staticmethod
+    def of(
+        source: Path | ModuleOp | bytes,
+        tell: Callable[[Diagnostic], None],
+        *,
+        target: str | int | Target | None = None,
+        output: str | os.PathLike[str] | None = None,
+        input_format: str | None = None,
+        output_format: str | None = None,
+        input_shape: Any = None,
+        **options: Any,
+    ) -> Request:
+        """Convert each option, and raise UsageError for a bad one. None is not given."""
+        known = {each.name: _CONVERT.get(each.name, bool) for each in fields(Request)}
+        if unknown := options.keys() - (known.keys() - {"edits"}):
+            raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
+        try:
+            values = {name: known[name](x) for name, x in options.items() if x is not None}
+            chip = None if target is None else target_named(str(target))
+        except AscendError as error:
+            raise UsageError(str(error)) from None
+        if str(target).strip().lower() == "ascend910b":
+            message = f"{target} is taken as the first-generation chip {chip}; Atlas A2 is 910b"
+            tell(Diagnostic("note", message))
+        if isinstance(source, Path):
+            reads = format_of(source, input_format, is_input=True)
+        else:
+            reads = ONNX if isinstance(source, bytes) else MLIR
+        path = None if output is None else _output(output)
+        writes = format_of(path or Path(), output_format) if path or output_format else reads
+        return Request(source, reads, writes, path, Edits.of(input_shape), target=chip, **values)
+
+    @cached_property
+    def source_path(self) -> Path | None:
+        return self.source if isinstance(self.source, Path) else None
+
+    def check(self) -> None:
+        """Raise UsageError unless the options go together."""
+        self._check_combination()
+        self._check_outputs()
+
+    def _given(self, *names: str) -> list[str]:
+        values = {name: getattr(self, name) for name in names}
+        return [_flag(name) for name, x in values.items() if x is not None and x is not False]
+
+    def _refuse(self, reason: str, *names: str) -> None:
+        if flags := self._given(*names):
+            raise UsageError(f"{flags[0]} {reason}")
+
+    def _check_combination(self) -> None:
+        for name, needed in _NEEDS.items():
+            if not self._given(*needed):
+                self._refuse(f"needs {' or '.join(map(_flag, needed))}", name)
+        if self.target is None:
+            self._refuse("needs a target", "fusion_pipeline")
+        formats = {self.input_format, self.output_format}
+        if formats != {MLIR}:
+            self._refuse("needs MLIR in and out", "split_input_file", "verify_diagnostics")
+        if ONNX not in formats:
+            self._refuse("needs an ONNX input or output", "onnx_opset")
+        if self.output_format is not MLIR:
+            self._refuse("needs an MLIR output", "print_op_generic", "print_debuginfo")
+        if self.split_input_file:
+            self._refuse("does not go with --split-input-file", "report", "fusion_result")
+
+    def _check_outputs(self) -> None:
+        """Only the output may name the input, and nothing may name any other file in use."""
+        used = [("--load-fusions", file_of(each)) for each in self.load_fusions or ()]
+        used.append(("--inputs", self.inputs if isinstance(self.inputs, Path) else None))
+        used.append(("--fusion-switch-file", self.fusion_switch_file))
+        check_output("--output", self.output, used)
+        used += [("--output", self.output), ("the input", self.source_path)]
+        for flag, path in (("--report", self.report), ("--fusion-result", self.fusion_result)):
+            if path == STANDARD_STREAM:
+                raise UsageError(f"{flag} needs a file's name")
+            check_output(flag, path, used)
+            if path and path.suffix.lower() in _DATA_SUFFIXES:
+                raise UsageError(f"{flag} does not write {path.suffix} files, such as {path}")
+            used.append((flag, path))

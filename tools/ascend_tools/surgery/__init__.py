@@ -1,0 +1,1 @@
+"""Changes to the interface of a graph, made as it is read."""
