@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import struct
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -20,7 +21,8 @@ from xdsl.irdl import AnyAttr, AttrConstraint, base, irdl_to_attr_constraint, op
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from ascend_dialect.dtypes import DType, dtype_of
+from ascend_dialect.dtypes import F32, DType, dtype_of
+from ascend_dialect.errors import check
 from ascend_dialect.ir.names import name_attr, read_name, unquote
 
 
@@ -51,6 +53,15 @@ def _parse_float(parser: Parser) -> float:
     return struct.unpack("<f", packed)[0]
 
 
+def _encode_float(value: float) -> Attribute:
+    """Rounding to f32 is harmless, but overflow and underflow would change the op's results."""
+    value, message = float(value), f"{value} does not fit in an f32 property"
+    check(not F32.max < abs(value) < math.inf, message)
+    attr = FloatAttr(value, f32)
+    check(math.isnan(value) or math.isclose(attr.value.data, value, rel_tol=2**-23), message)
+    return attr
+
+
 _BOOLS = BoolAttr.from_bool(False), BoolAttr.from_bool(True)
 
 FLAG = Kind(
@@ -68,7 +79,7 @@ INTEGER = Kind(
 )
 NUMBER = Kind(
     FloatAttr.constr(f32),
-    lambda value: FloatAttr(float(value), f32),
+    _encode_float,
     lambda attr: attr.value.data,
     _parse_float,
     lambda printer, attr: attr.print_without_type(printer),
