@@ -11,6 +11,7 @@ from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp
 from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.rewriter import Rewriter
+from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.analysis.facts import Facts, with_named_dims
 from ascend_dialect.dtypes import BOOL, I64, OPAQUE, DType
@@ -23,6 +24,8 @@ from ascend_dialect.ir.tensors import Array, Tensor, tensor_of
 from ascend_dialect.ir.verifier import verify
 from ascend_dialect.ir.weights import InMemory
 from ascend_dialect.ops import ConstOp, DependOp, TypedOp
+
+IMPOSSIBLE_SHAPES = "it cannot run with the given input shapes"
 
 
 class OpBuilder:
@@ -161,6 +164,14 @@ def resized_inputs(
     ]
 
 
+def check_sizes(op: TypedOp, operands: Sequence[Tensor]) -> None:
+    """Raise if the op's shape rule fails on what is known of its operands."""
+    try:
+        op.infer_results(operands)
+    except VerifyException as error:
+        raise AscendError(f"{IMPOSSIBLE_SHAPES}: {error}", op) from error
+
+
 def fix_input_shapes(module: ModuleOp, shapes: Mapping[str, Sequence[int | None]]) -> None:
     """Fix dynamic dimensions of the main function's inputs, and all that follows from them."""
     func = main_function(module)
@@ -170,6 +181,8 @@ def fix_input_shapes(module: ModuleOp, shapes: Mapping[str, Sequence[int | None]
             Rewriter.replace_value_with_new_type(argument, tensor.type)
     facts = Facts()
     for op in func.walk():
+        if isinstance(op, TypedOp):
+            check_sizes(op, [facts(operand) for operand in op.operands])
         if isinstance(op, TypedOp | DependOp):
             facts.sharpen(op)
     func.update_function_type()

@@ -1,4 +1,4 @@
-"""The export of opaque ops: as they were read or, for another opset, through ONNX's converter."""
+"""The export of opaque ops: as they were read or converted to another opset."""
 
 from collections.abc import Sequence
 
@@ -11,6 +11,7 @@ from ascend_dialect.ir.weights import InMemory
 from ascend_dialect.ops import OpaqueOp
 from ascend_tools.onnx import opaque
 from ascend_tools.onnx import opsets as conversion
+from ascend_tools.onnx.constant_nodes import tensor_of_constant
 from ascend_tools.onnx.emitter import Constant, Emitter, Node, Value
 from ascend_tools.onnx.header import Header
 from ascend_tools.onnx.scopes import captures
@@ -56,6 +57,10 @@ def emit_opaque(e: Emitter, op: OpaqueOp, operands: Sequence[Value], header: Hea
         graph = _converted(op, node, header, operands)
         values = {tensor.name: _constant(tensor) for tensor in graph.initializer} | values
     for each in graph.node:
+        tensor = None if each is node else tensor_of_constant(each)
+        if tensor is not None and each.output[0] not in values:  # The conversion added it.
+            values[each.output[0]] = _constant(tensor)
+            continue
         inputs = [values[name] if name else None for name in each.input]
         outputs = [values.setdefault(name, Value(OPAQUE)) if name else None for name in each.output]
         captured = {name: values[name] for name in captures(each)}

@@ -29,6 +29,7 @@ from ascend_tools.onnx.header import Header, data_files, domain_of
 from ascend_tools.onnx.interface import describe_interface
 from ascend_tools.onnx.saving import Weight, save
 from ascend_tools.onnx.scopes import Names, rename_inside
+from ascend_tools.onnx.validity import ensure_valid
 from ascend_tools.onnx.value_types import CODES
 
 UNWRITABLE = 1000
@@ -48,6 +49,8 @@ def write(
     header = Header.of(module, opset)
     model, weights = _Exporter(main_function(module), header).run()
     nodes = Counter(node.op_type for node in model.graph.node if node.op_type != "Constant")
+    if header.is_valid:
+        ensure_valid(model, weights)
     save(model, weights, Path(path), data_files(module), check)
     return nodes
 

@@ -28,7 +28,7 @@ from ascend_tools.onnx.schemas import DEFAULT_OPSET, NEWEST_OPSET, OLDEST_OPSET
 from ascend_tools.onnx.scopes import nested_nodes
 
 _MODEL, _OPSET, _EXTERNAL = "onnx.model", "onnx.opset", "onnx.external_data"
-_RARE_OPS = "onnx.rare_ops"
+_RARE_OPS, _VALID = "onnx.rare_ops", "onnx.valid"
 _Message = TypeVar("_Message", bound=Message)
 
 
@@ -65,6 +65,8 @@ class Header:
             raise AscendError(f"the opset must be {OLDEST_OPSET} to {NEWEST_OPSET}, not {target}")
         self.rare_ops: set[str] = set()
         """The ops that few runtimes have, but that the model uses, and which may so be written."""
+        self.is_valid = True
+        """Whether the model that was read passes ONNX's full checker. Then what is written must."""
         self._functions = {(domain_of(f), f.name, f.overload): f for f in model.functions}
 
     @staticmethod
@@ -74,6 +76,7 @@ class Header:
             target = stored.value.data
         if _MODEL in module.attributes:
             header = Header(decode(module.attributes[_MODEL], ModelProto), target)
+            header.is_valid = _VALID in module.attributes
         else:
             opsets = [helper.make_opsetid("", DEFAULT_OPSET)]
             header = Header(ModelProto(producer_name="ascend-opt", opset_import=opsets), target)
@@ -83,6 +86,8 @@ class Header:
     def attach(self, module: ModuleOp) -> None:
         module.attributes[_OPSET] = IntegerAttr(self.target, i64)
         module.attributes[_MODEL] = blob(self.model.SerializeToString(), _MODEL)
+        if self.is_valid:
+            module.attributes[_VALID] = UnitAttr()
         if self.rare_ops:
             module.attributes[_RARE_OPS] = name_attr(" ".join(sorted(self.rare_ops)))
 

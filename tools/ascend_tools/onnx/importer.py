@@ -1,24 +1,25 @@
 """An ONNX model as a module: typed ops where a rule fits exactly, and opaque ones elsewhere."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-from onnx import AttributeProto, GraphProto, ModelProto, NodeProto, TensorProto, TypeProto, helper
+from onnx import GraphProto, ModelProto, NodeProto, TensorProto, TypeProto, helper
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.errors import AscendError, check
 from ascend_dialect.ir.constants import blob, contents_from
-from ascend_dialect.ir.graph import resized_inputs
+from ascend_dialect.ir.graph import check_sizes, resized_inputs
 from ascend_dialect.ir.names import REASON, Port, name_attr, name_location
-from ascend_dialect.ir.tensors import OpaqueType, Tensor, tensor_of
+from ascend_dialect.ir.tensors import OpaqueType, Tensor, tensor_of, unknown_shape
 from ascend_dialect.ir.weights import Source, WeightError
 from ascend_dialect.ops import ConstOp, OpaqueOp, TypedOp
-from ascend_tools.onnx import opaque
+from ascend_tools.onnx import opaque, validity
 from ascend_tools.onnx import opsets as conversion
+from ascend_tools.onnx.constant_nodes import tensor_of_constant
 from ascend_tools.onnx.header import Header, domain_of, remember_data_files
 from ascend_tools.onnx.import_rules import MODELLED_OPSETS, RULES
 from ascend_tools.onnx.inference import forget_sizes, inferred_types
@@ -28,6 +29,7 @@ from ascend_tools.onnx.schemas import is_rare, signature
 from ascend_tools.onnx.scopes import (
     Names,
     defined_names,
+    nested_graphs,
     nested_nodes,
     nested_tensors,
     rename_inside,
@@ -40,12 +42,6 @@ from ascend_tools.streams.progress import progress
 InputShapes = Mapping[str, Sequence[int | None]]
 
 _MAX_LITERAL_BYTES = 128
-_LITERALS = {
-    "value_float": (AttributeProto.FLOAT, TensorProto.FLOAT),
-    "value_floats": (AttributeProto.FLOATS, TensorProto.FLOAT),
-    "value_int": (AttributeProto.INT, TensorProto.INT64),
-    "value_ints": (AttributeProto.INTS, TensorProto.INT64),
-}
 
 
 def read(
@@ -83,21 +79,6 @@ def _port(name: str, declared: TypeProto, type: Attribute) -> Port:
     return Port(name, tuple(names))
 
 
-def _tensor_of_constant(node: NodeProto) -> TensorProto | None:
-    """The tensor of a Constant node, unless it is sparse or holds strings."""
-    if len(node.attribute) != 1 or len(node.output) != 1 or node.input:
-        return None
-    attribute = node.attribute[0]
-    if attribute.name == "value" and attribute.HasField("t"):
-        return None if attribute.t.data_type == TensorProto.STRING else attribute.t
-    kind, code = _LITERALS.get(attribute.name, (None, 0))
-    if attribute.type != kind or attribute.ref_attr_name:
-        return None
-    value = helper.get_attribute_value(attribute)
-    dims, values = ([len(value)], value) if isinstance(value, list) else ([], [value])
-    return helper.make_tensor("", code, dims, values)
-
-
 def _in_order(nodes: Sequence[NodeProto], reads: Sequence[list[str]]) -> Sequence[int]:
     """The standard wants nodes sorted, but runtimes do not, and so some exporters do not sort."""
     makers = {name: index for index, node in enumerate(nodes) for name in node.output}
@@ -130,6 +111,7 @@ class _Importer:
         self.outputs = {value.name for value in self.graph.output}
         self.used = set(self.outputs)
         self.header = self._header(opset)
+        self.is_resized = False
 
     def _header(self, opset: int | None) -> Header:
         model = self.file.header
@@ -137,11 +119,16 @@ class _Importer:
         if model.ir_version < 4:  # Every initializer is listed as an input, but is a constant.
             del model.graph.input[:]
             model.graph.input.extend(v for v in self.graph.input if v.name not in self.constants)
+            for body in list(nested_graphs(self.graph))[1:]:
+                constants = {tensor.name for tensor in body.initializer}
+                for value in [each for each in body.input if each.name in constants]:
+                    body.input.remove(value)
         for tensor in nested_tensors(node for each in model.functions for node in each.node):
             self.file.embed(tensor)
         return Header(model, opset)
 
     def run(self, input_shapes: InputShapes) -> ModuleOp:
+        self.is_resized = bool(input_shapes)
         self._arguments(input_shapes)
         nodes = [
             helper.make_node("Constant", [], [sparse.values.name], sparse_value=sparse)
@@ -151,10 +138,11 @@ class _Importer:
         nodes += self.graph.node
         for node in nodes:
             self._hoist_weights(node)
+        weights = list(self.constants.values())
         reads = [opaque.operand_names(node) for node in nodes]
         self.used.update(name for names in reads for name in names)
         with progress("reading", len(nodes), " nodes") as advance:
-            for index in _in_order(nodes, reads):
+            for index in (order := _in_order(nodes, reads)):
                 node = nodes[index]
                 try:
                     self._node(node)
@@ -168,9 +156,35 @@ class _Importer:
         for op in list(self.build.block.ops):  # What rules made before they gave up.
             if isinstance(op, ConstOp) and op.y.first_use is None:
                 self.build.block.erase_op(op)
+        self.header.is_valid = self._is_valid([nodes[index] for index in order], weights)
         self.header.attach(module)
         remember_data_files(module, self.file.data_files.values())
         return module
+
+    def _is_valid(
+        self, nodes: Sequence[NodeProto], weights: list[tuple[TensorProto, Source | None]]
+    ) -> bool:
+        """Whether the model passes the full checker, but for faults that import mends."""
+        kept: list[NodeProto] = []
+        for node in nodes:
+            if (tensor := tensor_of_constant(node)) is not None:
+                tensor.name = node.output[0]
+                weights.append((tensor, None))
+            else:
+                kept.append(node)
+        for tensor in nested_tensors(kept) if self.file.data_files else ():
+            self.file.embed(tensor)
+        external = TensorProto.EXTERNAL
+        try:
+            weights = [
+                (tensor, self.file.source(tensor) if tensor.data_location == external else lazy)
+                for tensor, lazy in weights
+            ]
+        except AscendError:  # The data of a weight that nothing uses is missing.
+            return False
+        model = validity.outline(self.header.model, kept, weights)
+        model.ir_version = max(model.ir_version, 4)
+        return validity.fault(model) is None
 
     def _arguments(self, input_shapes: InputShapes) -> None:
         inputs = self.header.model.graph.input
@@ -241,17 +255,17 @@ class _Importer:
         for name in outputs:
             if name in self.values or name in self.constants or outputs.count(name) > 1:
                 raise AscendError(f"the value '{name}' is defined twice")
-        if node.op_type == "Constant" and not domain_of(node):
-            tensor = _tensor_of_constant(node)
-            if tensor is not None:
-                self.constants[name := node.output[0]] = tensor, None
-                if tensor.ByteSize() <= _MAX_LITERAL_BYTES:
-                    self.aliases[name] = self.literals.setdefault(tensor.SerializeToString(), name)
-                return
+        if (tensor := tensor_of_constant(node)) is not None:
+            self.constants[name := node.output[0]] = tensor, None
+            if tensor.ByteSize() <= _MAX_LITERAL_BYTES:
+                self.aliases[name] = self.literals.setdefault(tensor.SerializeToString(), name)
+            return
         op: Operation
         try:
-            op, outputs = self._typed(node), list(node.output)
+            op, outputs = self._typed(node, self._value), list(node.output)
         except VerifyException as reason:
+            if self.is_resized:
+                self._check_sizes(node)
             if conversion.is_spelled_out(node, self.header) and (parts := self._parts(node)):
                 for part in parts:
                     self._node(part)
@@ -262,10 +276,35 @@ class _Importer:
         op.location = name_location(node.name)
         self.build.insert(op)
         if isinstance(op, TypedOp):
+            if self.is_resized:
+                check_sizes(op, [self.build.tensor(operand) for operand in op.operands])
             self.build.tensor.sharpen(op)
         self.values.update((name, value) for name, value in zip(outputs, op.results) if name)
 
-    def _typed(self, proto: NodeProto) -> TypedOp:
+    def _check_sizes(self, node: NodeProto) -> None:
+        """Raise if only its operands' sizes keep the node from being typed or inferred."""
+        stand_ins, actual = Block(), dict[SSAValue, SSAValue]()
+
+        def without_sizes(name: str) -> SSAValue:
+            value = self._value(name)
+            tensor = tensor_of(value)
+            if isinstance(value.owner, ConstOp) or tensor.dtype is OPAQUE or not tensor.shape:
+                return value
+            type = tensor.with_shape(unknown_shape(len(tensor.shape))).type
+            actual[stand_in := stand_ins.insert_arg(type, 0)] = value
+            return stand_in
+
+        try:
+            op = self._typed(node, without_sizes)
+        except VerifyException:
+            if not any(subgraphs(node)):  # A body may never run.
+                validity.check_sizes(self._alone(node)[1])
+        else:
+            tensors = [self.build.tensor(actual.get(each, each)) for each in op.operands]
+            op.drop_all_references()
+            check_sizes(op, tensors)
+
+    def _typed(self, proto: NodeProto, value_of: Callable[[str], SSAValue]) -> TypedOp:
         opset, rule = self.header.opset, RULES.get(proto.op_type)
         schema = signature(proto.op_type, opset) if rule and not domain_of(proto) else None
         if rule is None or schema is None or self.header.function(proto) is not None:
@@ -273,7 +312,7 @@ class _Importer:
         check(opset in MODELLED_OPSETS, "its opset is not modelled")
         check(len(proto.input) in schema.arity, "it has too few or too many inputs")
         check(proto.output and proto.output[0], "it has no output")
-        inputs = [self._value(name) if name else None for name in proto.input]
+        inputs = [value_of(name) if name else None for name in proto.input]
         dtypes: dict[str, object] = {}
         for index, value in enumerate(inputs):
             variable, allowed, is_optional = schema.input(index)

@@ -3,7 +3,7 @@
 A size that is believed is folded into the model, so each op is doubted unless it is listed here.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from onnx import ModelProto, NodeProto, TensorProto, TypeProto, numpy_helper
 from onnx.shape_inference import infer_shapes
@@ -79,25 +79,31 @@ def _forget_shape(proto: TypeProto) -> None:
         proto.tensor_type.ClearField("shape")
 
 
+def forget_declared_sizes(nodes: Iterable[NodeProto], ranks_too: bool = False) -> None:
+    """Those in bodies go stale when a model's inputs are edited, and loops may break them."""
+    for graph in (graph for each in nested_nodes(nodes) for graph in subgraphs(each)):
+        for value in (*graph.input, *graph.output, *graph.value_info):
+            (_forget_shape if ranks_too else forget_sizes)(value.type)
+
+
 def inferred_types(model: ModelProto, header: Header) -> list[TypeProto]:
     """The result types of a `model_of`, which is used up. One that cannot be told is empty."""
     node = model.graph.node[0]
-    for graph in (graph for each in nested_nodes([node]) for graph in subgraphs(each)):
-        # Declared sizes go stale when a model's inputs are edited, and loops may break them.
-        del graph.value_info[:]
-        for value in (*graph.input, *graph.output):
-            _forget_shape(value.type)
+    forget_declared_sizes([node], ranks_too=True)
     try:
         types = [value.type for value in infer_shapes(model).graph.output]
     except ONNX_ERRORS:
         return [TypeProto() for _ in model.graph.output]
     run = [each for each in header.reached(node)[0] if header.function(each) is None]
-    if all(map(_is_certain, run)):
+    # Before opset 11, ONNX takes one branch's shape for both, which runtimes do not enforce.
+    doubtful = _DOUBTFUL_RANKS | ({"If"} if header.opset < 11 else set())
+    has_ranks = not any(each.op_type in doubtful for each in run)
+    if has_ranks and all(map(_is_certain, run)):
         return types
     constants = {tensor.name: tensor for tensor in model.graph.initializer}
     is_standard = not domain_of(node) and header.function(node) is None
     for proto in types:
         forget_sizes(proto, but=_certain_axes(node, constants) if is_standard else ())
-        if any(each.op_type in _DOUBTFUL_RANKS for each in run):
+        if not has_ranks:
             _forget_shape(proto)
     return types

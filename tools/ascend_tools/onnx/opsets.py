@@ -1,16 +1,54 @@
-"""Taking opaque nodes to another opset. Typed ops need none of this: their rules know each one."""
+"""Taking opaque nodes to another opset. Typed ops need none of this: their rules know each one.
 
-from onnx import ModelProto, NodeProto, helper, inliner, numpy_helper, version_converter
+ONNX's own converter and inliner are not used: both change some results without a word.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+
+from onnx import GraphProto, ModelProto, NodeProto, TypeProto, defs, helper
 from onnx.shape_inference import infer_shapes
 
 from ascend_dialect.errors import AscendError
-from ascend_tools.onnx import opaque
+from ascend_tools.onnx import opaque, validity
+from ascend_tools.onnx.constant_nodes import tensor_of_constant
+from ascend_tools.onnx.draft import Draft, Scope, need
+from ascend_tools.onnx.functions import definition, inlined
 from ascend_tools.onnx.header import Header, domain_of
+from ascend_tools.onnx.inference import forget_declared_sizes
+from ascend_tools.onnx.opset_steps import DOWN, NEWEST_KNOWN, UP
 from ascend_tools.onnx.schemas import signature
-from ascend_tools.onnx.scopes import nested_nodes
+from ascend_tools.onnx.scopes import Names, defined_names, nested_graphs, nested_nodes, subgraphs
 
 _MAX_NESTING = 4
 """How often a definition may use another op that the opset lacks."""
+_MAX_CALL_DEPTH = 100
+_MAX_INLINED_NODES = 1_000_000
+
+_EXPERIMENTAL = {
+    *("Affine", "ConstantFill", "Crop", "DynamicSlice", "GRUUnit", "GivenTensorFill"),
+    *("ImageScaler", "ParametricSoftplus", "Scale", "ScaledTanh"),
+}
+"""ONNX has no schema for these, and runtimes have them only before opset 10."""
+_ADOPTED = {"LayerNormalization", "MeanVarianceNormalization", "ThresholdedRelu"}
+"""Runtimes had these, with the same meaning, before the standard did."""
+
+
+class _Refusal(AscendError):
+    """An error that already says which node it is about."""
+
+
+@contextmanager
+def _blaming(node: NodeProto, header: Header) -> Iterator[None]:
+    label = f"{node.op_type} '{node.name}'" if node.name else node.op_type
+    try:
+        yield
+    except _Refusal:
+        raise
+    except (*opaque.ONNX_ERRORS, AscendError) as error:
+        opsets, reason = f"{header.opset} to {header.target}", opaque.first_line(error)
+        raise _Refusal(f"{label} does not convert from opset {opsets}: {reason}") from error
 
 
 def _is_missing(node: NodeProto, header: Header) -> bool:
@@ -18,9 +56,6 @@ def _is_missing(node: NodeProto, header: Header) -> bool:
     own = None if domain_of(node) else signature(node.op_type, header.opset)
     if own is None or not own.has_definition:
         return False
-    if node.op_type in ("Softmax", "LogSoftmax") and header.target < 13 <= header.opset:
-        # The older op takes all axes from `axis` on, which ONNX's converter overlooks.
-        return any(each.name == "axis" and each.i != -1 for each in node.attribute)
     other = signature(node.op_type, header.target)
     return other is None or other.is_deprecated or own.is_deprecated
 
@@ -30,94 +65,166 @@ def is_spelled_out(node: NodeProto, header: Header) -> bool:
     return header.converts and (header.function(node) is not None or _is_missing(node, header))
 
 
+def _version(op_type: str, opset: int) -> int | None:
+    schema = signature(op_type, opset)
+    return schema and schema.since
+
+
 def changes(node: NodeProto, header: Header) -> bool:
-    """Whether the node means something else, or nothing, in the opset to write."""
+    """Whether the node may mean something else, or nothing, in the opset to write."""
     if not header.converts:
         return False
     nodes, functions = header.reached(node)
-    versions = (
-        [signature(each.op_type, opset) for opset in (header.opset, header.target)]
-        for each in nodes
-        if not domain_of(each)
-    )
-    return bool(functions) or any(
-        old and (not new or old.since != new.since) for old, new in versions
+    op_types = {each.op_type for each in nodes if not domain_of(each)}
+    return bool(functions or op_types & _EXPERIMENTAL) or any(
+        _version(each, header.opset) != _version(each, header.target) for each in op_types
     )
 
 
-def _failure(model: ModelProto, header: Header, error: Exception) -> AscendError:
-    op_type, reason = model.graph.node[0].op_type, opaque.first_line(error).rpartition("failed: ")
-    return AscendError(
-        f"{op_type} does not convert from opset {header.opset} to {header.target}: {reason[2]}"
-    )
+def _replace(graph: GraphProto, expand: Callable[[NodeProto], Sequence[NodeProto]]) -> None:
+    """Put what `expand` gives in the place of each node, in the bodies first."""
+    nodes: list[NodeProto] = []
+    for node in GraphProto(node=graph.node).node:
+        for body in subgraphs(node):
+            _replace(body, expand)
+        nodes += expand(node)
+    del graph.node[:]
+    graph.node.extend(nodes)
 
 
-def _typed(model: ModelProto) -> ModelProto:
-    """A definition may depend on the types of the op's operands."""
-    model = infer_shapes(model)
-    model.graph.value_info.extend(
-        helper.make_tensor_value_info(tensor.name, tensor.data_type, tensor.dims)
-        for tensor in model.graph.initializer
-    )
-    return model
+def _names(model: ModelProto) -> Names:
+    return Names(name for graph in nested_graphs(model.graph) for name in defined_names(graph))
+
+
+def _scope(model: ModelProto) -> Scope:
+    scope, bare = Scope(_names(model), {}, {}), ModelProto()
+    bare.CopyFrom(model)
+    forget_declared_sizes(bare.graph.node)
+    for graph in nested_graphs(infer_shapes(bare).graph):
+        scope.types.update((v.name, v.type) for v in (*graph.value_info, *graph.input))
+        scope.types.update((v.name, v.type) for v in graph.output if v.name not in scope.types)
+        fed = {value.name for value in graph.input if graph.name != model.graph.name}
+        scope.constants.update((t.name, t) for t in graph.initializer if t.name not in fed)
+        for node in graph.node:
+            if (tensor := tensor_of_constant(node)) is not None:
+                scope.constants[node.output[0]] = tensor
+    for name, tensor in scope.constants.items():
+        scope.types[name] = helper.make_tensor_type_proto(tensor.data_type, tensor.dims)
+    return scope
+
+
+def _follow_schemas(draft: Draft, old: defs.OpSchema, new: defs.OpSchema) -> None:
+    """Drop the attributes that go, and spell out those whose default changes."""
+    theirs = new.attributes
+    draft.pop("consumed_inputs")  # A hint of opsets 1 to 5.
+    for name, attribute in old.attributes.items():
+        has_default = bool(attribute.default_value.type)
+        default = helper.get_attribute_value(attribute.default_value) if has_default else None
+        default = default.decode() if isinstance(default, bytes) else default
+        if name not in theirs:
+            value = draft.pop(name, default)
+            is_neutral = name == "dilations" and set(value or ()) <= {1}
+            need(value == default or is_neutral, f"the attribute {name} would be lost")
+        elif has_default and theirs[name].default_value != attribute.default_value:
+            draft.set(name, draft.get(name, default))
+
+
+def _stepped(node: NodeProto, opset: int, target: int, scope: Scope) -> list[NodeProto]:
+    """The nodes that mean in `target` what `node` means in `opset`. Its bodies are left alone."""
+    op_type, direction = node.op_type, 1 if target > opset else -1
+    if domain_of(node) or opset == target:
+        return [node]
+    if (version := _version(op_type, opset)) is None:
+        need(op_type not in _EXPERIMENTAL or target < 10, "the op was withdrawn in opset 10")
+        is_free = _version(op_type, target) is None or op_type in _ADOPTED
+        need(is_free, "its name would come to mean a standard op")
+        return [node]
+    for other in range(opset + direction, target + direction, direction):
+        if (reached := _version(op_type, other)) == version:
+            continue
+        step = UP.get((op_type, other)) if direction > 0 else DOWN.get((op_type, version))
+        need(reached or step, f"the op first comes in opset {version}")
+        need(max(version, reached or 0) <= NEWEST_KNOWN, "its newest version is not modelled")
+        draft = Draft(node, scope)
+        if step:
+            step(draft)
+        if node.op_type == op_type:
+            _follow_schemas(draft, *(defs.get_schema(op_type, each) for each in (opset, other)))
+        return _all_stepped([*draft.before, node, *draft.after], other, target, scope)
+    return [node]
+
+
+def _all_stepped(
+    nodes: Iterable[NodeProto], opset: int, target: int, scope: Scope
+) -> list[NodeProto]:
+    return [new for node in nodes for new in _stepped(node, opset, target, scope)]
+
+
+def _inline_calls(model: ModelProto, header: Header) -> None:
+    fresh = _names(model).fresh
+
+    def expand(node: NodeProto) -> list[NodeProto]:
+        if (function := header.function(node)) is None:
+            return [node]
+        own = {entry.version for entry in function.opset_import if entry.domain in ("", "ai.onnx")}
+        for each in (each for each in nested_nodes(function.node) if not domain_of(each)):
+            versions = {_version(each.op_type, opset) for opset in (*own, header.opset)}
+            need(len(versions) == 1, f"{each.op_type} differs between its opset and the model's")
+        return inlined(node, function, fresh)
+
+    for _ in range(_MAX_CALL_DEPTH):
+        called = list(map(header.function, nested_nodes(model.graph.node)))
+        if all(function is None for function in called):
+            del model.functions[:]
+            return
+        size = sum(1 if function is None else len(function.node) for function in called)
+        need(size <= _MAX_INLINED_NODES, f"it has over {_MAX_INLINED_NODES:,} nodes when inlined")
+        _replace(model.graph, expand)
+    raise AscendError(f"its functions call each other over {_MAX_CALL_DEPTH} deep")
+
+
+def _defined(node: NodeProto, header: Header, scope: Scope) -> Sequence[NodeProto]:
+    if not _is_missing(node, header):
+        return [node]
+    with _blaming(node, header):
+        types = [scope.types.get(name, TypeProto()) for name in node.input]
+        function = definition(node, header.opset, types)
+        opset = next(entry.version for entry in function.opset_import if not entry.domain)
+        body = GraphProto(node=inlined(node, function, scope.names.fresh))
+        _replace(body, lambda each: _stepped(each, opset, header.opset, scope))
+    return body.node
 
 
 def spelled_out(model: ModelProto, header: Header) -> ModelProto:
     """A model of one node, without functions and, where possible, without missing ops."""
-    try:
-        result = inliner.inline_local_functions(model) if model.functions else model
+    result = ModelProto()
+    result.CopyFrom(model)
+    with _blaming(model.graph.node[0], header):
+        _inline_calls(result, header)
         for _ in range(_MAX_NESTING):
-            nodes = nested_nodes(result.graph.node)
-            if missing := {("", node.op_type) for node in nodes if _is_missing(node, header)}:
-                result = inliner.inline_selected_functions(
-                    _typed(result), sorted(missing), inline_schema_functions=True
-                )
-    except opaque.ONNX_ERRORS as error:
-        raise _failure(model, header, error) from error
+            if any(_is_missing(node, header) for node in nested_nodes(result.graph.node)):
+                _replace(result.graph, partial(_defined, header=header, scope=_scope(result)))
     return result
-
-
-def _ranks(model: ModelProto) -> list[int]:
-    return [len(value.type.tensor_type.shape.dim) for value in model.graph.input]
-
-
-def _older_grid_sample(model: ModelProto) -> ModelProto:
-    """ONNX's converter lacks this step, which stands between detection models and ATC."""
-    if set(_ranks(model)) != {4}:
-        raise AscendError("the image is not known to be two-dimensional")
-    for attribute in model.graph.node[0].attribute:
-        if attribute.name == "mode" and attribute.s in (b"linear", b"cubic"):
-            attribute.s = b"bi" + attribute.s
-    for entry in model.opset_import:
-        entry.version = entry.version if entry.domain else 19
-    return model
-
-
-def _check_resizes(model: ModelProto) -> None:
-    """To shrink, onnxruntime's Resize of opset 10 picks other elements than its converted form."""
-    constants = {tensor.name: tensor for tensor in model.graph.initializer}
-    for node in nested_nodes(model.graph.node):
-        if node.op_type == "Resize" and all(each.s != b"linear" for each in node.attribute):
-            scales = constants.get(node.input[-1])
-            if scales is None or (numpy_helper.to_array(scales) < 1).any():
-                raise AscendError("runtimes disagree on the nearest element where it shrinks")
 
 
 def converted(model: ModelProto, header: Header) -> ModelProto:
     """A model of one node, in the opset to write."""
     opaque.check_node(model.graph.node[0], header)
-    plain = spelled_out(model, header)
-    try:
-        op_types = [(domain_of(node), node.op_type) for node in plain.graph.node]
-        if op_types == [("", "GridSample")] and header.target < 20 <= header.opset:
-            plain = _older_grid_sample(plain)
-        if header.opset == 10:
-            _check_resizes(plain)
-        result = version_converter.convert_version(plain, header.target)
-        if _ranks(result) != _ranks(plain):
-            raise AscendError("its operands would need other shapes")
-        for node in result.graph.node:
-            opaque.check_node(node, Header(result))
-    except (*opaque.ONNX_ERRORS, version_converter.ConvertError, AscendError) as error:
-        raise _failure(model, header, error) from error
+    result = spelled_out(model, header)
+
+    def convert(node: NodeProto) -> list[NodeProto]:
+        with _blaming(node, header):
+            nodes = _stepped(node, header.opset, header.target, scope)
+            for each in nodes:
+                opaque.check_node(each, after)
+        return nodes
+
+    with _blaming(model.graph.node[0], header):
+        scope = _scope(result)
+        for entry in result.opset_import:
+            entry.version = entry.version if entry.domain else header.target
+        after = Header(result)
+        _replace(result.graph, convert)
+        if (fault := validity.type_fault(result)) and not validity.type_fault(model):
+            raise AscendError(fault)
     return result

@@ -21,6 +21,13 @@ def nested_nodes(nodes: Iterable[NodeProto]) -> Iterator[NodeProto]:
             yield from nested_nodes(graph.node)
 
 
+def nested_graphs(graph: GraphProto) -> Iterator[GraphProto]:
+    """The graph, and all that its nodes hold."""
+    yield graph
+    for node in nested_nodes(graph.node):
+        yield from subgraphs(node)
+
+
 def nested_tensors(nodes: Iterable[NodeProto]) -> Iterator[TensorProto]:
     for node in nested_nodes(nodes):
         for attribute in node.attribute:

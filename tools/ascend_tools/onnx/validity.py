@@ -1,0 +1,115 @@
+"""Whether a model passes ONNX's full checker, which sees it without its large weights."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from onnx import GraphProto, ModelProto, NodeProto, TensorProto, TensorShapeProto, checker, helper
+from onnx.shape_inference import infer_shapes
+
+from ascend_dialect.errors import AscendError
+from ascend_dialect.ir.graph import IMPOSSIBLE_SHAPES
+from ascend_dialect.ir.weights import Source
+from ascend_tools.onnx.inference import forget_declared_sizes, forget_sizes
+from ascend_tools.onnx.opaque import ONNX_ERRORS
+from ascend_tools.onnx.value_types import shape_of
+
+MAX_SHOWN_BYTES = 1024
+"""Shapes follow only from small constants. The checker takes larger ones for inputs."""
+
+_CULPRIT = re.compile(r"\(op_type:(\w+)(?:, node name: ([^\n]*?))?\): ")
+_NOISE = re.compile(r"\[\w+Error\] |Inference error\(s\): ")
+
+
+def _reason(error: Exception) -> str:
+    line = _NOISE.sub("", str(error).strip().partition("\n")[0])
+    return _CULPRIT.sub(lambda m: f"{m[1]} '{m[2]}': " if m[2] else f"{m[1]}: ", line)[:300]
+
+
+def outline(
+    model: ModelProto,
+    nodes: Iterable[NodeProto],
+    weights: Iterable[tuple[TensorProto, Source | None]],
+) -> ModelProto:
+    """`model` with these nodes and weights added. A weight without a source holds its own data."""
+    result = ModelProto()
+    result.CopyFrom(model)
+    graph, inputs = result.graph, {value.name for value in model.graph.input}
+    graph.node.extend(nodes)
+    for tensor, source in weights:
+        size = tensor.ByteSize() if source is None else source.size
+        if size <= MAX_SHOWN_BYTES:
+            graph.initializer.append(tensor)
+            if source is not None:
+                graph.initializer[-1].ClearField("data_location")
+                graph.initializer[-1].ClearField("external_data")
+                graph.initializer[-1].raw_data = bytes(source.read(0, size))
+        elif tensor.name not in inputs:
+            type = helper.make_tensor_type_proto(tensor.data_type, tensor.dims)
+            graph.input.add(name=tensor.name, type=type)
+    return result
+
+
+def fault(model: ModelProto) -> str | None:
+    """What the full checker finds wrong."""
+    try:
+        checker.check_model(model.SerializeToString(), full_check=True)
+    except ONNX_ERRORS as error:
+        return _reason(error)
+    return None
+
+
+def type_fault(model: ModelProto) -> str | None:
+    """What strict inference finds wrong, if it does not believe the declared sizes."""
+    bare = ModelProto()
+    bare.CopyFrom(model)
+    _loosen(bare.graph)
+    for value in bare.graph.output:
+        value.ClearField("type")
+    try:
+        infer_shapes(bare, check_type=True, strict_mode=True)
+    except ONNX_ERRORS as error:
+        return _reason(error)
+    return None
+
+
+def check_sizes(model: ModelProto) -> None:
+    """Raise if inference fails only for the sizes of the inputs. The model is used up."""
+    if found := type_fault(model):
+        for value in model.graph.input:
+            forget_sizes(value.type)
+        if not type_fault(model):
+            raise AscendError(f"{IMPOSSIBLE_SHAPES}: {found}")
+
+
+def _loosen(graph: GraphProto) -> None:
+    forget_declared_sizes(graph.node, ranks_too=True)
+    for value in graph.value_info:
+        forget_sizes(value.type)
+
+
+def _follow_inference(graph: GraphProto, shown: ModelProto) -> None:
+    """Drop the declared sizes of outputs that ONNX's inference contradicts."""
+    for value in shown.graph.output:
+        if value.type.HasField("tensor_type"):
+            value.type.tensor_type.ClearField("shape")
+    for own, inferred in zip(graph.output, infer_shapes(shown).graph.output):
+        dims, sizes = own.type.tensor_type.shape.dim, shape_of(inferred.type)
+        if sizes is not None and len(sizes) != len(dims):
+            del dims[:]
+            dims.extend(TensorShapeProto.Dimension() for _ in sizes)
+        for dim, size in zip(dims, sizes or ()):
+            if size is not None and dim.HasField("dim_value") and dim.dim_value != size:
+                dim.ClearField("dim_value")
+
+
+def ensure_valid(model: ModelProto, weights: Sequence[tuple[TensorProto, Source]]) -> None:
+    """Raise unless the model passes. Declared sizes give way first: fixed input shapes and folding
+    let ONNX infer more than it did for the input, and so expose those that are stale."""
+    if not fault(outline(model, (), weights)):
+        return
+    _loosen(model.graph)
+    if not (found := type_fault(shown := outline(model, (), weights))):
+        _follow_inference(model.graph, shown)
+        found = fault(outline(model, (), weights))
+    if found:
+        raise AscendError(f"the result would not be valid ONNX: {found}")
