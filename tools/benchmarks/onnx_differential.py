@@ -161,10 +161,10 @@ def try_case(case: Case, folder: Path, if_it_dies: Callable[[str], object] = str
         for command in case.commands:
             ascend_opt(*(folder / a if a.startswith(("in.", "out.")) else a for a in command))
     except AscendError as error:
-        # Only another opset is a reason to refuse a model that runs.
-        return Outcome(
-            REFUSED if case.converts else UNLOADABLE, str(error).replace(f"{folder}/", "")
-        )
+        # A model that runs may be refused only for another opset, or for a pool that is typed
+        # already when --input-shape makes its image smaller than its window.
+        has_reason = case.converts or "the window is larger than the image" in str(error)
+        return Outcome(REFUSED if has_reason else UNLOADABLE, str(error).replace(f"{folder}/", ""))
     except Exception:
         return Outcome(TRACEBACK, traceback.format_exc(-3))
     if_it_dies(UNLOADABLE)

@@ -277,6 +277,6 @@ def select(g: Maker) -> str:
         case "Compress":
             return g("Compress", x, g.const(g.array([x.shape[axis]], "bool")), axis=g.maybe(axis))
         case "OneHot":
-            indices = g("Cast", x, to=code("int64"))
+            indices = g("Cast", x if g.opset >= 11 else g("Abs", x), to=code("int64"))
             return g("OneHot", indices, g.const(3), g.const([0, 2], "f4"), axis=g.maybe(axis))
     return g("Unique", x, axis=g.maybe(axis))

@@ -302,7 +302,8 @@ class _Importer:
         else:
             tensors = [self.build.tensor(actual.get(each, each)) for each in op.operands]
             op.drop_all_references()
-            check_sizes(op, tensors)
+            if not node.op_type.endswith("Pool"):  # Runtimes let their window outgrow the image.
+                check_sizes(op, tensors)
 
     def _typed(self, proto: NodeProto, value_of: Callable[[str], SSAValue]) -> TypedOp:
         opset, rule = self.header.opset, RULES.get(proto.op_type)

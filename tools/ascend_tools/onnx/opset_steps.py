@@ -128,6 +128,8 @@ def _clip_down(d: Draft) -> None:
         _to_float(d, name, index)
         if d.get(name) is None and d.code() == TensorProto.DOUBLE:  # The default is f32's limit.
             d.set(name, sign * np.inf)
+    if d.get("min", -np.inf) > d.get("max", np.inf):  # The result is max, if the op allows it.
+        d.set("min", d.get("max"))
 
 
 @_step(UP, 11, "Pad")
@@ -312,6 +314,25 @@ def _pad_without_axes(d: Draft) -> None:
         pads = np.zeros((2, d.rank()), np.int64)
         pads[:, axes] = np.asarray(d.take(1, "pads")).reshape(2, -1)
         d.set_input(1, d.constant(pads.reshape(-1)))
+
+
+@_step(DOWN, 15, "Shape")
+def _shape_down(d: Draft) -> None:
+    bounds = d.pop("start", 0), d.pop("end")
+    if bounds != (0, None):
+        start, end = bounds[0], 2**63 - 1 if bounds[1] is None else bounds[1]
+        d.then("Slice", d.constant([start]), d.constant([end]))
+
+
+@_step(UP, 19, "AveragePool")
+@_step(DOWN, 19, "AveragePool")
+def _average_pool(d: Draft) -> None:
+    """onnxruntime has another kernel from opset 19 on, which differs in these forms."""
+    skips = any(a > b for a, b in zip(d.get("strides", ()), d.get("kernel_shape", ())))
+    is_same = d.get("auto_pad", "").startswith("SAME")
+    need(not (is_same and skips), "runtimes disagree on negative pads")
+    counts_overhang = d.get("ceil_mode") and d.get("count_include_pad")
+    need(not counts_overhang, "runtimes disagree on the divisor of the last window")
 
 
 @_step(UP, 11, "Scatter")

@@ -18,7 +18,7 @@ from ascend_tools.onnx.functions import definition, inlined
 from ascend_tools.onnx.header import Header, domain_of
 from ascend_tools.onnx.inference import forget_declared_sizes
 from ascend_tools.onnx.opset_steps import DOWN, NEWEST_KNOWN, UP
-from ascend_tools.onnx.schemas import signature
+from ascend_tools.onnx.schemas import EXPERIMENTAL, signature
 from ascend_tools.onnx.scopes import Names, defined_names, nested_graphs, nested_nodes, subgraphs
 
 _MAX_NESTING = 4
@@ -26,11 +26,8 @@ _MAX_NESTING = 4
 _MAX_CALL_DEPTH = 100
 _MAX_INLINED_NODES = 1_000_000
 
-_EXPERIMENTAL = {
-    *("Affine", "ConstantFill", "Crop", "DynamicSlice", "GRUUnit", "GivenTensorFill"),
-    *("ImageScaler", "ParametricSoftplus", "Scale", "ScaledTanh"),
-}
-"""ONNX has no schema for these, and runtimes have them only before opset 10."""
+_WITHDRAWN = EXPERIMENTAL - {"ATen"}
+"""Runtimes have these only before opset 10."""
 _ADOPTED = {"LayerNormalization", "MeanVarianceNormalization", "ThresholdedRelu"}
 """Runtimes had these, with the same meaning, before the standard did."""
 
@@ -76,7 +73,7 @@ def changes(node: NodeProto, header: Header) -> bool:
         return False
     nodes, functions = header.reached(node)
     op_types = {each.op_type for each in nodes if not domain_of(each)}
-    return bool(functions or op_types & _EXPERIMENTAL) or any(
+    return bool(functions or op_types & _WITHDRAWN) or any(
         _version(each, header.opset) != _version(each, header.target) for each in op_types
     )
 
@@ -135,7 +132,7 @@ def _stepped(node: NodeProto, opset: int, target: int, scope: Scope) -> list[Nod
     if domain_of(node) or opset == target:
         return [node]
     if (version := _version(op_type, opset)) is None:
-        need(op_type not in _EXPERIMENTAL or target < 10, "the op was withdrawn in opset 10")
+        need(op_type not in _WITHDRAWN or target < 10, "the op was withdrawn in opset 10")
         is_free = _version(op_type, target) is None or op_type in _ADOPTED
         need(is_free, "its name would come to mean a standard op")
         return [node]

@@ -13,6 +13,12 @@ NEWEST_OPSET: int = defs.onnx_opset_version()
 DEFAULT_OPSET = 18
 """For a graph that did not come from ONNX: the newest that ATC documents."""
 
+EXPERIMENTAL = {
+    *("ATen", "Affine", "ConstantFill", "Crop", "DynamicSlice", "GRUUnit", "GivenTensorFill"),
+    *("ImageScaler", "ParametricSoftplus", "Scale", "ScaledTanh"),
+}
+"""ONNX has no schema for these, but its checker lets them pass."""
+
 _DTYPES = {f"tensor({element_name(code)})": dtype for dtype, code in CODES.items()}
 
 
