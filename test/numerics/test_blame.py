@@ -224,7 +224,7 @@ def test_an_overflow_that_a_fusion_removes_counts_only_on_given_inputs():
         %y = ascend.real_div %large, %k : T"""
     arguments = body, ops.RealDivOp, lambda op, _: op.x1.owner.x1, "tensor<64xf16>"
     outcome = check(*arguments)
-    assert outcome.status == "passed"
+    assert (outcome.status, outcome.blamed) == ("unchecked", None)
     assert "values that are not finite arise in Mine" in outcome.lines[-1]
     assert check(*arguments, inputs={"arg0": np.full(64, 0.5, np.float16)}).status == "passed"
     assert check(*arguments, inputs={"arg0": np.full(64, 2, np.float16)}).blamed == "Mine"

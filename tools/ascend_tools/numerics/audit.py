@@ -1,51 +1,50 @@
 """Each rewrite on its own: the old ops against the new, on the values that reach them.
 
 A fault shows here even when later ops wash it out, and rounding cannot be mistaken for one
-because a later op amplifies it.
+because a later op amplifies it. Where no values reach the ops, or only empty ones or NaNs, values
+are made up.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from xdsl.dialects.builtin import LocationAttr, ModuleOp
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Block, SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import OPAQUE, DType
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.tensors import tensor_of
-from ascend_dialect.reference.execute import Evaluator, ExecutionError, run_op
+from ascend_dialect.reference.execute import Evaluator, ExecutionError
 from ascend_passes.engine.driver import Observer
 from ascend_passes.engine.rewrite import Rewrite
+from ascend_tools.budget import OverBudget
 from ascend_tools.numerics import samples
-from ascend_tools.numerics.compare import (
-    TOLERANCES,
-    Difference,
-    compare,
-    float_dtype,
-    is_finite,
-    overflows,
-    worst,
-)
+from ascend_tools.numerics.judge import Finding, Judge, Unknown
+from ascend_tools.numerics.made_up import made_up_inputs
 from ascend_tools.numerics.outcome import Settings
 from ascend_tools.numerics.region import Region
-from ascend_tools.numerics.rounding import compare_up_to_rounding
 from ascend_tools.numerics.tracking import Ledger, Values
+from ascend_tools.numerics.trials import require_no_chance
 
 Replay: TypeAlias = Callable[[ModuleOp, Observer], object]
 """Makes the same rewrites again, on another module."""
 
 Inputs: TypeAlias = Mapping[int, Sequence[Sequence[Any]]]
-"""For each function that runs, by its index, the arguments of each trial."""
+"""For each function that has inputs, by its index, the arguments of each trial."""
 
 _Sampler: TypeAlias = Callable[[DType, Sequence[int], np.random.Generator], Any]
+_Source: TypeAlias = Callable[[Region], tuple[Region, Sequence[Any]]]
+"""Gives a region that holds the one it is asked for, and values on which that runs."""
+_GROWTH = 3
 _EXACT_PROBES: Sequence[_Sampler] = [
     # One NaN can hide all else from a reduction, so each kind comes on its own.
     partial(samples.special, plant=plant)
@@ -72,8 +71,14 @@ class Fault(Exception):
     inputs: Sequence[Any]
 
 
-class Unknown(ExecutionError):
-    """A rewrite put in an op whose meaning is not known here. That does not make it wrong."""
+class Unchecked(NamedTuple):
+    """A rewrite that was shown neither right nor wrong on its own."""
+
+    fusion: str
+    location: LocationAttr
+    reason: str
+    is_covered: bool = False
+    """Whether telling values passed through it to the function's results."""
 
 
 def _steering(region: Region) -> set[SSAValue]:
@@ -109,7 +114,10 @@ class Audit:
             if index in inputs
         }
         self.rng = np.random.default_rng(settings.seed)
-        self.count = self.skipped = 0
+        self.judge = Judge(settings.tolerance, evaluate)
+        self.count = self.checked = self.made_up = 0
+        """The rewrites so far, those found right, and those of them on made-up values."""
+        self.unchecked: list[Unchecked] = []
         self.rounded: dict[str, None] = {}
         """The fusions that changed a bit."""
         self.excused: dict[str, None] = {}
@@ -146,113 +154,128 @@ class Audit:
     def _observe(self, rewrite: Rewrite) -> None:
         self.count += 1
         self._ledger.record(rewrite)
-        trials = self.trials.get(rewrite.build.sweep.block)
-        if not trials:
-            self.skipped += 1
-            return
-        region = Region.of(rewrite)
+        region, trials = Region.of(rewrite), self.trials.get(rewrite.build.sweep.block, [])
         try:
-            checked = trials if region.inputs else trials[:1]
-            if not worst([self._check(region, each) for each in checked]).is_same:
-                self.rounded[rewrite.fusion] = None
-            if not self.is_confirming:
-                self._probe(region, trials[0])
-        except Unknown as error:
-            self.unknown.setdefault(rewrite.fusion, str(error))
-            for values in trials:  # The later rewrites can still be checked.
-                values.assume(rewrite.build.replacements)
+            require_no_chance(region.old_ops)
+            self._check(region, trials if region.inputs else trials[:1])
+        except AscendError as error:
+            self.unchecked.append(Unchecked(rewrite.fusion, rewrite.root.location, str(error)))
+            if isinstance(error, Unknown):
+                self.unknown.setdefault(rewrite.fusion, str(error))
+                for values in trials:  # The later rewrites can still get their real values.
+                    with suppress(AscendError):
+                        values.assume(rewrite.build.replacements)
         for values in trials:
             values.forget([result for op in rewrite.removed for result in op.results])
 
-    def _step(self, op: Operation, operands: Sequence[Any]) -> list[Any]:
-        return run_op(op, operands, self.evaluate)
+    def _check(self, region: Region, trials: Sequence[Values]) -> None:
+        """Raises Fault if the rewrite is wrong, and AscendError if it cannot be checked."""
+        rewrite = region.rewrite
+        real = [each for values in trials if (each := self._on_real_values(region, values))]
+        if self.is_confirming:
+            return
+        telling = [(values, finding) for values, finding in real if not finding.is_blank]
+        if not telling:
+            self._probe(region, self._on_made_up_values)
+            self.made_up += 1
+        else:
+            self._probe(region, lambda each: (each, telling[0][0](each.inputs)))
+            if not all(finding.is_right for _, finding in telling):
+                reason = "its ops amplify any rounding, or meet values that are not finite"
+                self.unchecked.append(
+                    Unchecked(rewrite.fusion, rewrite.root.location, reason, is_covered=True)
+                )
+                return
+        self.checked += 1
 
-    def _is_exact(self, rewrite: Rewrite) -> bool:
-        return rewrite.exact and not self.settings.tolerance
-
-    def _judge(self, region: Region, arrays: Sequence[Any], is_probe: bool = False) -> Difference:
-        """Raises ExecutionError if the old ops do not run on these arrays."""
-        old = region.old(arrays, self._step)
+    def _on_real_values(self, region: Region, values: Values) -> tuple[Values, Finding] | None:
+        """None if the graph does not run as far as the rewrite's results."""
         try:
-            new = region.new(arrays, self._step)
-        except ExecutionError as error:
-            if error.op in region.rewrite.build.new_ops and not isinstance(error.op, ops.TypedOp):
-                raise Unknown(str(error)) from error
-            return Difference(math.inf, str(error), False)
-        if self._is_exact(region.rewrite):
-            return worst(compare(a, b, 0) for a, b in zip(old, new))
-        given = self.settings.tolerance
-        defaults = [TOLERANCES[dtype] for dtype in map(float_dtype, old) if dtype]
-        tolerance = max([given, *defaults]) if given else None
-        rerun = partial(region.old, arrays)
-        difference = worst(compare_up_to_rounding(old, new, rerun, self.evaluate, tolerance))
-        if not difference.mismatch or not self._is_beyond_claim(region, arrays, old, new):
-            return difference
-        if not is_probe:
-            if self.settings.inputs is not None:  # On the user's own inputs, any change counts.
-                cause = "the old ops meet or make values that are not finite"
-                return difference._replace(mismatch=f"{cause}; {difference.mismatch}")
+            finding = self.judge(region, values(region.inputs))
+            if finding.difference.mismatch:
+                # Values kept from before an earlier rewrite may be off by a last digit.
+                values.forget(list(values.kept))
+                finding = self.judge(region, values(region.inputs))
+        except Unknown:
+            raise
+        except AscendError:
+            return None
+        mismatch = finding.difference.mismatch
+        if finding.is_beyond_claim and self.settings.inputs is None:
             self.excused[region.rewrite.fusion] = None
-        return difference._replace(mismatch="")
+        elif mismatch:  # On the user's own inputs, any change counts.
+            if finding.is_beyond_claim:
+                mismatch = f"the old ops meet or make values that are not finite; {mismatch}"
+            shown = region if self.is_confirming else self._smallest_reproducer(region, values)
+            raise self._fault(shown, values(shown.inputs), mismatch)
+        if not finding.difference.is_same:
+            self.rounded[region.rewrite.fusion] = None
+        return values, finding
 
-    def _is_beyond_claim(
-        self, region: Region, arrays: Sequence[Any], old: Sequence[Any], new: Sequence[Any]
-    ) -> bool:
-        """Equality up to rounding is claimed only for finite values on which nothing overflows."""
-        pairs = [pair for pair in zip(old, new) if isinstance(pair[0], np.ndarray)]
-        if any(a.shape != b.shape for a, b in pairs):
-            return False
-        is_beyond = not all(map(is_finite, arrays))
+    def _smallest_reproducer(self, region: Region, values: Values) -> Region:
+        depth, shown = 1, region
+        while not self._reproduces(shown, values(shown.inputs)):
+            if (wider := region.grown(depth)).inputs == shown.inputs:
+                break
+            depth, shown = depth * 2, wider
+        return shown
 
-        def step(op: Operation, operands: Sequence[Any]) -> list[Any]:
-            nonlocal is_beyond
-            results = self._step(op, operands)
-            is_beyond |= overflows(operands, results)
-            return results
-
-        region.old(arrays, step)
-        return is_beyond
-
-    def _check(self, region: Region, values: Values) -> Difference:
-        difference = self._judge(region, values(region.inputs))
-        if difference.mismatch:
-            # Values kept from before an earlier rewrite may differ from later ones in a last digit.
-            values.forget(list(values.kept))
-            difference = self._judge(region, values(region.inputs))
-        if difference.mismatch:
-            depth, shown = 1, region
-            while not self.is_confirming and not self._reproduces(shown, values(shown.inputs)):
-                if (wider := region.grown(depth)).inputs == shown.inputs:
-                    break
-                depth, shown = depth * 2, wider
-            raise self._fault(shown, values(shown.inputs), difference.mismatch)
-        return difference
+    def _on_made_up_values(self, region: Region, depth: int = 0) -> tuple[Region, list[Any]]:
+        """The region, perhaps grown, and values on which the rewrite is right."""
+        errors: list[ExecutionError] = []
+        for arrays in made_up_inputs(region, self.rng, self.evaluate):
+            try:
+                finding = self.judge(region, arrays)
+            except Unknown:
+                raise
+            except ExecutionError as error:
+                errors.append(error)
+                continue
+            if not finding.difference.is_same:
+                self.rounded[region.rewrite.fusion] = None
+            if finding.is_right:
+                return region, arrays
+            if finding.is_wrong:
+                if self._reproduces(region, arrays):
+                    mismatch = f"on made-up values, {finding.difference.mismatch}"
+                    raise self._fault(region, arrays, mismatch)
+                if depth < _GROWTH:  # The fusion knows something of what is above its inputs.
+                    return self._on_made_up_values(region.grown(2**depth), depth + 1)
+                raise ExecutionError("it differs on made-up values, which the graph may rule out")
+            errors.insert(0, ExecutionError("its ops give NaN or nothing, or amplify any rounding"))
+        raise errors[0]
 
     def _probes(
-        self, region: Region, values: Values, samplers: Sequence[_Sampler]
+        self, region: Region, base: Sequence[Any], samplers: Sequence[_Sampler]
     ) -> Iterator[list[Any]]:
         fixed = _steering(region) | {x for x in region.inputs if tensor_of(x).dtype is OPAQUE}
         if not fixed.issuperset(region.inputs):
-            real = values(region.inputs)
             for sample in samplers:
                 yield [
                     array if x in fixed else sample(tensor_of(x).dtype, array.shape, self.rng)
-                    for x, array in zip(region.inputs, real)
+                    for x, array in zip(region.inputs, base)
                 ]
 
-    def _probe(self, region: Region, values: Values, depth: int = 0) -> None:
-        """Try other values than the real ones, which may happen to hide a fault."""
-        is_exact = self._is_exact(region.rewrite)
-        for arrays in self._probes(region, values, _EXACT_PROBES if is_exact else _ROUNDING_PROBES):
+    def _probe(self, region: Region, source: _Source, depth: int = 0) -> None:
+        """Try other values than those from `source`, which may happen to hide a fault."""
+        is_exact = self.judge.is_exact(region.rewrite)
+        region, base = source(region)
+        for arrays in self._probes(region, base, _EXACT_PROBES if is_exact else _ROUNDING_PROBES):
             try:
-                mismatch = self._judge(region, arrays, is_probe=True).mismatch
+                finding = self.judge(region, arrays)
             except ExecutionError:
                 continue
-            if mismatch and self._reproduces(region, arrays):
+            if not finding.is_wrong:
+                continue
+            if self._reproduces(region, arrays):
                 kind = "special" if is_exact else "other moderate"
-                raise self._fault(region, arrays, f"on {kind} values, {mismatch}")
-            if mismatch:  # The fusion knows something of these inputs that the probe ignores.
-                return self._probe(region.grown(1), values, depth + 1) if depth < 2 else None
+                raise self._fault(
+                    region, arrays, f"on {kind} values, {finding.difference.mismatch}"
+                )
+            if depth < 2:  # The fusion knows something of these inputs that the probe ignores.
+                with suppress(ExecutionError):
+                    self._probe(region.grown(1), source, depth + 1)
+            return
 
     def _reproduces(self, region: Region, arrays: Sequence[Any]) -> bool:
         """Whether the same fusion goes wrong on the region alone."""
@@ -263,6 +286,8 @@ class Audit:
             ).run()
         except Fault as fault:
             return fault.fusion == region.rewrite.fusion
+        except OverBudget:
+            raise
         except AscendError:
             pass
         return False

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +16,20 @@ from ascend_dialect.ir.graph import main_function
 from ascend_dialect.ir.packing import pack
 from ascend_dialect.ir.tensors import layout_of
 from ascend_dialect.ir.weights import WeightError
-from ascend_dialect.reference.execute import Evaluator, ExecutionError, compute
+from ascend_dialect.reference.execute import Evaluator, ExecutionError
 from ascend_passes.engine.rewrite import Rewrite
-from ascend_tools import mlir
+from ascend_tools import budget, mlir
+from ascend_tools.budget import OverBudget
 from ascend_tools.numerics import npz
-from ascend_tools.numerics.audit import Audit, Fault, Replay, functions
+from ascend_tools.numerics.audit import Audit, Fault, Replay, Unchecked, functions
 from ascend_tools.numerics.compare import Difference, any_mismatch
-from ascend_tools.numerics.outcome import Outcome, Settings, at, counted, placed
-from ascend_tools.numerics.overflow import first_overflow
-from ascend_tools.numerics.results import Reference, trials_for
-from ascend_tools.numerics.trials import Contradiction, Trial
+from ascend_tools.numerics.outcome import Outcome, Settings, at, budget_for, counted, placed
+from ascend_tools.numerics.overflow import first_overflow, not_simulated
+from ascend_tools.numerics.results import Reference, fp16_failure, given_arrays, trials_for
+from ascend_tools.numerics.trials import Contradiction, Trial, bind, run_function, run_step
+
+_SHOWN = 10
+"""How many reasons for unchecked rewrites are listed."""
 
 
 def _write_reproducer(fault: Fault, path: Path) -> str:
@@ -46,52 +52,64 @@ class _Check:
     evaluate: Evaluator | None
     references: dict[int, Reference] = field(default_factory=dict)
     """By the function's index in the module."""
+    inputs: dict[int, list[list[Any]]] = field(default_factory=dict)
+    """Those of each trial, also for a function that does not run to its end on the given ones."""
+    audit: Audit | None = None
     gaps: list[str] = field(default_factory=list)
     """Why the check cannot pass."""
     lines: list[str] = field(default_factory=list)
 
     def run(self) -> Outcome:
         try:
+            failure = self._failure()
+        except OverBudget as error:
+            failure = None
+            self.gaps.append(placed(error))
+        return failure or self._verdict()
+
+    def _failure(self) -> Outcome | None:
+        try:
             self._run_before()
         except Contradiction as error:
             return self._failed(f"the rewrites trust a type that is wrong: {placed(error)}")
-        if not self.references:
-            return self._verdict(None)
-        audit, is_followed = self._audit(), True
+        self.audit = audit = self._audit()
         try:
             if audit is not None:
                 audit.run()
         except Fault as fault:
-            for index in self.references:
-                self._compare(index)
+            with suppress(OverBudget):
+                for index in self.references:
+                    self._compare(index)
             return self._blame(fault)
-        except ExecutionError as error:
-            self.gaps.append(f"a rewrite cannot be followed: {placed(error)}")
-            is_followed = False
         if audit and audit.unknown:
             self.gaps += [f"what {x} puts in does not run: {y}" for x, y in audit.unknown.items()]
-            return self._verdict(None)
-        audit = audit if is_followed else None
-        failures = [self._judge(index, audit) for index in self.references]
-        return next(filter(None, failures), None) or self._verdict(audit)
+            return None
+        return next(filter(None, map(self._judge, self.references)), None)
 
     def _run_before(self) -> None:
-        funcs = functions(self.before)
-        given = None if self.settings.inputs is None else main_function(self.before)
+        funcs, arrays = functions(self.before), given_arrays(self.settings)
+        given = None if arrays is None else main_function(self.before)
         if not funcs:
             self.gaps.append("there is no function to run")
         for index, func in enumerate(funcs):
             prefix = f"@{func.sym_name.data} " if len(funcs) > 1 else ""
-            settings = self.settings if func is given else replace(self.settings, inputs=None)
+            settings = replace(self.settings, inputs=arrays if func is given else None)
+            if arrays is not None and func is given:
+                self.inputs[index] = [bind(func, arrays)]
             try:
                 trials = trials_for(func, settings, self.evaluate)
-            except (ExecutionError, WeightError) as error:
+            except (ExecutionError, WeightError, OverBudget) as error:
                 if isinstance(error, Contradiction) and self._has_rewrites():
                     raise
                 self.gaps.append(f"{prefix or 'the graph '}does not run: {placed(error)}")
+                if isinstance(error, OverBudget):  # It would take as long again.
+                    self.inputs.pop(index, None)
                 continue
-            self.references[index] = reference = Reference(func, trials, self.evaluate, prefix)
-            self.gaps += [f"the result {name} is all NaN" for name in reference.all_nan()]
+            self.inputs[index] = [trial.inputs for trial in trials]
+            self.references[index] = Reference(
+                func, trials, self.evaluate, prefix, is_lossy=settings.lossy_precision
+            )
+            self.gaps += self.references[index].blanks()
 
     def _has_rewrites(self) -> bool:
         rewrites: list[Rewrite] = []
@@ -102,12 +120,11 @@ class _Check:
     def _audit(self) -> Audit | None:
         if self.replay is None:
             return None
-        inputs = {i: [trial.inputs for trial in each.trials] for i, each in self.references.items()}
-        return Audit(self.before, inputs, self.replay, self.settings, self.evaluate)
+        return Audit(self.before, self.inputs, self.replay, self.settings, self.evaluate)
 
     def _results(self, module: ModuleOp, index: int) -> list[list[Any]]:
-        func = functions(module)[index]
-        return [compute(func, each.inputs, self.evaluate) for each in self.references[index].trials]
+        func, step = functions(module)[index], partial(run_step, evaluate=self.evaluate)
+        return [run_function(func, inputs, step) for inputs in self.inputs[index]]
 
     def _agrees(self, module: ModuleOp, index: int) -> bool:
         try:
@@ -129,59 +146,73 @@ class _Check:
         self.lines += reference.lines(differences, self.settings)
         return results, differences
 
-    def _report_overflow(self, index: int) -> None:
+    def _report_fp16(self, index: int) -> None:
         reference, after = self.references[index], functions(self.after)[index]
+        if gap := not_simulated(after):
+            self.gaps.append(f"{reference.prefix}{gap}")
         for trial in reference.trials:
             if op := first_overflow(reference.func, after, trial.inputs, self.evaluate):
                 self.lines.append(f"  the first op to overflow is '{op.name}'{at(op.location)}")
                 return
-        self.lines.append(f"  {reference.prefix}no op overflows in fp16 on these inputs")
+        if not gap:
+            self.lines.append(f"  {reference.prefix}no op overflows in fp16 on these inputs")
 
-    def _judge(self, index: int, audit: Audit | None) -> Outcome | None:
+    def _judge(self, index: int) -> Outcome | None:
         """The failure of one function's results, given that no rewrite is wrong on its own."""
-        reference, is_strict = self.references[index], self.settings.tolerance is not None
+        audit, settings, original = self.audit, self.settings, self.references[index]
         if (compared := self._compare(index)) is None:
-            return self._bisect(index, audit) or self._failed("the new graph does not run")
+            return self._bisect(index) or self._failed("the new graph does not run")
         results, differences = compared
-        if self.settings.lossy_precision:
-            self._report_overflow(index)
+        if settings.lossy_precision:
+            self._report_fp16(index)
         if not any_mismatch(differences):
             return None
         if not self._agrees(self.before, index):
-            self.gaps.append(f"{reference.prefix}the results differ from one run to the next")
+            self.gaps.append(f"{original.prefix}the results differ from one run to the next")
             return None
+        reference, cause = original, "the graph amplifies rounding, which explains the difference"
+        is_strict = settings.tolerance is not None
         if audit and (is_strict or not audit.rounded or not audit.saw_everything()):
-            if failure := self._bisect(index, audit):
+            if failure := self._bisect(index):
                 return failure
         elif audit and not self._agrees(audit.module, index):
             # The fused graph follows from the old one step by step, so it becomes the reference.
+            try:
+                fused = self._results(audit.module, index)
+            except ExecutionError:
+                return self._bisect(index)
+            trials = [Trial(each.inputs, ys) for each, ys in zip(original.trials, fused)]
+            reference = replace(original, func=functions(audit.module)[index], trials=trials)
             cause = f"later ops amplify the rounding of {', '.join(audit.rounded)}"
             if audit.excused:
                 cause = f"values that are not finite arise in {', '.join(audit.excused)}"
-            self.lines.append(f"  each rewrite is right; {cause}")
-            fused = self._results(audit.module, index)
-            trials = [Trial(each.inputs, ys) for each, ys in zip(reference.trials, fused)]
-            reference = replace(reference, func=functions(audit.module)[index], trials=trials)
-        if reference.is_beyond_rounding(results, self.settings):
-            if self.settings.lossy_precision:
-                limit = "the tolerance allows" if is_strict else "its rounding explains"
-                return self._failed(f"computing in fp16 costs more than {limit}")
+            if not audit.unchecked:
+                cause = f"each rewrite is right; {cause}"
+        excess = original.above_ceiling(differences, settings)
+        if settings.lossy_precision:
+            kind = "amplified" if excess and not is_strict else reference.judge(results, settings)
+            return None if kind == "close" else self._failed(fp16_failure(settings, kind))
+        if reference.judge(results, settings) == "wrong":
             return self._failed(f"the results differ{', through no fusion' if audit else ''}")
-        if not self.settings.lossy_precision and reference is self.references[index]:
-            self.lines.append("  the graph amplifies rounding, which explains the difference")
+        self.lines.append(f"  {cause}")
+        if excess:
+            is_excused = audit is not None and audit.excused
+            self.gaps.append(
+                excess if is_excused else f"the graph amplifies any rounding: {excess}"
+            )
         return None
 
-    def _bisect(self, index: int, audit: Audit | None) -> Outcome | None:
+    def _bisect(self, index: int) -> Outcome | None:
         """Blame the rewrite with which the results leave the tolerance, if the rewrites do that."""
-        if audit is None or self._agrees(audit.module, index):
+        if (audit := self.audit) is None or self._agrees(audit.module, index):
             return None
         faults: dict[int, Fault | None] = {}
 
         def is_wrong(count: int) -> bool:
-            partial = self._audit()
-            assert partial is not None
-            faults[count] = partial.run_until(count)
-            return not self._agrees(partial.module, index)
+            again = self._audit()
+            assert again is not None
+            faults[count] = again.run_until(count)
+            return not self._agrees(again.module, index)
 
         fault = faults.get(bisect_left(range(audit.count), True, key=is_wrong) - 1)
         if fault is None or not audit.saw_everything():
@@ -198,19 +229,32 @@ class _Check:
     def _failed(self, reason: str) -> Outcome:
         return Outcome("failed", [f"numerics: failed: {reason}", *self.lines])
 
-    def _verdict(self, audit: Audit | None) -> Outcome:
-        if audit and audit.skipped and not self.gaps:
-            self.gaps.append(f"{counted(audit.skipped, 'rewrite')} outside any function that runs")
-        if self.gaps:
-            return Outcome(
-                "unchecked", [*(f"numerics: unchecked: {x}" for x in self.gaps), *self.lines]
-            )
+    def _verdict(self) -> Outcome:
+        audit, gaps = self.audit, list(self.gaps)
+        unchecked = audit.unchecked if audit else []
+        groups: dict[tuple[str, str], list[Unchecked]] = {}
+        for each in unchecked:
+            groups.setdefault((each.fusion, each.reason), []).append(each)
+        details = [
+            f"  not checked: {counted(len(group), 'rewrite')} of {fusion}{at(group[0].location)}: "
+            + reason
+            for (fusion, reason), group in list(groups.items())[:_SHOWN]
+        ]
+        if not gaps and (count := sum(not each.is_covered for each in unchecked)):
+            gaps.append(f"the results do not cover {counted(count, 'unchecked rewrite')}")
+        tally = ""
+        if audit:
+            tally = f"{counted(audit.checked, 'rewrite')} checked"
+            tally += f" ({audit.made_up} on made-up values)" if audit.made_up else ""
+        if gaps:
+            tallies = [f"  {tally}, {len(unchecked)} not checked"] if audit else []
+            titles = (f"numerics: unchecked: {gap}" for gap in gaps)
+            return Outcome("unchecked", [*titles, *tallies, *details, *self.lines])
+        tally += f", and {len(unchecked)} only through the results" if unchecked else ""
         runs = counted(max(len(each.trials) for each in self.references.values()), "set")
         source = "random" if self.settings.inputs is None else "given"
-        rewrites = f", with {counted(audit.count, 'rewrite')} checked" if audit else ""
-        return Outcome(
-            "passed", [f"numerics: passed on {runs} of {source} inputs{rewrites}", *self.lines]
-        )
+        title = f"numerics: passed on {runs} of {source} inputs{tally and f', with {tally}'}"
+        return Outcome("passed", [title, *details, *self.lines])
 
 
 def check_numerics(
@@ -225,4 +269,5 @@ def check_numerics(
     `replay(module, observer)` applies the same fusions to another copy of `before`. Without it
     only the results are compared, and no fusion is blamed.
     """
-    return _Check(before, after, replay, settings, evaluate).run()
+    with budget.within(budget_for(before)):
+        return _Check(before, after, replay, settings, evaluate).run()

@@ -10,8 +10,12 @@ import numpy as np
 
 from ascend_dialect.dtypes import BF16, F8E4M3FN, F8E5M2, F16, F32, F64, DType, dtype_named
 from ascend_dialect.ir.tensors import Array
+from ascend_tools import budget
 
 TOLERANCES = {F64: 1e-12, F32: 1e-5, F16: 4e-3, BF16: 3e-2, F8E4M3FN: 0.25, F8E5M2: 0.5}
+
+WORK_BYTES = 48
+"""What arithmetic in f64 on an array takes for each element, temporaries included."""
 
 MASKED = -9000
 """Attention masks add -10000 or less. That must not become the scale of the other elements."""
@@ -67,6 +71,13 @@ def is_all_nan(value: Any) -> bool:
     return float_dtype(value) is not None and value.size > 0 and bool(np.isnan(value).all())
 
 
+def is_blank(value: Any) -> bool:
+    """Whether it is empty or all NaN, as the result of nearly any op on it would be too."""
+    if isinstance(value, list):
+        return all(map(is_blank, value))
+    return isinstance(value, np.ndarray) and (value.size == 0 or is_all_nan(value))
+
+
 def summarise(value: Any) -> str:
     if not isinstance(value, np.ndarray):
         return f"a {type(value).__name__}"
@@ -88,11 +99,11 @@ def _changed(expected: Array, actual: Array) -> Array:
     return changed & ~(np.isnan(expected) & np.isnan(actual)) if changed.any() else changed
 
 
-def _scales(x: Array, dtype: DType) -> Array:
+def _scales(x: Array, dtype: DType, least_scale: float) -> Array:
     finite = x[np.isfinite(x)]
     scale = np.abs(finite[finite > MASKED]).max(initial=0)
     least_normal = dtype.tiniest * 2.0 ** (dtype.digits - 1)
-    return np.maximum(np.abs(x), max(scale, least_normal))
+    return np.maximum(np.abs(x), max(scale, least_normal, least_scale))
 
 
 def _mismatch(expected: Array, actual: Array, wrong: Array, errors: Array) -> str:
@@ -115,7 +126,11 @@ def _compare_others(expected: Any, actual: Any, tolerance: float | None) -> Diff
 
 
 def compare(
-    expected: Any, actual: Any, tolerance: float | None = None, slack: Array | None = None
+    expected: Any,
+    actual: Any,
+    tolerance: float | None = None,
+    slack: Array | None = None,
+    least_scale: float = 0,
 ) -> Difference:
     """`tolerance` is 0 for the same bits, and None for the dtype's default.
 
@@ -132,10 +147,11 @@ def compare(
         wrong = changed = _changed(expected, actual)
         if not changed.any():
             return Difference()
+        budget.check(WORK_BYTES * expected.size)
         errors = np.where(changed, math.inf, 0)
         if (dtype := float_dtype(expected)) is not None:
             a, b = widened(expected), widened(actual)
-            scales = _scales(a, dtype)
+            scales = _scales(a, dtype, least_scale)
             errors = np.where(changed, np.abs(a - b) / scales, 0)
             errors = np.where(np.isnan(errors), math.inf, errors)
             if tolerance != 0:

@@ -2,36 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.graph import main_function
 from ascend_dialect.ir.names import input_ports
 from ascend_dialect.reference.execute import ExecutionError
-from ascend_tools import files
+from ascend_tools import budget, files
 from ascend_tools.numerics.compare import any_mismatch
-from ascend_tools.numerics.outcome import Outcome, Settings, counted, placed
-from ascend_tools.numerics.results import Reference, trials_for
+from ascend_tools.numerics.outcome import Outcome, Settings, budget_for, counted, placed
+from ascend_tools.numerics.overflow import not_simulated
+from ascend_tools.numerics.results import Reference, fp16_failure, trials_for
 from ascend_tools.numerics.trials import Trial
 
 _TITLE = "numerics under onnxruntime"
 
 
-def _runner(path: Path) -> Callable[[Mapping[str, Any]], list[Any]]:
-    from ascend_tools import onnx
+def _unchecked(reason: str, lines: Sequence[str] = ()) -> Outcome:
+    return Outcome("unchecked", [f"{_TITLE}: unchecked: {reason}", *lines])
 
-    return onnx.runner(path)
+
+def _failed(reason: str, lines: Sequence[str] = ()) -> Outcome:
+    return Outcome("failed", [f"{_TITLE}: failed: {reason}", *lines])
 
 
 def check_onnx_files(
     before_path: Path, after_path: Path, before_module: ModuleOp, settings: Settings
 ) -> Outcome:
     """Whether both files give the same results. `before_module` is the first, as imported."""
+    try:
+        with budget.within(budget_for(before_module)):
+            return _check(before_path, after_path, before_module, settings)
+    except budget.OverBudget as error:
+        return _unchecked(placed(error))
+
+
+def _check(
+    before_path: Path, after_path: Path, before_module: ModuleOp, settings: Settings
+) -> Outcome:
+    from ascend_tools import onnx
+
     func, evaluate = main_function(before_module), files.evaluator_for(before_module)
 
     def feed(inputs: Sequence[Any]) -> Mapping[str, Any]:
@@ -42,35 +56,56 @@ def check_onnx_files(
             if port.default is None or settings.inputs is not None
         }
 
-    original = cache(partial(_runner, before_path))
+    original = cache(partial(onnx.runner, before_path))
     try:
         ours = trials_for(func, settings, evaluate, lambda inputs: original()(feed(inputs)))
     except ExecutionError as error:
-        return Outcome("unchecked", [f"{_TITLE}: unchecked: {placed(error)}"])
+        return _unchecked(placed(error))
     feeds = [feed(trial.inputs) for trial in ours]
     try:
         expected = list(map(original(), feeds * 2))
-    except AscendError as error:
-        return Outcome("unchecked", [f"{_TITLE}: unchecked: the input does not run: {error}"])
+    except ExecutionError as error:
+        return _unchecked(f"the input does not run: {error}")
     original.cache_clear()  # One session at a time, since each holds all the weights.
     try:
-        actual = list(map(_runner(after_path), feeds))
-    except AscendError as error:
-        return Outcome("failed", [f"{_TITLE}: failed: the output does not run: {error}"])
+        actual = list(map(onnx.runner(after_path), feeds))
+    except ExecutionError as error:
+        if name := onnx.missing_custom_op(error, before_module):
+            return _unchecked(f"the output has the custom op {name}, which onnxruntime lacks")
+        return _failed(f"the output does not run: {error}")
 
     trials = [Trial(trial.inputs, results) for trial, results in zip(ours, expected)]
-    reference = Reference(func, trials, evaluate)
+    reference = Reference(
+        func, trials, evaluate, is_foreign=True, is_lossy=settings.lossy_precision
+    )
+    return _verdict(reference, expected[len(ours) :], actual, settings)
+
+
+def _verdict(
+    reference: Reference,
+    again: Sequence[Sequence[Any]],
+    actual: Sequence[Sequence[Any]],
+    settings: Settings,
+) -> Outcome:
+    """`again` are the results of a second run of the input file."""
     differences = reference.differences(actual, settings.tolerance)
     lines = reference.lines(differences, settings)
     if any_mismatch(differences):
-        again = reference.differences(expected[len(ours) :], settings.tolerance)
-        if any_mismatch(again):
-            reason = "the results differ from one run to the next"
-            return Outcome("unchecked", [f"{_TITLE}: unchecked: {reason}"])
-        if reference.is_beyond_rounding(actual, settings):
-            return Outcome("failed", [f"{_TITLE}: failed: the two files' results differ", *lines])
+        if any_mismatch(reference.differences(again, settings.tolerance)):
+            return _unchecked("the results differ from one run to the next")
+        kind = reference.judge(actual, settings)
+        if kind != "close" and settings.lossy_precision:
+            return _failed(fp16_failure(settings, kind), lines)
+        if kind == "wrong":
+            return _failed("the two files' results differ", lines)
+        if kind == "amplified":
+            excess = reference.above_ceiling(differences, settings)
+            return _unchecked(f"the graph amplifies any rounding: {excess}", lines)
         if not settings.lossy_precision:
             lines.append("  the graph amplifies rounding, which explains the difference")
-    if names := reference.all_nan():
-        return Outcome("unchecked", [f"{_TITLE}: unchecked: the result {names[0]} is all NaN"])
-    return Outcome("passed", [f"{_TITLE}: passed on {counted(len(ours), 'set')} of inputs", *lines])
+    if blanks := reference.blanks():
+        return _unchecked(blanks[0])
+    if settings.lossy_precision and (gap := not_simulated(reference.func)):
+        return _unchecked(gap, lines)
+    runs = counted(len(reference.trials), "set")
+    return Outcome("passed", [f"{_TITLE}: passed on {runs} of inputs", *lines])

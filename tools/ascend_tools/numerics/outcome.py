@@ -5,10 +5,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from xdsl.dialects.builtin import LocationAttr
+from xdsl.dialects.builtin import LocationAttr, ModuleOp
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.names import describe_location
+from ascend_dialect.ir.tensors import stored_size, tensor_of
+from ascend_dialect.ops import ConstOp
+from ascend_tools.budget import Budget
+
+MAX_SECONDS = 600
+MAX_NODE_SECONDS = 15
+MAX_MODEL_SECONDS = 120
+MAX_BYTES = 8 << 30
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,12 @@ class Outcome:
     """The report, for standard error."""
     blamed: str | None = None
     """The name of the fusion that changed the numbers."""
+
+
+def budget_for(module: ModuleOp) -> Budget:
+    """The limits of one comparison, which starts now."""
+    weights = (stored_size(tensor_of(op.y)) for op in module.walk() if isinstance(op, ConstOp))
+    return Budget(MAX_SECONDS, MAX_BYTES + 2 * sum(weights), MAX_NODE_SECONDS, MAX_MODEL_SECONDS)
 
 
 def counted(count: int, noun: str) -> str:

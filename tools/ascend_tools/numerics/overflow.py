@@ -1,4 +1,4 @@
-"""Where a graph that computes in f16 leaves the range that the original stayed in."""
+"""A graph that computes in f16: where it overflows, and which of its ops the check cannot judge."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,8 +6,25 @@ from typing import Any
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
-from ascend_dialect.reference.execute import Evaluator, compute
+from ascend_dialect import ops
+from ascend_dialect.dtypes import BF16, F16, F32
+from ascend_dialect.ir.tensors import tensor_of
+from ascend_dialect.reference.execute import Evaluator
 from ascend_tools.numerics.compare import float_dtype, is_finite, overflows
+from ascend_tools.numerics.trials import run_function, run_step
+
+
+def not_simulated(graph: Operation) -> str | None:
+    """Says which ops would compute in f16 on a device, and do not here."""
+    names = {
+        op.op_type: None
+        for op in graph.walk()
+        if isinstance(op, ops.OpaqueOp)
+        and op.operands
+        and any(tensor_of(x).dtype in (F32, F16, BF16) for x in (*op.operands, *op.results))
+    }
+    reason = "fp16 was not simulated in opaque ops, which onnxruntime computes in f32"
+    return f"{reason}: {', '.join(names)}" if names else None
 
 
 def _overflowing(
@@ -16,15 +33,17 @@ def _overflowing(
     found: list[Operation] = []
     tainted: set[Operation] = set()
 
-    def observe(op: Operation, operands: Sequence[Any], results: Sequence[Any]) -> None:
+    def step(op: Operation, operands: Sequence[Any]) -> list[Any]:
+        results = run_step(op, operands, evaluate)
         if any(map(float_dtype, results)) and not all(map(is_finite, results)):
             # A constant may have overflowed when it was converted. Its first user shows that.
             computed = [x for x, value in zip(operands, op.operands) if value.owner in tainted]
             if overflows(operands, results) or not (computed or all(map(is_finite, operands))):
                 found.append(op)
             tainted.add(op)
+        return results
 
-    compute(func, inputs, evaluate, observe)
+    run_function(func, inputs, step)
     return found
 
 

@@ -132,7 +132,9 @@ class Region:
             port = Port(f"arg{index}", tuple(dims) if is_ranked else ())
             copies[value] = graph.argument(port, value.type)
         inside = {op for op in (*self.old_ops, *self.new_ops) if op not in build.new_ops}
-        kept = [op for op in build.sweep.block.ops if op in inside]
+        block = build.sweep.block
+        outer = (op for op in (*self.old_ops, *self.new_ops) if op.parent is not block)
+        kept = [op for op in (*dict.fromkeys(outer), *block.ops) if op in inside]
         for op in kept:
             graph.insert(op.clone(copies))
         results = {

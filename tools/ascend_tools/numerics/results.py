@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from xdsl.dialects.func import FuncOp
 
 from ascend_dialect.dtypes import F16
 from ascend_dialect.ir.names import output_ports
-from ascend_dialect.reference.execute import Evaluator
+from ascend_dialect.reference.execute import Evaluator, body_of
 from ascend_tools.numerics import npz
 from ascend_tools.numerics.compare import (
     TOLERANCES,
@@ -23,23 +23,41 @@ from ascend_tools.numerics.compare import (
     compare,
     float_dtype,
     is_all_nan,
+    is_blank,
     worst,
 )
 from ascend_tools.numerics.outcome import Settings
-from ascend_tools.numerics.rounding import compare_up_to_rounding
+from ascend_tools.numerics.rounding import (
+    CEILINGS,
+    ceiling_of,
+    compare_up_to_rounding,
+    least_scale,
+)
 from ascend_tools.numerics.search import random_trials
-from ascend_tools.numerics.trials import Runner, Trial, given_trial, run_function
+from ascend_tools.numerics.trials import Runner, Trial, given_trial, require_no_chance, run_function
 
 
 def trials_for(
     func: FuncOp, settings: Settings, evaluate: Evaluator | None, fallback: Runner | None = None
 ) -> list[Trial]:
     """Raises ExecutionError if the function does not run, and AscendError for bad inputs."""
-    given = settings.inputs
-    if given is None:
+    require_no_chance(func.walk())
+    if (arrays := given_arrays(settings)) is None:
         return list(random_trials(func, settings.seed, evaluate, fallback))
-    arrays = npz.read(given) if isinstance(given, Path) else given
     return [given_trial(func, arrays, evaluate, fallback)]
+
+
+def given_arrays(settings: Settings) -> Mapping[str, Any] | None:
+    return npz.read(settings.inputs) if isinstance(settings.inputs, Path) else settings.inputs
+
+
+def fp16_failure(settings: Settings, kind: str) -> str:
+    """Why a graph that computes in f16 fails, for results of this kind."""
+    if settings.tolerance is not None:
+        return "computing in fp16 costs more than the tolerance allows"
+    if kind == "amplified":
+        return f"computing in fp16 costs more than the ceiling of {CEILINGS[F16]:g}"
+    return "computing in fp16 costs more than its rounding explains"
 
 
 @dataclass
@@ -51,43 +69,81 @@ class Reference:
     evaluate: Evaluator | None
     prefix: str = ""
     """Tells it from a module's other functions."""
+    is_foreign: bool = False
+    """Whether the results come from another runtime, and not from our kernels."""
+    is_lossy: bool = False
+    """Whether what is held against it computes in f16."""
+
+    def _least_scales(self) -> list[float]:
+        return [0 if self.is_lossy else least_scale(y) for y in body_of(self.func)[1]]
 
     def differences(
         self, actual: Sequence[Sequence[Any]], tolerance: float | None
     ) -> list[Difference]:
         """The worst of each result."""
+        scales = self._least_scales()
         rows = [
-            [compare(a, b, tolerance) for a, b in zip(trial.results, results, strict=True)]
+            [
+                compare(a, b, tolerance, None, scale)
+                for a, b, scale in zip(trial.results, results, scales, strict=True)
+            ]
             for trial, results in zip(self.trials, actual)
         ]
         return [worst(column) for column in zip(*rows)]
 
-    def is_beyond_rounding(self, actual: Sequence[Sequence[Any]], settings: Settings) -> bool:
-        """Whether results that exceed the tolerance are wrong. A given tolerance is final."""
+    def above_ceiling(self, differences: Sequence[Difference], settings: Settings) -> str | None:
+        """Describes the first result that differs by more than any rounding may excuse."""
+        least = CEILINGS[F16] if settings.lossy_precision else 0
+        for port, y, each in zip(output_ports(self.func), body_of(self.func)[1], differences):
+            if each.mismatch and each.error > (ceiling := max(ceiling_of(y), least)):
+                if not math.isfinite(each.error):
+                    return f"{self.prefix}{port.name!r} differs"
+                error = f"{each.error:.1e}, above the ceiling of {ceiling:g}"
+                return f"{self.prefix}{port.name!r} differs by {error}"
+        return None
+
+    def judge(
+        self, actual: Sequence[Sequence[Any]], settings: Settings
+    ) -> Literal["close", "amplified", "wrong"]:
+        """Results are amplified if rounding explains an error above the ceiling.
+
+        A given tolerance is final.
+        """
+        differences = self.differences(actual, settings.tolerance)
+        if not any_mismatch(differences):
+            return "close"
         if settings.tolerance is not None:
-            return True
+            return "wrong"
+        is_large = self.above_ceiling(differences, settings) is not None
+        if is_large and settings.lossy_precision:
+            return "amplified"  # It fails whatever the cause, so that is not measured.
         precision = F16 if settings.lossy_precision else None
-        rows = [
+        rows = (
             compare_up_to_rounding(
                 trial.results,
                 results,
                 partial(run_function, self.func, trial.inputs),
                 self.evaluate,
+                self._least_scales(),
                 TOLERANCES[precision] if precision else None,
                 precision,
                 np.max,  # Many layers mix the noise, so any element may get the worst of it.
+                self.is_foreign,
             )
             for trial, results in zip(self.trials, actual)
-        ]
-        return any(map(any_mismatch, rows))
+        )
+        if any(map(any_mismatch, rows)):
+            return "wrong"
+        return "amplified" if is_large else "close"
 
-    def all_nan(self) -> list[str]:
-        """The names of the results that no trial tells anything about."""
+    def blanks(self) -> list[str]:
+        """Describes the results that no trial tells anything about."""
         columns = zip(*(trial.results for trial in self.trials))
         return [
-            f"{self.prefix}{port.name!r}"
+            f"the result {self.prefix}{port.name!r} is "
+            + ("all NaN" if any(map(is_all_nan, column)) else "empty")
             for port, column in zip(output_ports(self.func), columns)
-            if all(map(is_all_nan, column))
+            if all(map(is_blank, column))
         ]
 
     def lines(self, differences: Sequence[Difference], settings: Settings) -> list[str]:

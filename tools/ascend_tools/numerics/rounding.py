@@ -7,25 +7,35 @@ operand of their arithmetic off by a few units in the last place.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.dtypes import DType
-from ascend_dialect.ir.tensors import Array
-from ascend_dialect.reference.execute import Evaluator, ExecutionError, Step, run_op
+from ascend_dialect.dtypes import BF16, F8E4M3FN, F8E5M2, F16, F32, F64, DType
+from ascend_dialect.ir.tensors import Array, tensor_of
+from ascend_dialect.reference.execute import Evaluator, ExecutionError, Step
+from ascend_tools import budget
 from ascend_tools.numerics.compare import (
     MASKED,
     TOLERANCES,
+    WORK_BYTES,
     Difference,
     any_mismatch,
     compare,
     float_dtype,
     widened,
 )
+from ascend_tools.numerics.region import ops_between
+from ascend_tools.numerics.trials import run_step
+
+CEILINGS = {F64: 1e-9, F32: 1e-3, F16: 5e-2, BF16: 0.1, F8E4M3FN: 0.25, F8E5M2: 0.5}
+"""The largest error that counts as agreement, however well rounding explains a larger one."""
+
+_CURVE_ERROR = 2.0**-22
+"""The absolute error of a sigmoid that is computed as (tanh(x/2) + 1) / 2."""
 
 _RUNS = 12
 _MARGIN = 2
@@ -53,9 +63,26 @@ _CURVES = (ops.TanhOp, ops.ErfOp, ops.SigmoidOp, ops.ExpOp, ops.SinOp, ops.CosOp
 """The ops that give 1 or -1 where the true value is only near it."""
 
 
+def ceiling_of(value: SSAValue, known: Collection[SSAValue] = ()) -> float:
+    """That of the value's dtype, or at most f16's if it is computed through a narrower one."""
+    inner = (y for op in ops_between(known, [value]) if op.operands for y in op.results)
+    narrowest = max((CEILINGS.get(tensor_of(y).dtype, 0) for y in inner), default=0)
+    return max(CEILINGS.get(tensor_of(value).dtype, CEILINGS[F32]), min(narrowest, CEILINGS[F16]))
+
+
+def least_scale(value: SSAValue) -> float:
+    """The tail of a sigmoid, or of 1 + tanh, is only as exact as numbers near 1 are."""
+    while isinstance(op := value.owner, MOVES):
+        value = op.operands[0]
+    terms = [x.owner for x in op.operands] if isinstance(op, ops.AddOp | ops.SubOp) else []
+    is_tail = isinstance(op, ops.SigmoidOp) or any(isinstance(x, _CURVES) for x in terms)
+    return _CURVE_ERROR / TOLERANCES[F32] if is_tail and tensor_of(value).dtype is F32 else 0
+
+
 def _jittered(x: Any, value: SSAValue, rng: np.random.Generator, precision: DType | None) -> Any:
     if (dtype := float_dtype(x)) is None:
         return x
+    budget.check(WORK_BYTES * x.size)
     coarsest = precision if precision and precision.digits < dtype.digits else dtype
     values = widened(x)
     with np.errstate(all="ignore"):
@@ -72,7 +99,7 @@ def _deviation(expected: Any, noisy: Any, pool: Callable[[Array], Any]) -> Array
     is_number = isinstance(expected, np.ndarray) and (
         expected.dtype.kind in "biu" or float_dtype(expected)
     )
-    if not is_number or expected.shape != noisy.shape:
+    if not is_number:
         return None
     a, b = widened(expected), widened(noisy)
     with np.errstate(all="ignore"):
@@ -89,21 +116,27 @@ def compare_up_to_rounding(
     actual: Sequence[Any],
     rerun: Callable[[Step], Sequence[Any]],
     evaluate: Evaluator | None,
+    scales: Sequence[float],
     tolerance: float | None = None,
     precision: DType | None = None,
     pool: Callable[[Array], Any] = np.mean,
+    is_foreign: bool = False,
 ) -> list[Difference]:
-    """Compare, and allow what rounding explains. `rerun(step)` runs the old ops again.
+    """Compare, and call no mismatch what rounding explains. `rerun(step)` runs the old ops again.
 
-    `precision` is a type that the new ops may have rounded to, beyond the old ops' own. `pool`
-    gives, from the noise of all elements, the least that each is taken to have.
+    `scales` holds each result's `least_scale`. `precision` is a type that the new ops may have
+    rounded to, beyond the old ops' own. `pool` gives, from the noise of all elements, the least
+    that each is taken to have. `is_foreign` says that another runtime computed the results.
     """
-    differences = [compare(a, b, tolerance) for a, b in zip(expected, actual, strict=True)]
+    differences = [
+        compare(a, b, tolerance, None, scale)
+        for a, b, scale in zip(expected, actual, scales, strict=True)
+    ]
     if not any_mismatch(differences):
         return differences
     rng = np.random.default_rng(0)
     try:
-        quiet = rerun(lambda op, operands: run_op(op, operands, evaluate))
+        quiet = rerun(lambda op, operands: run_step(op, operands, evaluate))
     except ExecutionError:  # The expected values came from elsewhere.
         return differences
     slack: dict[int, Array] = {}
@@ -111,7 +144,10 @@ def compare_up_to_rounding(
     def step(op: Operation, operands: Sequence[Any]) -> list[Any]:
         if not isinstance(op, MOVES):
             operands = [_jittered(x, v, rng, precision) for x, v in zip(operands, op.operands)]
-        return run_op(op, operands, evaluate)
+        results = run_step(op, operands, evaluate)
+        if is_foreign and isinstance(op, _CURVES):
+            return [(y + _CURVE_ERROR * rng.random(y.shape)).astype(y.dtype) for y in results]
+        return results
 
     for _ in range(_RUNS):
         try:
@@ -119,10 +155,19 @@ def compare_up_to_rounding(
         except ExecutionError:
             continue
         for i, difference in enumerate(differences):
-            deviation = _deviation(quiet[i], noisy[i], pool) if difference.mismatch else None
-            if deviation is not None and deviation.shape == np.shape(expected[i]):
+            if not difference.mismatch:
+                continue
+            if _shape(quiet[i]) != _shape(noisy[i]):  # A threshold selects other elements.
+                differences[i] = difference._replace(mismatch="")
+                continue
+            deviation = _deviation(quiet[i], noisy[i], pool)
+            if deviation is not None and deviation.shape == _shape(expected[i]):
                 slack[i] = np.maximum(slack.get(i, 0), _MARGIN * deviation)
-                differences[i] = compare(expected[i], actual[i], tolerance, slack[i])
+                differences[i] = compare(expected[i], actual[i], tolerance, slack[i], scales[i])
         if not any_mismatch(differences):
             break
     return differences
+
+
+def _shape(value: Any) -> tuple[int, ...] | None:
+    return value.shape if isinstance(value, np.ndarray) else None

@@ -108,6 +108,11 @@ def moderate(dtype: DType, shape: Sequence[int], rng: Generator, scale: float = 
     return np.asarray(values).astype(dtype.numpy)
 
 
+def positive(dtype: DType, shape: Sequence[int], rng: Generator) -> Array:
+    """Floats that suit a root, a logarithm or an inverse sine."""
+    return np.asarray(rng.uniform(0.1, 0.9, shape)).astype(dtype.numpy)
+
+
 @cache
 def edge_values(dtype: DType, finite: bool = False) -> Array:
     """Those of `dtype` at and just beyond the limits of any type's range and precision."""

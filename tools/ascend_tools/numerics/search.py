@@ -17,11 +17,13 @@ from ascend_dialect.ir.names import input_ports
 from ascend_dialect.ir.tensors import stored_size, tensor_of
 from ascend_dialect.reference.execute import Evaluator, ExecutionError, body_of
 from ascend_tools.numerics import samples
-from ascend_tools.numerics.compare import is_all_nan
+from ascend_tools.numerics.compare import is_blank
 from ascend_tools.numerics.region import ops_between
 from ascend_tools.numerics.trials import Runner, Trial, default_of, run_declared, run_trial
 
 MAX_RANDOM_BYTES = 1 << 30
+MAX_GUESSED = 1 << 22
+"""The largest product of one input's dynamic sizes that is tried."""
 MAX_ATTEMPTS = 300
 MAX_SEARCH_BYTES = 8 << 30
 """The search gives up once its failed runs have read this much."""
@@ -29,6 +31,7 @@ MAX_SEARCH_BYTES = 8 << 30
 _SIZES = ((2, 3, 5, 4, 7, 6), (3, 8, 2, 6, 4, 5), (1,))
 """For each trial, the first guesses at dynamic dimensions: unlike each other, and lastly all 1."""
 _IMAGE_SIZES = (8, 16, 28, 32, 64, 96, 128, 224, 256, 299, 384, 512, 640)
+_SMALL = 4096
 _RANKS = (2, 4, 3, 1, 5, 0)
 
 _Plan: TypeAlias = dict[Hashable, int]
@@ -40,6 +43,10 @@ class _Failure(NamedTuple):
     error: ExecutionError
     op: Operation | None
     shapes: list[tuple[int, ...]]
+
+
+def _blanks(trial: Trial) -> int:
+    return sum(map(is_blank, trial.results))
 
 
 class _Search:
@@ -89,7 +96,7 @@ class _Search:
             style = plan.get(("style", i), samples.INT_RANGES.index((0, 1)) if is_mask else 0)
             return samples.integers(tensor.dtype, shape, self.uses[i], style, rng)
         if tensor.dtype.is_float and ("positive", None) in plan:
-            return np.asarray(rng.uniform(0.1, 0.9, shape)).astype(tensor.dtype.numpy)
+            return samples.positive(tensor.dtype, shape, rng)
         return samples.moderate(tensor.dtype, shape, rng)
 
     def _attempt(self, plan: _Plan, guesses: Sequence[int]) -> Trial | _Failure:
@@ -141,20 +148,35 @@ class _Search:
         for style in range(1, len(samples.INT_RANGES)):
             yield from ({("style", i): style} for i in ints[:8])
             yield {("style", i): style for i in ints}
-        for key in (key for key in reversed(axes) if plan[key] in met):
-            yield from ({key: size} for size in met if size > 1)
-        for rank in _RANKS:
-            yield {("rank", i): rank for i in suspects if self.tensors[i].shape is None}
-        for size in (*met, 1, 2, 4):
-            yield dict.fromkeys(axes, size)
-        for size in _IMAGE_SIZES:
-            yield {key: size for key, axis in axes.items() if axis > 0}
+        resized: list[Mapping[Any, int]] = [
+            *({key: n} for key in reversed(axes) if plan[key] in met for n in met if n > 1),
+            *({("rank", i): n for i in suspects if self.tensors[i].shape is None} for n in _RANKS),
+            *(dict.fromkeys(axes, size) for size in (*met, 1, 2, 4)),
+            *({key: size for key, axis in axes.items() if axis > 0} for size in _IMAGE_SIZES),
+        ]
         counts = [math.prod(shape) for shape in failure.shapes] + met
         for key in reversed(axes):
             ratios = {plan[key] * a / b for a in counts for b in counts if a and b}
-            yield from ({key: int(n)} for n in (1, *sorted(ratios)) if n % 1 == 0 and n <= 4096)
+            resized += [{key: int(n)} for n in (1, *sorted(ratios)) if n % 1 == 0 and n <= 4096]
+        yield from self._small_first(plan, resized)
         for draw in range(1, 60):
             yield {("draw", i): draw for i in ints if self.uses[i]}
+
+    def _small_first(
+        self, plan: _Plan, changes: Sequence[Mapping[Any, int]]
+    ) -> list[Mapping[Any, int]]:
+        """Those that leave the inputs small keep their order, and the others follow by size."""
+
+        def volume(change: Mapping[Any, int]) -> int:
+            sizes = {**plan, **change}
+            shapes = (self._dims(i, sizes) for i in range(len(self.tensors)))
+            return max(
+                (math.prod(sizes.get(dim, 1) for dim in shape) for shape in shapes), default=1
+            )
+
+        small = max(_SMALL, volume({}))
+        allowed = [each for each in changes if 0 < volume(each) <= MAX_GUESSED]
+        return sorted(allowed, key=lambda each: max(volume(each), small))
 
     def run(self, guesses: Sequence[int]) -> Trial:
         plan: _Plan = {}
@@ -172,9 +194,10 @@ class _Search:
                         break
             else:
                 raise best.error
-        if any(map(is_all_nan, best.results)):  # A root or a logarithm, perhaps.
+        if any(map(is_blank, best.results)):  # A root, a logarithm or a threshold, perhaps.
             positive = self._attempt(plan | {("positive", None): 1}, guesses)
-            return positive if isinstance(positive, Trial) else best
+            if isinstance(positive, Trial) and _blanks(positive) < _blanks(best):
+                return positive
         return best
 
 

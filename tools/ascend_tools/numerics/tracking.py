@@ -10,9 +10,11 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.reference.execute import Evaluator, run_op, run_ops
+from ascend_dialect.errors import AscendError
+from ascend_dialect.reference.execute import Evaluator, ExecutionError, run_ops
 from ascend_passes.engine.rewrite import Rewrite
 from ascend_tools.numerics.region import ops_between
+from ascend_tools.numerics.trials import run_step
 
 MAX_KEPT_BYTES = 512 << 20
 """Of each trial's inner values. Those beyond it are computed again when they are needed."""
@@ -27,6 +29,8 @@ class Values:
         self.evaluate = evaluate
         self.kept: dict[SSAValue, Any] = {}
         self.bytes = 0
+        self.broken: set[Operation] = set()
+        """The ops that did not run. To try again could take as long again."""
 
     def __contains__(self, value: object) -> bool:
         return value in self.kept or value in self.given
@@ -46,12 +50,19 @@ class Values:
         self.given.update(zip(replacements.values(), self(list(replacements))))
 
     def _step(self, op: Operation, operands: Sequence[Any]) -> list[Any]:
-        results = run_op(op, operands, self.evaluate)
+        try:
+            results = run_step(op, operands, self.evaluate)
+        except AscendError:
+            self.broken.add(op)
+            raise
         self.keep(op.results, results)
         return results
 
     def __call__(self, wanted: Sequence[SSAValue]) -> list[Any]:
+        """Raises AscendError if an op above them does not run."""
         missing = ops_between(self, wanted)
+        if not self.broken.isdisjoint(missing):
+            raise ExecutionError("an op above does not run")
         needed = [*wanted, *(operand for op in missing for operand in op.operands)]
         known = {x: self.kept.get(x, self.given.get(x)) for x in needed if x in self}
         return run_ops(missing, known, wanted, self._step)

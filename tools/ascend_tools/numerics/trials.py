@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
@@ -28,6 +29,7 @@ from ascend_dialect.reference.execute import (
     run_op,
     run_ops,
 )
+from ascend_tools import budget
 
 Runner: TypeAlias = Callable[[Sequence[Any]], list[Any]]
 """Another way to run the whole function, for where ours fails. It raises ExecutionError too."""
@@ -42,6 +44,27 @@ class Trial(NamedTuple):
 
     inputs: list[Any]
     results: list[Any]
+
+
+def run_step(op: Operation, operands: Sequence[Any], evaluate: Evaluator | None) -> list[Any]:
+    """`run_op`, while the check's time and memory last."""
+    budget.check()
+    return run_op(op, operands, evaluate)
+
+
+def require_no_chance(graph: Iterable[Operation]) -> None:
+    """Raise ExecutionError if one of these ops draws random numbers."""
+    for op in graph:
+        if not isinstance(op, ops.OpaqueOp) or op.pure:
+            continue
+        module, name = op.get_toplevel_object(), None
+        if op.domain != "ge" and op.payload is not None and isinstance(module, ModuleOp):
+            with suppress(AscendError):  # Then it does not run either.
+                from ascend_tools import onnx
+
+                name = onnx.random_op(op, module)
+        if name:
+            raise ExecutionError(f"{name} is random, so no two runs can be compared", op)
 
 
 def run_function(func: FuncOp, inputs: Sequence[Any], step: Step) -> list[Any]:
@@ -61,6 +84,7 @@ def run_trial(func: FuncOp, inputs: list[Any], step: Step, fallback: Runner | No
 
 def run_declared(op: Operation, operands: Sequence[Any], evaluate: Evaluator | None) -> list[Any]:
     """`run_op`, but an opaque op's result of another type than declared is a Contradiction."""
+    budget.check()
     if not isinstance(op, ops.OpaqueOp) or evaluate is None:
         return run_op(op, operands)
     results = evaluate(op, operands)

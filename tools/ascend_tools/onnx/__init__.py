@@ -11,6 +11,17 @@ from ascend_tools.onnx.exporter import size_of, write
 from ascend_tools.onnx.header import data_files
 from ascend_tools.onnx.importer import read
 from ascend_tools.onnx.protos import load, serialize
-from ascend_tools.onnx.runtime import evaluator, runner
+from ascend_tools.onnx.runtime import evaluator, missing_custom_op, random_op, runner
 
-__all__ = ["data_files", "evaluator", "load", "read", "runner", "serialize", "size_of", "write"]
+__all__ = [
+    "data_files",
+    "evaluator",
+    "load",
+    "missing_custom_op",
+    "random_op",
+    "read",
+    "runner",
+    "serialize",
+    "size_of",
+    "write",
+]

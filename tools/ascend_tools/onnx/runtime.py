@@ -1,8 +1,13 @@
 """Running opaque ops and whole files with onnxruntime, which is imported only then."""
 
 import ctypes
+import math
+import re
+import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from concurrent.futures import Future, wait
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +18,47 @@ from xdsl.dialects.builtin import ModuleOp
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.constants import read_bytes
 from ascend_dialect.ir.tensors import Array
-from ascend_dialect.ops import OpaqueOp
+from ascend_dialect.ops import ConstOp, OpaqueOp
 from ascend_dialect.reference.execute import Evaluator, ExecutionError
+from ascend_tools import budget
+from ascend_tools.budget import OverBudget
 from ascend_tools.onnx import opaque
-from ascend_tools.onnx.header import Header
+from ascend_tools.onnx.header import Header, domain_of
 from ascend_tools.onnx.value_types import export_type, tensor_proto_type
 
 _NUMPY_LACKS = ("bfloat16", "float8", "float6", "float4", "int4)", "int2)")
+_RANDOM = {
+    *("Bernoulli", "Multinomial"),
+    *("RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike"),
+}
+_UNREGISTERED = re.compile(r"([\w.-]+):(\w+)\(-?\d+\) is not a registered function/op")
+
+
+def _interruptibly(run: Callable[[], Any], options: Any, seconds: float) -> Any:
+    """Call `run` in a thread, since Python handles no signal while onnxruntime has the main one.
+
+    `options` are the run's, through which it is told to stop.
+    """
+    result: Future[Any] = Future()
+
+    def work() -> None:
+        try:
+            result.set_result(run())
+        except Exception as error:
+            result.set_exception(error)
+
+    thread, started = threading.Thread(target=work, daemon=True), time.monotonic()
+    try:
+        thread.start()
+        while not wait([result], 0.05).done:
+            budget.check()
+            if time.monotonic() - started > seconds:
+                raise OverBudget(f"onnxruntime was stopped at its time limit of {seconds:g} s")
+    except BaseException:
+        options.terminate = True
+        wait([result], 2)  # It stops only between two nodes.
+        raise
+    return result.result()
 
 
 class _Session:
@@ -54,12 +93,16 @@ class _Session:
         ctypes.memmove(fed.data_ptr(), data, min(len(data), fed.tensor_size_in_bytes()))
         return fed
 
-    def run(self, inputs: Mapping[str, Any]) -> list[Any]:
+    def run(self, inputs: Mapping[str, Any], seconds: float) -> list[Any]:
         types = [output.type for output in self._session.get_outputs()]
         is_raw = any(name in type for type in types for name in _NUMPY_LACKS)
         feeds = {name: self._feed(value, is_raw) for name, value in inputs.items()}
+        options = self._runtime.RunOptions()
+        options.log_severity_level = 4
+        method = self._session.run_with_ort_values if is_raw else self._session.run
+        results = _interruptibly(partial(method, None, feeds, options), options, seconds)
         if not is_raw:
-            return self._session.run(None, feeds)
+            return results
         return [
             numpy_helper.to_array(
                 TensorProto(
@@ -68,7 +111,7 @@ class _Session:
                     raw_data=ctypes.string_at(value.data_ptr(), value.tensor_size_in_bytes()),
                 )
             )
-            for value in self._session.run_with_ort_values(None, feeds)
+            for value in results
         ]
 
 
@@ -81,13 +124,36 @@ def runner(path: Path | str) -> Callable[[Mapping[str, Array]], list[Array]]:
 
     def run(inputs: Mapping[str, Array]) -> list[Array]:
         try:
-            return session.run(inputs)
+            limits = budget.current()
+            return session.run(inputs, limits.model_seconds if limits else math.inf)
+        except OverBudget:
+            raise
         except Exception as error:
             raise ExecutionError(
                 f"onnxruntime cannot run it: {opaque.first_line(error)}"
             ) from error
 
     return run
+
+
+def missing_custom_op(error: AscendError, module: ModuleOp) -> str | None:
+    """The custom op for lack of which a file did not load, unless `module` defines it."""
+    if not (match := _UNREGISTERED.search(str(error.__cause__))):
+        return None
+    defined = {(domain_of(each), each.name) for each in Header.of(module).model.functions}
+    return None if match.groups() in defined else "::".join(match.groups())
+
+
+def random_op(op: OpaqueOp, module: ModuleOp) -> str | None:
+    """The type of a node that draws random numbers: `op`, or one in its bodies or functions."""
+    node = opaque.payload_of(op).node[0]
+    mode = op.operands[-1].owner if op.operands else None
+    is_off = isinstance(mode, ConstOp) and mode.inline_values() == (0,)
+    for each in Header.of(module).reached(node)[0]:
+        trains = each.op_type == "Dropout" and any(each.input[2:]) and not (each == node and is_off)
+        if not domain_of(each) and (each.op_type in _RANDOM or trains):
+            return each.op_type
+    return None
 
 
 def _type_of(value: Any, declared: TypeProto) -> TypeProto:
@@ -114,11 +180,14 @@ def evaluator(module: ModuleOp) -> Evaluator:
         ]
         model = opaque.model_of(node, header, types)
         session = session_for(model.SerializeToString())
-        return session.run(dict(zip(opaque.operand_names(node), values)))
+        feeds, limits = dict(zip(opaque.operand_names(node), values)), budget.current()
+        return session.run(feeds, limits.node_seconds if limits else math.inf)
 
     def evaluate(op: OpaqueOp, values: Sequence[Any]) -> Sequence[Any]:
         try:
             return run(op, values)
+        except OverBudget as error:
+            raise OverBudget(f"{error} in {op.op_type}", op) from error
         except AscendError as error:
             raise ExecutionError(str(error), op) from error
         except Exception as error:

@@ -1,0 +1,114 @@
+"""Whether one rewrite keeps its claim on one set of values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from xdsl.ir import Operation
+
+from ascend_dialect import ops
+from ascend_dialect.ir.tensors import tensor_of
+from ascend_dialect.reference.execute import Evaluator, ExecutionError
+from ascend_passes.engine.rewrite import Rewrite
+from ascend_tools.numerics.compare import (
+    TOLERANCES,
+    Difference,
+    compare,
+    float_dtype,
+    is_blank,
+    is_finite,
+    overflows,
+    worst,
+)
+from ascend_tools.numerics.region import Region
+from ascend_tools.numerics.rounding import ceiling_of, compare_up_to_rounding, least_scale
+from ascend_tools.numerics.trials import run_step
+
+
+class Unknown(ExecutionError):
+    """A rewrite put in an op whose meaning is not known here. That does not make it wrong."""
+
+
+class Finding(NamedTuple):
+    difference: Difference
+    is_blank: bool = False
+    """Whether an input or a result was empty or all NaN, so that agreement shows nothing."""
+    is_amplified: bool = False
+    """Whether rounding explains the difference, but that is above the ceiling."""
+    is_beyond_claim: bool = False
+    """Whether they differ, but the old ops met or made values that are not finite."""
+
+    @property
+    def is_wrong(self) -> bool:
+        return bool(self.difference.mismatch) and not self.is_beyond_claim
+
+    @property
+    def is_right(self) -> bool:
+        return not (self.difference.mismatch or self.is_blank or self.is_amplified)
+
+
+def _is_blank(region: Region, arrays: Sequence[Any], old: Sequence[Any]) -> bool:
+    """A tensor that is empty by its type has no other value to try."""
+    values = (*region.inputs, *region.rewrite.build.replacements)
+    return bool(region.inputs) and any(
+        is_blank(array) and 0 not in (tensor_of(value).shape or ())
+        for value, array in zip(values, (*arrays, *old))
+    )
+
+
+@dataclass
+class Judge:
+    tolerance: float | None
+    evaluate: Evaluator | None
+
+    def is_exact(self, rewrite: Rewrite) -> bool:
+        return rewrite.exact and not self.tolerance
+
+    def __call__(self, region: Region, arrays: Sequence[Any]) -> Finding:
+        """Raises ExecutionError if the old ops do not run on these arrays."""
+        step = partial(run_step, evaluate=self.evaluate)
+        old = region.old(arrays, step)
+        try:
+            new = region.new(arrays, step)
+        except ExecutionError as error:
+            if error.op in region.rewrite.build.new_ops and not isinstance(error.op, ops.TypedOp):
+                raise Unknown(str(error)) from error
+            return Finding(Difference(math.inf, str(error), False))
+        blank = _is_blank(region, arrays, old)
+        if self.is_exact(region.rewrite):
+            return Finding(worst(compare(a, b, 0) for a, b in zip(old, new)), blank)
+        defaults = [TOLERANCES[dtype] for dtype in map(float_dtype, old) if dtype]
+        tolerance = max([self.tolerance, *defaults]) if self.tolerance else None
+        rerun = partial(region.old, arrays)
+        scales = [least_scale(value) for value in region.rewrite.build.replacements]
+        differences = compare_up_to_rounding(old, new, rerun, self.evaluate, scales, tolerance)
+        is_amplified = any(
+            each.error > max(ceiling_of(value, region.inputs), self.tolerance or 0)
+            for each, value in zip(differences, region.rewrite.build.replacements)
+        )
+        difference = worst(differences)
+        is_beyond = bool(difference.mismatch) and self._is_beyond_claim(region, arrays, old, new)
+        return Finding(difference, blank, is_amplified, is_beyond)
+
+    def _is_beyond_claim(
+        self, region: Region, arrays: Sequence[Any], old: Sequence[Any], new: Sequence[Any]
+    ) -> bool:
+        """Equality up to rounding is claimed only for finite values on which nothing overflows."""
+        pairs = [pair for pair in zip(old, new) if isinstance(pair[0], np.ndarray)]
+        if any(a.shape != b.shape for a, b in pairs):
+            return False
+        is_beyond = not all(map(is_finite, arrays))
+
+        def step(op: Operation, operands: Sequence[Any]) -> list[Any]:
+            nonlocal is_beyond
+            results = run_step(op, operands, self.evaluate)
+            is_beyond |= overflows(operands, results)
+            return results
+
+        region.old(arrays, step)
+        return is_beyond
