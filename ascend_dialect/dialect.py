@@ -1,14 +1,21 @@
 """The dialect, as xDSL registers it."""
 
-from xdsl.ir import Dialect
+from collections.abc import Iterator
 
-from ascend_dialect import ops
+from xdsl.ir import Dialect, Operation
+
 from ascend_dialect.formats import FormatAttr
 from ascend_dialect.ir.constants import BitsAttr, WeightAttr
 from ascend_dialect.ir.tensors import OpaqueType
+from ascend_dialect.ops.base import OPS
 
-Ascend = Dialect(
-    "ascend",
-    [op for op in (getattr(ops, name) for name in ops.__all__) if "name" in vars(op)],
-    [FormatAttr, BitsAttr, WeightAttr, OpaqueType],
-)
+
+class _OpenDialect(Dialect):
+    """A context that loads it gets the ops that users have defined by then, too."""
+
+    @property
+    def operations(self) -> Iterator[type[Operation]]:
+        return iter(list(OPS.values()))
+
+
+Ascend = _OpenDialect("ascend", [], [FormatAttr, BitsAttr, WeightAttr, OpaqueType])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import ml_dtypes
@@ -39,9 +40,13 @@ class DType:
     def is_int(self) -> bool:
         return self.kind == "int"
 
-    @property
+    @cached_property
     def numpy(self) -> np.dtype[Any]:
         return np.dtype(getattr(ml_dtypes, self.numpy_name, self.numpy_name))
+
+    def holds_number(self, number: float) -> bool:
+        """Whether this float type holds `number` exactly."""
+        return abs(number) <= self.max and float(self.numpy.type(number)) == number
 
     def holds(self, other: DType) -> bool:
         """Whether a cast from `other` to this type keeps every value."""

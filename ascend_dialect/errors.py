@@ -1,5 +1,10 @@
 """The errors that bad input causes. Anything else that escapes is a bug of ours."""
 
+import contextlib
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+
 from xdsl.ir import Operation
 from xdsl.utils.exceptions import VerifyException
 
@@ -16,3 +21,18 @@ def check(condition: object, message: str) -> None:
     """State one verifier rule."""
     if not condition:
         raise VerifyException(message)
+
+
+@contextlib.contextmanager
+def user_code(what: str, raised: type[Exception] = AscendError) -> Iterator[None]:
+    """Report a bug in a user's function in one line, with its place."""
+    try:
+        yield
+    except (AscendError, VerifyException, MemoryError):
+        raise
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        ours = str(Path(__file__).parent), contextlib.__file__
+        frame = next((each for each in frames if not each.filename.startswith(ours)), frames[-1])
+        cause = f"{type(error).__name__}: {error} ({frame.filename}:{frame.lineno})"
+        raise raised(f"{what} failed with {cause}") from error

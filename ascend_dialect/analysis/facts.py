@@ -6,12 +6,14 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
+from ascend_dialect.analysis.elements import elements_of
 from ascend_dialect.ir.constants import MAX_INLINE_ELEMENTS
 from ascend_dialect.ir.dims import Dim, is_simple, symbol
 from ascend_dialect.ir.names import Port, input_ports
 from ascend_dialect.ir.tensors import Tensor, tensor_of
-from ascend_dialect.ops import DependOp, TypedOp
-from ascend_dialect.ops.base import local_tensor
+from ascend_dialect.ops.base import TypedOp, local_tensor
+from ascend_dialect.ops.structure import DependOp
+from ascend_dialect.ops.traits import Role
 
 _PLACEHOLDERS = {"", "none", "null", "unk", "unknown", "dynamic", "dyn", "any"}
 
@@ -99,15 +101,11 @@ class Facts:
             return []
         if missing := [operand for operand in op.operands if operand not in known]:
             return missing
-        if isinstance(op, DependOp):
-            # Without the elements: whoever used them in its place would lose the ordering.
-            known[value] = known[op.x]._replace(elements=None)
-        else:
-            for result, tensor in zip(op.results, self._infer(op)):
-                known.setdefault(result, tensor)
+        for result, tensor in zip(op.results, self._infer(op)):
+            known.setdefault(result, tensor)
         return []
 
-    def _infer(self, op: TypedOp) -> list[Tensor]:
+    def _infer(self, op: TypedOp | DependOp) -> list[Tensor]:
         inputs = [self._known[operand] for operand in op.operands]
         declared = [tensor_of(result) for result in op.results]
         try:
@@ -119,11 +117,11 @@ class Facts:
         if (
             first.elements is None
             and has_elements
+            and op.is_pure
+            and Role.ORDERING not in op.PLACES.roles
             and len(results) == 1
             and _is_small_integer(first)
         ):
-            from ascend_dialect.analysis.elements import elements_of
-
             return [first._replace(elements=elements_of(op, inputs, first))]
         return results
 

@@ -2,35 +2,53 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self, TypeVar
 
-from xdsl.ir import Attribute, Operation, OpResult, SSAValue, SSAValues
-from xdsl.irdl import IRDLOperation, OpDef, VerificationContext, irdl_op_definition, traits_def
+from xdsl.ir import Attribute, Operation, OpResult, SSAValue, SSAValues, Use
+from xdsl.irdl import (
+    IRDLOperation,
+    VarIRConstruct,
+    verify_variadic_size,
+)
 from xdsl.parser import Parser
 from xdsl.printer import Printer
-from xdsl.traits import Pure
+from xdsl.traits import is_side_effect_free
 from xdsl.utils.exceptions import VerifyException
 
-from ascend_dialect.dtypes import I32, I64, OPAQUE, DType
+from ascend_dialect.dtypes import F32, OPAQUE, DType
 from ascend_dialect.errors import check
 from ascend_dialect.formats import ND, Layout
-from ascend_dialect.ir.dims import Shape
-from ascend_dialect.ir.tensors import Tensor, tensor_of, unknown_shape
-from ascend_dialect.ops.properties import KINDS, Kind
+from ascend_dialect.ir.dims import Dim
+from ascend_dialect.ir.tensors import Tensor, tensor_of
+from ascend_dialect.ops.operands import OPERAND_SEGMENTS, RESULT_SEGMENTS, Places, segments
+from ascend_dialect.ops.properties import Kind
+from ascend_dialect.ops.traits import Kernel, Role, has
+from ascend_dialect.targets import TARGETS, Target
+
+OPS: dict[str, type[AscendOp]] = {}
+"""Every op of the dialect by its name, users' ops too."""
+
+_T = TypeVar("_T")
 
 
 class AscendOp(IRDLOperation):
     """An op of the dialect.
 
     %y = ascend.name %operand, ... {property = value, ...} attributes {...} : result types
+
+    An optional operand that is left out before another is written `none`.
     """
 
     PROPERTIES: ClassVar[Mapping[str, Kind]] = {}
+    PLACES: ClassVar[Places] = Places((), 0)
+    ALWAYS_PURE: ClassVar[bool] = False
 
     @classmethod
     def encode(cls, values: Mapping[str, object]) -> dict[str, Attribute]:
         """Properties from Python values. None leaves one at its default."""
+        for name in values.keys() - cls.get_irdl_definition().properties.keys():
+            raise VerifyException(f"{cls.name} has no property '{name}'")
         return {
             name: value if isinstance(value, Attribute) else cls.PROPERTIES[name].encode(value)
             for name, value in values.items()
@@ -40,7 +58,56 @@ class AscendOp(IRDLOperation):
     @property
     def is_pure(self) -> bool:
         """Whether the op may be removed, merged with its twin, or run at compile time."""
-        return True
+        return self.ALWAYS_PURE or is_side_effect_free(self)
+
+    @property
+    def label(self) -> str:
+        """What messages call this kind of op."""
+        return self.name.removeprefix("ascend.").removeprefix("user.")
+
+    @property
+    def roles(self) -> Sequence[Role]:
+        """The role of each of `operands`."""
+        return self.PLACES.roles_in(self)
+
+    def in_place(self, items: Sequence[_T]) -> Sequence[_T | None]:
+        """`items`, one for each of `operands`, with None where an optional operand is absent."""
+        return self.PLACES.filled(self, items)
+
+    @classmethod
+    def _segments(cls, operands: Sequence[object | None], results: int) -> dict[str, Attribute]:
+        definition, found = cls.get_irdl_definition(), dict[str, Attribute]()
+        present = [operand is not None for operand in operands]
+        if OPERAND_SEGMENTS in definition.properties:
+            found[OPERAND_SEGMENTS] = segments(present, len(definition.operands))
+        elif present != sorted(present, reverse=True):
+            raise VerifyException(f"{cls.name} needs its operand {present.index(False)}")
+        if RESULT_SEGMENTS in definition.properties:
+            found[RESULT_SEGMENTS] = segments([True] * results, len(definition.results))
+        return found
+
+    def infer_results(self, inputs: Sequence[Tensor]) -> list[Tensor]:
+        """What is known of the results, given what is known of `operands`."""
+        return [tensor_of(result) for result in self.results]
+
+    def compute(self, *arrays: Any, **unused: Any) -> Any:
+        """The result, or a list of them. Arrays have their origin shapes; an absent one is None.
+
+        A float result may be wider than its type: the executor rounds it, once.
+        """
+        raise NotImplementedError
+
+    def compute_size(self, *sizes: Any, **unused: Any) -> Dim | None:
+        """For an elementwise op on integers that may be symbols: the result, if it follows."""
+        return None
+
+    def indexed_axes(self) -> Sequence[int] | None:
+        """The axes of the first operand that an INDEX operand points into. None is any of them."""
+        return None
+
+    def magnified(self) -> Sequence[SSAValue]:
+        """The operands whose small values give a large result, as a divisor's do."""
+        return ()
 
     def known_elements(self) -> tuple[int, ...] | None:
         """The result's elements, if the op spells them out."""
@@ -56,10 +123,7 @@ class AscendOp(IRDLOperation):
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
-        operands = parser.parse_optional_undelimited_comma_separated_list(
-            lambda: _parse_operand(parser),
-            lambda: parser.expect(lambda: _parse_operand(parser), "expected an operand"),
-        )
+        start, operands = parser.pos, _parse_operands(parser)
         properties = cls.parse_properties(parser)
         attributes = parser.parse_optional_attr_dict_with_keyword()
         parser.parse_punctuation(":", " before the result type")
@@ -68,8 +132,12 @@ class AscendOp(IRDLOperation):
             parser.parse_punctuation(")")
         else:
             types = parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_type)
+        try:
+            properties |= cls._segments(operands, len(types))
+        except VerifyException as error:
+            parser.raise_error(str(error), start)
         return cls.create(
-            operands=operands or (),
+            operands=[operand for operand in operands if operand is not None],
             result_types=types,
             properties=properties,
             attributes=attributes.data if attributes else {},
@@ -95,16 +163,20 @@ class AscendOp(IRDLOperation):
 
     def print(self, printer: Printer) -> None:
         separator = " "
-        for operand in self.operands:
-            printer.print_string(separator)
-            printer.print_ssa_value(operand)
+        operands = list(self.in_place(self.operands))
+        while operands and operands[-1] is None:
+            operands.pop()
+        for operand in operands:
+            printer.print_string(separator if operand else f"{separator}none")
+            if operand:
+                printer.print_ssa_value(operand)
             separator = ", "
-        separator = " {"
-        for name, definition in self.get_irdl_definition().properties.items():
+        separator, definitions = " {", self.get_irdl_definition().properties
+        for name, kind in self.PROPERTIES.items():
             value = self.properties.get(name)
-            if value is not None and value != definition.default_value:
+            if value is not None and value != definitions[name].default_value:
                 printer.print_string(f"{separator}{name} = ")
-                self.PROPERTIES[name].print(printer, value)
+                kind.print(printer, value)
                 separator = ", "
         if separator == ", ":
             printer.print_string("}")
@@ -113,38 +185,59 @@ class AscendOp(IRDLOperation):
         printer.print_list(self.result_types, printer.print_attribute)
 
 
-def _parse_operand(parser: Parser) -> SSAValue | None:
-    operand = parser.parse_optional_unresolved_operand()
-    if operand is None:
-        return None
-    values = parser.ssa_values.get(operand.operand_name, ())
-    if operand.index >= len(values):
-        parser.raise_error(f"{operand.span.text} is used before it is defined", operand.span)
-    return values[operand.index]
+def _parse_operands(parser: Parser) -> list[SSAValue | None]:
+    operands: list[SSAValue | None] = []
+    while not operands or parser.parse_optional_punctuation(","):
+        if operand := parser.parse_optional_unresolved_operand():
+            values = parser.ssa_values.get(operand.operand_name, ())
+            if operand.index >= len(values):
+                message = f"{operand.span.text} is used before it is defined"
+                parser.raise_error(message, operand.span)
+            operands.append(values[operand.index])
+        elif parser.parse_optional_keyword("none"):
+            operands.append(None)
+        elif operands:
+            parser.raise_error("expected an operand")
+        else:
+            break
+    return operands
 
 
 class TypedOp(AscendOp):
-    """A pure op whose meaning is known. `infer` is its shape rule, and raises for a bad graph."""
+    """An op whose meaning is known: `infer` is its shape rule, and `compute` its numpy function.
 
-    traits = traits_def(Pure())
+    `infer` takes a `Tensor` for each operand, or None for an absent one. It gives all results,
+    optional ones too, and raises VerifyException for a bad graph.
+    """
 
     TAKES_BLOCKED: ClassVar[bool] = False
+    OPTIONAL_RESULTS: ClassVar[int] = 0
 
     def __init__(
-        self, *operands: SSAValue | None, to: DType | Layout | Tensor | None = None, **values: Any
+        self,
+        *operands: SSAValue | None,
+        to: DType | Layout | Tensor | None = None,
+        result_count: Any = None,
+        **values: Any,
     ) -> None:
         """Build the op, with result types from its shape rule.
 
         `to` is what only the result's type says: a cast's dtype, a conversion's layout, or both.
+        Optional results come last, and are left out unless `result_count` includes them.
         """
         present = [operand for operand in operands if operand is not None]
-        dtype = tensor_of(present[0]).dtype
         if not isinstance(to, Tensor):
+            dtype = tensor_of(present[0]).dtype if present else F32
             to = Tensor(to if isinstance(to, DType) else dtype, None, _layout(to))
-        Operation.__init__(self, operands=present, properties=self.encode(values))
+        if result_count is None and self.OPTIONAL_RESULTS:
+            result_count = len(self.get_irdl_definition().results) - self.OPTIONAL_RESULTS
+        properties = self.encode(values) | self._segments(operands, result_count or 0)
+        Operation.__init__(self, operands=present, properties=properties)
         self._requested = to
         try:
-            self.retype([result.type for result in self.infer_results(self.local_inputs())])
+            self._check_arity()
+            results = self.infer_all(self.local_inputs())[:result_count]
+            self.retype([result.type for result in results])
         except VerifyException:
             self.drop_all_references()
             raise
@@ -163,18 +256,59 @@ class TypedOp(AscendOp):
         """What the operands' types say, with the elements of those that are constants."""
         return [local_tensor(operand) for operand in self.operands]
 
+    @classmethod
+    def targets(cls) -> tuple[Target, ...]:
+        """The targets that have the op."""
+        if not (kernels := cls.get_traits_of_type(Kernel)):
+            return TARGETS
+        return tuple(each for each in TARGETS if any(each in k.targets for k in kernels))
+
+    def check_limits(self, target: Target, *inputs: Any, **unused: Any) -> None:
+        """Raise VerifyException if the operands are beyond the limits of the target's kernel."""
+
+    def why_no_kernel(self, target: Target, inputs: Sequence[Tensor]) -> str | None:
+        """Why the target cannot run the op on these operands, by its `Kernel` traits."""
+        if not has(self, Kernel):
+            return None
+        kernels = [each for each in self.get_traits_of_type(Kernel) if target in each.targets]
+        if not kernels:
+            return f"{target} has no kernel for {self.label}"
+        dtype = inputs[0].dtype if inputs else self.requested.dtype
+        if not any(dtype in each.dtypes for each in kernels):
+            return f"{target} has no kernel for {self.label} on {dtype}"
+        try:
+            self.check_limits(target, *self.in_place(inputs))
+        except VerifyException as limit:
+            return f"{target}'s kernel for {self.label} {limit}"
+        return None
+
+    def _check_arity(self) -> None:
+        definition = self.get_irdl_definition()
+        if len(self.operands) != len(definition.operands) or len(definition.options):
+            verify_variadic_size(self, definition, VarIRConstruct.OPERAND)
+
     def infer_results(self, inputs: Sequence[Tensor]) -> list[Tensor]:
+        results = self.infer_all(inputs)
+        return results[: len(self.results)] if self.OPTIONAL_RESULTS else results
+
+    def infer_all(self, inputs: Sequence[Tensor]) -> list[Tensor]:
         for tensor in inputs:
             check(tensor.dtype is not OPAQUE, "an operand is not a tensor of a modelled type")
             if tensor.layout.is_blocked and not self.TAKES_BLOCKED:
                 raise VerifyException(f"needs a plain format, not {tensor.layout.format}")
-        results = self.infer(*inputs)
+        results = self.infer(*self.in_place(inputs))
         return results if isinstance(results, list) else [results]
+
+    def _check_result_order(self) -> None:
+        if (sizes := self.properties.get(RESULT_SEGMENTS)) is not None:
+            first = segments([True] * len(self.results), len(self.get_irdl_definition().results))
+            check(sizes == first, "may leave out only its last results")
 
     def verify_(self) -> None:
         declared = [tensor_of(result) for result in self.results]
         for tensor in declared:
             check(tensor.dtype is not OPAQUE, "a result is not a tensor of a modelled type")
+        self._check_result_order()
         inferred = self.infer_results(self.local_inputs())
         check(len(inferred) == len(declared), "has the wrong number of results")
         for result, actual, expected in zip(self.results, declared, inferred):
@@ -193,87 +327,24 @@ def local_tensor(value: SSAValue) -> Tensor:
     return Tensor(tensor.dtype, tensor.shape, tensor.layout, owner.known_elements())
 
 
-_Op = TypeVar("_Op", bound=AscendOp)
+def roles_of(op: Operation) -> Sequence[Role]:
+    """The role of each operand. Another dialect's op is taken to compute on them all."""
+    return op.roles if isinstance(op, AscendOp) else [Role.DATA] * len(op.operands)
 
 
-def ascend_op(cls: type[_Op]) -> type[_Op]:
-    """`irdl_op_definition`, with properties that read as Python values."""
-    rule = cls.verify_
-    cls = irdl_op_definition(cls)
-    cls.verify_ = _verifier(cls.get_irdl_definition(), rule)
-    cls.PROPERTIES = {
-        name: next(kind for kind in KINDS if kind.constraint == definition.constr)
-        for name, definition in cls.get_irdl_definition().properties.items()
-    }
-    for name, kind in cls.PROPERTIES.items():
-        setattr(cls, name, _reader(name, kind))
-    return cls
+def role_of(use: Use) -> Role:
+    op = use.operation
+    return op.PLACES.role_at(op, use.index) if isinstance(op, AscendOp) else Role.DATA
 
 
-def _verifier(definition: OpDef, rule: Callable[[Any], None]) -> Callable[..., None]:
-    """IRDL's check, then the op's rule.
-
-    The former costs more, yet constrains no operand or result type here. So it is made once for
-    each count of those and each set of properties, and after that only on the properties' values.
-    """
-    valid: set[tuple[object, ...]] = set()
-
-    def verify_(self: Operation) -> None:
-        parts = self.operands, self.results, self.regions, self.successors
-        if (form := (*map(len, parts), *self.properties)) in valid:
-            for name, value in self.properties.items():
-                definition.properties[name].constr.verify(value, VerificationContext())
-        else:
-            definition.verify(self)
-            valid.add(form)
-        rule(self)
-
-    return verify_
+def operands_in(op: Operation, *roles: Role) -> list[SSAValue]:
+    return [x for x, role in zip(op.operands, roles_of(op)) if role in roles]
 
 
-def _reader(name: str, kind: Kind) -> property:
-    def read(op: Operation) -> object:
-        attr = op.properties.get(name)
-        return None if attr is None else kind.decode(attr)
-
-    return property(read)
+def data_operands(op: Operation) -> list[SSAValue]:
+    """The operands whose elements the op computes on or moves, parameters among them."""
+    return [x for x, role in zip(op.operands, roles_of(op)) if role.is_data]
 
 
-def check_float(x: Tensor, name: str = "x") -> None:
-    if not x.dtype.is_float:
-        raise VerifyException(f"{name} must hold floats, not {x.dtype}")
-
-
-def check_number(x: Tensor, name: str = "x") -> None:
-    check(x.dtype.kind != "bool", f"{name} must hold numbers, not i1")
-
-
-def check_same_dtype(first: Tensor, *others: Tensor | None) -> None:
-    for other in others:
-        if other is not None and other.dtype is not first.dtype:
-            raise VerifyException(f"operands mix {first.dtype} and {other.dtype}")
-
-
-def check_index(x: Tensor, name: str) -> None:
-    if x.dtype not in (I32, I64):
-        raise VerifyException(f"{name} must hold i32 or i64, not {x.dtype}")
-
-
-def check_index_list(x: Tensor, name: str) -> None:
-    check_index(x, name)
-    check(x.rank in (None, 0, 1), f"{name} must be a scalar or a list")
-
-
-def check_one_element(x: Tensor, name: str) -> None:
-    check(not isinstance(x.size, int) or x.size == 1, f"{name} must have one element")
-
-
-def check_plain(layout: Layout) -> Layout:
-    check(not layout.is_blocked, f"needs a plain format, not {layout.format}")
-    return layout
-
-
-def shape_of_rank(x: Tensor, rank: int, name: str) -> Shape:
-    """x's shape, which must have the given rank."""
-    check(x.rank in (None, rank), f"{name} must have rank {rank}, not {x.rank}")
-    return unknown_shape(rank) if x.shape is None else x.shape
+def label_of(op: Operation) -> str:
+    return op.label if isinstance(op, AscendOp) else op.name

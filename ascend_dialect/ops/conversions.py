@@ -3,14 +3,27 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from xdsl.irdl import operand_def, result_def
+from xdsl.irdl import result_def, traits_def
 
+from ascend_dialect.dtypes import I32, I64
 from ascend_dialect.errors import check
 from ascend_dialect.formats import Layout, permutation
-from ascend_dialect.ir.dims import differ
-from ascend_dialect.ir.tensors import Tensor, unknown_shape
-from ascend_dialect.ops.base import TypedOp, ascend_op, check_index_list, check_plain
+from ascend_dialect.ir.dims import Dim, differ
+from ascend_dialect.ir.tensors import Array, Tensor, layout_of, tensor_of, unknown_shape
+from ascend_dialect.ops.base import TypedOp
+from ascend_dialect.ops.checks import check_index_list, check_plain
+from ascend_dialect.ops.declaration import ascend_op
+from ascend_dialect.ops.operands import operand
 from ascend_dialect.ops.properties import ints, optional_ints
+from ascend_dialect.ops.traits import (
+    ChangesStorage,
+    ConvertsDType,
+    Elementwise,
+    KernelTables,
+    MovesData,
+    Role,
+)
+from ascend_dialect.reference.arithmetic import cast, indices
 
 
 @ascend_op
@@ -18,12 +31,20 @@ class CastOp(TypedOp):
     """x in the result's dtype. Floats round to nearest even, and truncate to integers."""
 
     name = "ascend.cast"
-    x = operand_def()
+    x = operand()
     y = result_def()
     TAKES_BLOCKED: ClassVar[bool] = True
+    traits = traits_def(Elementwise(), ConvertsDType(), ChangesStorage(), KernelTables("Cast"))
 
     def infer(self, x: Tensor) -> Tensor:
         return x.with_dtype(self.requested.dtype)
+
+    def compute(self, x: Array) -> Array:
+        return cast(x, self.requested.dtype)
+
+    def compute_size(self, x: Dim) -> Dim | None:
+        both_hold_any_size = {tensor_of(self.x).dtype, self.requested.dtype} <= {I32, I64}
+        return x if both_hold_any_size else None
 
 
 @ascend_op
@@ -31,13 +52,17 @@ class CastLikeOp(TypedOp):
     """x in the dtype of `target`, whose values are not read."""
 
     name = "ascend.cast_like"
-    x = operand_def()
-    target = operand_def()
+    x = operand()
+    target = operand(Role.TYPE)
     y = result_def()
     TAKES_BLOCKED: ClassVar[bool] = True
+    traits = traits_def(ConvertsDType())
 
     def infer(self, x: Tensor, target: Tensor) -> Tensor:
         return x.with_dtype(target.dtype)
+
+    def compute(self, x: Array, target: Array) -> Array:
+        return cast(x, self.requested.dtype)
 
 
 def origin_permutation(source: Layout, destination: Layout) -> tuple[int, ...] | None:
@@ -52,9 +77,10 @@ class TransDataOp(TypedOp):
     """The same values in the result's format."""
 
     name = "ascend.trans_data"
-    x = operand_def()
+    x = operand()
     y = result_def()
     TAKES_BLOCKED: ClassVar[bool] = True
+    traits = traits_def(MovesData(), ChangesStorage())
 
     def infer(self, x: Tensor) -> Tensor:
         layout = self.requested.layout
@@ -63,12 +89,17 @@ class TransDataOp(TypedOp):
             return x.with_layout(layout)
         return Tensor(x.dtype, tuple(x.shape[axis] for axis in perm), layout)
 
+    def compute(self, x: Array) -> Array:
+        perm = origin_permutation(layout_of(self.x), self.requested.layout)
+        return x if perm is None else x.transpose(perm)
+
 
 class Transposition(TypedOp):
     """Dimension i of the result is dimension perm[i] of x."""
 
-    x = operand_def()
+    x = operand()
     y = result_def()
+    traits = traits_def(MovesData())
 
     def permuted(self, x: Tensor, perm: Sequence[int]) -> Tensor:
         shape = unknown_shape(len(perm)) if x.shape is None else x.shape
@@ -84,6 +115,7 @@ class PermuteOp(Transposition):
     name = "ascend.permute"
     perm = optional_ints()
     order = optional_ints()
+    traits = traits_def(KernelTables("TransposeD", "Transpose"))
 
     @property
     def permutation(self) -> tuple[int, ...]:
@@ -93,6 +125,9 @@ class PermuteOp(Transposition):
         check(self.perm is not None or self.order is not None, "needs perm or order")
         return self.permuted(x, self.permutation)
 
+    def compute(self, x: Array) -> Array:
+        return x.transpose(self.permutation)
+
 
 @ascend_op
 class TransposeDOp(Transposition):
@@ -100,9 +135,13 @@ class TransposeDOp(Transposition):
 
     name = "ascend.transpose_d"
     perm = ints()
+    traits = traits_def(KernelTables("TransposeD", "Transpose"))
 
     def infer(self, x: Tensor) -> Tensor:
         return self.permuted(x, self.perm)
+
+    def compute(self, x: Array) -> Array:
+        return x.transpose(self.perm)
 
 
 @ascend_op
@@ -110,8 +149,9 @@ class TransposeOp(Transposition):
     """x transposed by the operand `perm`."""
 
     name = "ascend.transpose"
-    x = operand_def()
-    perm = operand_def()
+    x = operand()
+    perm = operand(Role.AXES)
+    traits = traits_def(KernelTables("Transpose"))
 
     def infer(self, x: Tensor, perm: Tensor) -> Tensor:
         check_index_list(perm, "perm")
@@ -120,3 +160,6 @@ class TransposeOp(Transposition):
         shape = None if x.rank is None else unknown_shape(x.rank)
         check(x.rank is None or not differ(perm.size, x.rank), "perm needs one entry for each axis")
         return Tensor(x.dtype, shape, check_plain(self.requested.layout))
+
+    def compute(self, x: Array, perm: Array) -> Array:
+        return x.transpose(indices(perm))

@@ -1,15 +1,38 @@
 """The rule for ops that work element by element, and those of them that take several tensors."""
 
-from typing import ClassVar
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
 
-from xdsl.irdl import operand_def, result_def
+import numpy as np
+from xdsl.ir import SSAValue
+from xdsl.irdl import result_def, traits_def
 
 from ascend_dialect.dtypes import BOOL, DType
 from ascend_dialect.errors import check
 from ascend_dialect.formats import ND
-from ascend_dialect.ir.dims import Shape, broadcast
-from ascend_dialect.ir.tensors import Tensor
-from ascend_dialect.ops.base import TypedOp, ascend_op, check_number, check_same_dtype
+from ascend_dialect.ir.dims import Dim, Shape, broadcast, exact_quotient, is_size
+from ascend_dialect.ir.tensors import Array, Tensor
+from ascend_dialect.ops.base import TypedOp
+from ascend_dialect.ops.checks import (
+    check_number,
+    check_same_dtype,
+)
+from ascend_dialect.ops.declaration import ascend_op
+from ascend_dialect.ops.operands import operand
+from ascend_dialect.ops.structure import const_of
+from ascend_dialect.ops.traits import (
+    Commutative,
+    Elementwise,
+    KeepsSmall,
+    KernelTables,
+)
+from ascend_dialect.reference.arithmetic import truncating_divide, wide
+
+
+def plain_function(function: Callable[..., Any]) -> Any:
+    """A function as a method that needs nothing of its op."""
+    return staticmethod(function)
 
 
 class ElementwiseOp(TypedOp):
@@ -17,6 +40,18 @@ class ElementwiseOp(TypedOp):
 
     y = result_def()
     TAKES_BLOCKED: ClassVar[bool] = True
+    traits = traits_def(Elementwise())
+
+    def formula(self, *operands: Any, **unused: Any) -> Any:
+        """The numpy function, on floats of at least 32 bits."""
+        raise NotImplementedError
+
+    def compute(self, *operands: Any, **unused: Any) -> Any:
+        return self.formula(*(x if x is None else wide(x) for x in operands))
+
+    def bounds(self) -> tuple[Sequence[int], Sequence[int]]:
+        """The operands that only bound the result from below, and those that do from above."""
+        return (), ()
 
 
 def broadcast_tensors(dtype: DType, *inputs: Tensor) -> Tensor:
@@ -39,9 +74,8 @@ def broadcast_tensors(dtype: DType, *inputs: Tensor) -> Tensor:
 
 
 class BinaryOp(ElementwiseOp):
-    x1 = operand_def()
-    x2 = operand_def()
-    COMMUTES: ClassVar[bool] = False
+    x1 = operand()
+    x2 = operand()
 
 
 class _ArithmeticOp(BinaryOp):
@@ -68,7 +102,9 @@ class AddOp(_ArithmeticOp):
     """x1 + x2"""
 
     name = "ascend.add"
-    COMMUTES: ClassVar[bool] = True
+    traits = traits_def(Commutative(), KeepsSmall(), KernelTables("Add"))
+    formula = plain_function(np.add)
+    compute_size = plain_function(operator.add)
 
 
 @ascend_op
@@ -76,6 +112,9 @@ class SubOp(_ArithmeticOp):
     """x1 - x2"""
 
     name = "ascend.sub"
+    traits = traits_def(KeepsSmall())
+    formula = plain_function(np.subtract)
+    compute_size = plain_function(operator.sub)
 
 
 @ascend_op
@@ -83,7 +122,9 @@ class MulOp(_ArithmeticOp):
     """x1 * x2"""
 
     name = "ascend.mul"
-    COMMUTES: ClassVar[bool] = True
+    traits = traits_def(Commutative(), KeepsSmall())
+    formula = plain_function(np.multiply)
+    compute_size = plain_function(operator.mul)
 
 
 @ascend_op
@@ -92,6 +133,17 @@ class RealDivOp(_ArithmeticOp):
 
     name = "ascend.real_div"
 
+    def formula(self, a: Array, b: Array) -> Array:
+        return a / b if a.dtype.kind == "f" else truncating_divide(a, b)
+
+    def compute_size(self, a: Dim, b: Dim) -> Dim | None:
+        if isinstance(a, int) and isinstance(b, int) and a >= 0 and b > 0:
+            return a // b
+        return exact_quotient(a, b)
+
+    def magnified(self) -> Sequence[SSAValue]:
+        return [self.x2]
+
 
 @ascend_op
 class FloorModOp(_ArithmeticOp):
@@ -99,12 +151,30 @@ class FloorModOp(_ArithmeticOp):
 
     name = "ascend.floor_mod"
 
+    def formula(self, a: Array, b: Array) -> Array:
+        if a.dtype.kind != "f" and np.any(b == 0):
+            raise ZeroDivisionError("integer division by zero")
+        return np.mod(a, b)
+
+    def magnified(self) -> Sequence[SSAValue]:
+        return [self.x2]
+
 
 @ascend_op
 class PowOp(_ArithmeticOp):
     """x1 to the power x2."""
 
     name = "ascend.pow"
+    traits = traits_def(KeepsSmall())
+
+    def formula(self, a: Array, b: Array) -> Array:
+        is_cube = b.ndim == 0 and b == 3  # GELU's, for which numpy's general power is slow.
+        return a * a * a if is_cube else np.power(a, b)
+
+    def magnified(self) -> Sequence[SSAValue]:
+        const = const_of(self.x2)
+        exponents = const.inline_values() if const else None
+        return () if exponents and min(exponents) >= 1 else [self.x1]
 
 
 @ascend_op
@@ -112,7 +182,11 @@ class MaximumOp(_ArithmeticOp):
     """The larger of x1 and x2, or NaN if either is."""
 
     name = "ascend.maximum"
-    COMMUTES: ClassVar[bool] = True
+    traits = traits_def(Commutative(), KeepsSmall())
+    formula = plain_function(np.maximum)
+
+    def bounds(self) -> tuple[Sequence[int], Sequence[int]]:
+        return (0, 1), ()
 
 
 @ascend_op
@@ -120,7 +194,11 @@ class MinimumOp(_ArithmeticOp):
     """The smaller of x1 and x2, or NaN if either is."""
 
     name = "ascend.minimum"
-    COMMUTES: ClassVar[bool] = True
+    traits = traits_def(Commutative(), KeepsSmall())
+    formula = plain_function(np.minimum)
+
+    def bounds(self) -> tuple[Sequence[int], Sequence[int]]:
+        return (), (0, 1)
 
 
 @ascend_op
@@ -128,7 +206,13 @@ class EqualOp(_ComparisonOp):
     """x1 == x2"""
 
     name = "ascend.equal"
-    COMMUTES: ClassVar[bool] = True
+    traits = traits_def(Commutative())
+    formula = plain_function(np.equal)
+
+    def compute_size(self, a: Dim, b: Dim) -> Dim | None:
+        if a == b:
+            return 1
+        return 0 if is_size(a - b - 1) or is_size(b - a - 1) else None
 
 
 @ascend_op
@@ -136,6 +220,7 @@ class LessOp(_ComparisonOp):
     """x1 < x2"""
 
     name = "ascend.less"
+    formula = plain_function(np.less)
 
 
 @ascend_op
@@ -143,6 +228,7 @@ class LessEqualOp(_ComparisonOp):
     """x1 <= x2"""
 
     name = "ascend.less_equal"
+    formula = plain_function(np.less_equal)
 
 
 @ascend_op
@@ -150,6 +236,7 @@ class GreaterOp(_ComparisonOp):
     """x1 > x2"""
 
     name = "ascend.greater"
+    formula = plain_function(np.greater)
 
 
 @ascend_op
@@ -157,6 +244,7 @@ class GreaterEqualOp(_ComparisonOp):
     """x1 >= x2"""
 
     name = "ascend.greater_equal"
+    formula = plain_function(np.greater_equal)
 
 
 @ascend_op
@@ -164,7 +252,8 @@ class LogicalAndOp(_LogicalOp):
     """x1 and x2"""
 
     name = "ascend.logical_and"
-    COMMUTES: ClassVar[bool] = True
+    traits = traits_def(Commutative())
+    formula = plain_function(np.logical_and)
 
 
 @ascend_op
@@ -172,7 +261,8 @@ class LogicalOrOp(_LogicalOp):
     """x1 or x2"""
 
     name = "ascend.logical_or"
-    COMMUTES: ClassVar[bool] = True
+    traits = traits_def(Commutative())
+    formula = plain_function(np.logical_or)
 
 
 @ascend_op
@@ -180,14 +270,19 @@ class SelectV2Op(ElementwiseOp):
     """x1 where the condition holds, and x2 elsewhere."""
 
     name = "ascend.select_v2"
-    condition = operand_def()
-    x1 = operand_def()
-    x2 = operand_def()
+    condition = operand()
+    x1 = operand()
+    x2 = operand()
+    traits = traits_def(KeepsSmall())
+    formula = plain_function(np.where)
 
     def infer(self, condition: Tensor, x1: Tensor, x2: Tensor) -> Tensor:
         check(condition.dtype is BOOL, "the condition must hold i1")
         check_same_dtype(x1, x2)
         return broadcast_tensors(x1.dtype, condition, x1, x2)
+
+    def compute_size(self, condition: Dim, a: Dim, b: Dim) -> Dim:
+        return a if condition else b
 
 
 @ascend_op
@@ -195,11 +290,18 @@ class ClipByValueOp(ElementwiseOp):
     """minimum(maximum(x, min), max)"""
 
     name = "ascend.clip_by_value"
-    x = operand_def()
-    min = operand_def()
-    max = operand_def()
+    x = operand()
+    min = operand()
+    max = operand()
+    traits = traits_def(KeepsSmall())
 
     def infer(self, x: Tensor, low: Tensor, high: Tensor) -> Tensor:
         check_number(x)
         check_same_dtype(x, low, high)
         return broadcast_tensors(x.dtype, x, low, high)
+
+    def formula(self, x: Array, low: Array, high: Array) -> Array:
+        return np.minimum(np.maximum(x, low), high)
+
+    def bounds(self) -> tuple[Sequence[int], Sequence[int]]:
+        return [1], [2]

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import ClassVar, TypeVar
 
-from xdsl.irdl import operand_def, opt_operand_def, result_def, var_operand_def, var_result_def
+import numpy as np
+from xdsl.irdl import result_def, traits_def, var_result_def
 
 from ascend_dialect.errors import check
 from ascend_dialect.ir.dims import (
@@ -18,17 +19,24 @@ from ascend_dialect.ir.dims import (
     symbol,
     unify,
 )
-from ascend_dialect.ir.tensors import Tensor, unknown_shape
-from ascend_dialect.ops.base import (
-    TypedOp,
-    ascend_op,
+from ascend_dialect.ir.tensors import Array, Tensor, unknown_shape
+from ascend_dialect.ops.base import TypedOp, local_tensor
+from ascend_dialect.ops.checks import (
     check_index,
     check_one_element,
     check_same_dtype,
     shape_of_rank,
 )
+from ascend_dialect.ops.declaration import ascend_op
+from ascend_dialect.ops.operands import operand, optional_operand, variadic_operand
 from ascend_dialect.ops.properties import flag, integer, ints, text
 from ascend_dialect.ops.shapes import entries
+from ascend_dialect.ops.traits import (
+    AnyAxisOrder,
+    MovesData,
+    Role,
+)
+from ascend_dialect.reference.arithmetic import indices
 
 TO_THE_END = 2**31 - 1
 """No dimension is longer, so a slice that ends here or later takes the rest."""
@@ -41,10 +49,11 @@ class ConcatDOp(TypedOp):
     """The operands joined along `concat_dim`."""
 
     name = "ascend.concat_d"
-    xs = var_operand_def()
+    xs = variadic_operand()
     y = result_def()
     concat_dim = integer()
     TAKES_BLOCKED: ClassVar[bool] = True
+    traits = traits_def(MovesData(), AnyAxisOrder("concat_dim"))
 
     def infer(self, *xs: Tensor) -> Tensor:
         check(xs, "needs an operand")
@@ -60,16 +69,20 @@ class ConcatDOp(TypedOp):
                 dims[i] = dims[i] + dim if i == axis else unify(dims[i], dim, "other dimensions")
         return xs[0].with_shape(dims)
 
+    def compute(self, *xs: Array) -> Array:
+        return np.concatenate(xs, self.concat_dim)
+
 
 @ascend_op
 class SplitVDOp(TypedOp):
     """x cut along `split_dim` into pieces of the sizes `size_splits`."""
 
     name = "ascend.split_v_d"
-    x = operand_def()
+    x = operand()
     ys = var_result_def()
     size_splits = ints()
     split_dim = integer()
+    traits = traits_def(MovesData(), AnyAxisOrder("split_dim"))
 
     def infer(self, x: Tensor) -> list[Tensor]:
         sizes = self.size_splits
@@ -83,6 +96,9 @@ class SplitVDOp(TypedOp):
             return parts
         bounds = pairwise(accumulate(sizes, initial=0))
         return [y._replace(elements=x.elements[a:b]) for y, (a, b) in zip(parts, bounds)]
+
+    def compute(self, x: Array) -> list[Array]:
+        return np.split(x, np.cumsum(self.size_splits[:-1], dtype=np.int64), self.split_dim)
 
 
 def python_slice(size: int, begin: int, end: int, stride: int) -> slice:
@@ -107,12 +123,13 @@ class StridedSliceV2Op(TypedOp):
     """x[begin:end:strides] along each of `axes`."""
 
     name = "ascend.strided_slice_v2"
-    x = operand_def()
-    begin = operand_def()
-    end = operand_def()
-    axes = operand_def()
-    strides = operand_def()
+    x = operand()
+    begin = operand(Role.SIZES)
+    end = operand(Role.SIZES)
+    axes = operand(Role.AXES)
+    strides = operand(Role.SIZES)
     y = result_def()
+    traits = traits_def(MovesData(), AnyAxisOrder())
 
     def infer(self, x: Tensor, begin: Tensor, end: Tensor, axes: Tensor, strides: Tensor) -> Tensor:
         lists = [entries(begin, "begin"), entries(end, "end"), entries(strides, "strides")]
@@ -125,18 +142,25 @@ class StridedSliceV2Op(TypedOp):
             dims[axis] = _sliced(dims[axis], *(each[i] if each else None for each in lists))
         return x.with_shape(dims)
 
+    def compute(self, x: Array, *lists: Array) -> Array:
+        slices = [slice(None)] * x.ndim
+        for begin, end, axis, stride in zip(*map(indices, lists)):
+            slices[axis] = python_slice(x.shape[axis], begin, end, stride)
+        return x[(*slices, ...)]
+
 
 @ascend_op
 class PadV3Op(TypedOp):
     """x with `paddings` added around each axis, or removed where they are negative."""
 
     name = "ascend.pad_v3"
-    x = operand_def()
-    paddings = operand_def()
-    constant_values = opt_operand_def()
+    x = operand()
+    paddings = operand(Role.SIZES)
+    constant_values = optional_operand()
     y = result_def()
     mode = text("constant")
     paddings_contiguous = flag(True)
+    traits = traits_def(MovesData())
 
     def pairs(self, paddings: Sequence[_T]) -> list[tuple[_T, _T]]:
         """(before, after) for each axis."""
@@ -144,7 +168,7 @@ class PadV3Op(TypedOp):
             return list(zip(paddings[::2], paddings[1::2]))
         return list(zip(paddings, paddings[len(paddings) // 2 :]))
 
-    def infer(self, x: Tensor, paddings: Tensor, value: Tensor | None = None) -> Tensor:
+    def infer(self, x: Tensor, paddings: Tensor, value: Tensor | None) -> Tensor:
         check(
             self.mode in ("constant", "reflect", "edge"), "mode must be constant, reflect or edge"
         )
@@ -163,16 +187,34 @@ class PadV3Op(TypedOp):
         check(not any(isinstance(dim, int) and dim < 0 for dim in dims), "removes more than x has")
         return x.with_shape(dims)
 
+    def compute(self, x: Array, paddings: Array, value: Array | None) -> Array:
+        pairs = self.pairs(indices(paddings))
+        if not pairs:
+            return x
+        grow = [(max(before, 0), max(after, 0)) for before, after in pairs]
+
+        def crop(y: Array) -> Array:
+            return y[tuple(slice(max(-a, 0), n + min(b, 0)) for n, (a, b) in zip(y.shape, pairs))]
+
+        if self.mode != "constant":
+            return np.pad(crop(x), grow, "edge" if self.mode == "edge" else "reflect")
+        padded = np.zeros([n + a + b for n, (a, b) in zip(x.shape, grow)], x.dtype)
+        if value is not None:
+            padded[...] = value.reshape(())
+        padded[tuple(slice(a, a + n) for n, (a, _) in zip(x.shape, grow))] = x
+        return crop(padded)
+
 
 @ascend_op
 class GatherV2Op(TypedOp):
     """The slices of x along `axis` at `indices`. Negative ones count from the end."""
 
     name = "ascend.gather_v2"
-    x = operand_def()
-    indices = operand_def()
-    axis = operand_def()
+    x = operand()
+    indices = operand(Role.INDEX)
+    axis = operand(Role.AXES)
     y = result_def()
+    traits = traits_def(MovesData())
 
     def infer(self, x: Tensor, indices: Tensor, axis: Tensor) -> Tensor:
         check_index(indices, "indices")
@@ -183,16 +225,23 @@ class GatherV2Op(TypedOp):
         at = normal_axis(axis.ints[0], len(x.shape))
         return Tensor(x.dtype, x.shape[:at] + indices.shape + x.shape[at + 1 :])
 
+    def compute(self, x: Array, index: Array, axis: Array) -> Array:
+        return np.take(x, index, normal_axis(axis.item(), x.ndim))
+
+    def indexed_axes(self) -> Sequence[int] | None:
+        return local_tensor(self.axis).ints
+
 
 @ascend_op
 class GatherElementsOp(TypedOp):
     """For each place in `index`, x's element there, but at that index along `dim`."""
 
     name = "ascend.gather_elements"
-    x = operand_def()
-    index = operand_def()
+    x = operand()
+    index = operand(Role.INDEX)
     y = result_def()
     dim = integer(0)
+    traits = traits_def(MovesData())
 
     def infer(self, x: Tensor, index: Tensor) -> Tensor:
         check_index(index, "index")
@@ -201,15 +250,24 @@ class GatherElementsOp(TypedOp):
         normal_axis(self.dim, x.rank)
         return Tensor(x.dtype, shape_of_rank(index, x.rank, "index"))
 
+    def compute(self, x: Array, index: Array) -> Array:
+        places: list[Array] = list(np.indices(index.shape, sparse=True))
+        places[self.dim] = index
+        return x[tuple(places)]
+
+    def indexed_axes(self) -> Sequence[int]:
+        return [self.dim]
+
 
 @ascend_op
 class GatherNdOp(TypedOp):
     """The slices of x at the coordinates along the last axis of `indices`."""
 
     name = "ascend.gather_nd"
-    x = operand_def()
-    indices = operand_def()
+    x = operand()
+    indices = operand(Role.INDEX)
     y = result_def()
+    traits = traits_def(MovesData())
 
     def infer(self, x: Tensor, indices: Tensor) -> Tensor:
         check_index(indices, "indices")
@@ -218,3 +276,6 @@ class GatherNdOp(TypedOp):
             return Tensor(x.dtype, None)
         check(1 <= indices.shape[-1] <= len(x.shape), "a coordinate needs 1 to rank(x) entries")
         return Tensor(x.dtype, indices.shape[:-1] + x.shape[indices.shape[-1] :])
+
+    def compute(self, x: Array, index: Array) -> Array:
+        return x[tuple(np.moveaxis(index, -1, 0))]

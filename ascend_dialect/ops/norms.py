@@ -2,14 +2,36 @@
 
 from typing import ClassVar
 
-from xdsl.irdl import operand_def, result_def
+import numpy as np
+from xdsl.ir import SSAValue
+from xdsl.irdl import result_def, traits_def
 
 from ascend_dialect.dtypes import F32
 from ascend_dialect.errors import check
 from ascend_dialect.ir.dims import Shape, normal_axes, normal_axis, unify
-from ascend_dialect.ir.tensors import Tensor
-from ascend_dialect.ops.base import TypedOp, ascend_op, check_float, check_same_dtype, shape_of_rank
+from ascend_dialect.ir.tensors import Array, Tensor, layout_of, tensor_of
+from ascend_dialect.ops.base import TypedOp
+from ascend_dialect.ops.checks import (
+    check_float,
+    check_same_dtype,
+    known_rank,
+    shape_of_rank,
+)
+from ascend_dialect.ops.declaration import ascend_op
+from ascend_dialect.ops.fused import Body, FusedOp
+from ascend_dialect.ops.operands import operand
 from ascend_dialect.ops.properties import integer, ints, number
+from ascend_dialect.ops.traits import (
+    AnyAxisOrder,
+    BoundedResult,
+    FormatBound,
+    Kernel,
+    KernelTables,
+    Role,
+    Saturates,
+)
+from ascend_dialect.reference.arithmetic import wide
+from ascend_dialect.targets import ASCEND_310P, Target
 
 
 def _check_parameters(x: Tensor, shape: Shape | None, *parameters: Tensor) -> None:
@@ -37,19 +59,27 @@ def _sum(x1: Tensor, x2: Tensor) -> Tensor:
     return x2 if x1.shape is None else x1
 
 
+def _scaled(b: Body, x: SSAValue, count: int, gamma: SSAValue, epsilon: float) -> SSAValue:
+    """gamma * x over its root mean square in the last `count` axes."""
+    squares = b.reduce_mean(b.pow(x, 2), list(range(-count, 0)), keep_dims=True)
+    y = b.real_div(x, b.sqrt(b.add(squares, epsilon)))
+    return y if b.is_all(gamma, 1) else b.mul(y, b.cast(gamma, tensor_of(x).dtype))
+
+
 @ascend_op
 class BNInferOp(TypedOp):
     """scale * (x - mean) / sqrt(variance + epsilon) + offset, for each channel."""
 
     name = "ascend.bn_infer"
-    x = operand_def()
-    scale = operand_def()
-    offset = operand_def()
-    mean = operand_def()
-    variance = operand_def()
+    x = operand()
+    scale = operand(Role.STATISTIC)
+    offset = operand(Role.STATISTIC)
+    mean = operand(Role.STATISTIC)
+    variance = operand(Role.STATISTIC)
     y = result_def()
     epsilon = number()
     TAKES_BLOCKED: ClassVar[bool] = True
+    traits = traits_def(FormatBound(), KernelTables("BNInfer", "BatchNorm"))
 
     def infer(self, x: Tensor, *parameters: Tensor) -> Tensor:
         channels = None
@@ -59,19 +89,25 @@ class BNInferOp(TypedOp):
         _check_parameters(x, channels, *parameters)
         return x
 
+    def compute(self, x: Array, *parameters: Array) -> Array:
+        along = [-1 if axis == "C" else 1 for axis in layout_of(self.x).axes(x.ndim)]
+        scale, offset, mean, variance = (wide(each).reshape(along) for each in parameters)
+        return (wide(x) - mean) * (scale / np.sqrt(variance + self.epsilon)) + offset
+
 
 @ascend_op
-class LayerNormOp(TypedOp):
+class LayerNormOp(FusedOp):
     """gamma * (x - mean) / sqrt(variance + epsilon) + beta, from `begin_norm_axis` on."""
 
     name = "ascend.layer_norm"
-    x = operand_def()
-    gamma = operand_def()
-    beta = operand_def()
+    x = operand()
+    gamma = operand()
+    beta = operand()
     y = result_def()
     begin_norm_axis = integer(0)
     begin_params_axis = integer(0)
     epsilon = number(1e-7)
+    traits = traits_def(BoundedResult(), Kernel())
 
     def infer(self, x: Tensor, gamma: Tensor, beta: Tensor) -> Tensor:
         if x.rank is None:
@@ -80,52 +116,92 @@ class LayerNormOp(TypedOp):
         rank = x.rank - normal_axis(self.begin_params_axis, x.rank)
         return _normalise_trailing(x, rank, gamma, beta)
 
+    @property
+    def axis_count(self) -> int:
+        """How many of the last axes are normalised."""
+        axis = self.begin_norm_axis
+        return -axis if axis < 0 else known_rank(self.x, "x") - axis
+
+    def expand(self, b: Body, x: SSAValue, gamma: SSAValue, beta: SSAValue) -> SSAValue:
+        y, count = b.widen(x), self.axis_count
+        y = b.sub(y, b.reduce_mean(y, list(range(-count, 0)), keep_dims=True))
+        y = _scaled(b, y, count, gamma, self.epsilon)
+        y = y if b.is_all(beta, 0) else b.add(y, b.cast(beta, tensor_of(y).dtype))
+        return b.cast(y, tensor_of(x).dtype)
+
 
 @ascend_op
-class RmsNormOp(TypedOp):
+class RmsNormOp(FusedOp):
     """gamma * x / sqrt(mean(x^2) + epsilon), over the last rank(gamma) axes."""
 
     name = "ascend.rms_norm"
-    x = operand_def()
-    gamma = operand_def()
+    x = operand()
+    gamma = operand()
     y = result_def()
     epsilon = number(1e-6)
+    traits = traits_def(BoundedResult(), Kernel(["310p", "910", "910b", "A3", "950"]))
 
     def infer(self, x: Tensor, gamma: Tensor) -> Tensor:
         return _normalise_trailing(x, gamma.rank, gamma)
 
+    @property
+    def axis_count(self) -> int:
+        return known_rank(self.gamma, "gamma")
+
+    def expand(self, b: Body, x: SSAValue, gamma: SSAValue) -> SSAValue:
+        y = _scaled(b, b.widen(x), self.axis_count, gamma, self.epsilon)
+        return b.cast(y, tensor_of(x).dtype)
+
 
 @ascend_op
-class AddLayerNormOp(TypedOp):
+class AddLayerNormOp(FusedOp):
     """x = x1 + x2, and y = `layer_norm` of x over the last axis."""
 
     name = "ascend.add_layer_norm"
-    x1 = operand_def()
-    x2 = operand_def()
-    gamma = operand_def()
-    beta = operand_def()
+    x1 = operand()
+    x2 = operand()
+    gamma = operand()
+    beta = operand()
     y = result_def()
     x = result_def()
     epsilon = number(1e-5)
+    traits = traits_def(Kernel(["310p", "910b", "A3", "950"]))
 
     def infer(self, x1: Tensor, x2: Tensor, gamma: Tensor, beta: Tensor) -> list[Tensor]:
         return [_normalise_trailing(_sum(x1, x2), 1, gamma, beta)] * 2
 
+    def expand(self, b: Body, x1: SSAValue, x2: SSAValue, *parameters: SSAValue) -> list[SSAValue]:
+        x, last = b.add(x1, x2), {"begin_norm_axis": -1, "begin_params_axis": -1}
+        return [b.layer_norm(x, *parameters, epsilon=self.epsilon, **last), x]
+
+    def check_limits(self, target: Target, x1: Tensor, *others: Tensor) -> None:
+        width = x1.shape[-1] if x1.shape else None
+        is_wide = isinstance(width, int) and width * x1.dtype.size >= 32
+        check(is_wide or target is not ASCEND_310P, "needs a last axis of 32 bytes or more")
+
 
 @ascend_op
-class AddRmsNormOp(TypedOp):
+class AddRmsNormOp(FusedOp):
     """x = x1 + x2, and y = `rms_norm` of x."""
 
     name = "ascend.add_rms_norm"
-    x1 = operand_def()
-    x2 = operand_def()
-    gamma = operand_def()
+    x1 = operand()
+    x2 = operand()
+    gamma = operand()
     y = result_def()
     x = result_def()
     epsilon = number(1e-6)
+    traits = traits_def(Kernel(["310p", "910b", "A3", "950"]))
 
     def infer(self, x1: Tensor, x2: Tensor, gamma: Tensor) -> list[Tensor]:
         return [_normalise_trailing(_sum(x1, x2), gamma.rank, gamma)] * 2
+
+    def expand(self, b: Body, x1: SSAValue, x2: SSAValue, gamma: SSAValue) -> list[SSAValue]:
+        x = b.add(x1, x2)
+        return [b.rms_norm(x, gamma, epsilon=self.epsilon), x]
+
+    def check_limits(self, target: Target, x1: Tensor, x2: Tensor, gamma: Tensor) -> None:
+        check(gamma.dtype is x1.dtype, "needs gamma in x's dtype")
 
 
 @ascend_op
@@ -133,9 +209,10 @@ class SoftmaxV2Op(TypedOp):
     """exp(x) over its sum along `axes`."""
 
     name = "ascend.softmax_v2"
-    x = operand_def()
+    x = operand()
     y = result_def()
     axes = ints((-1,))
+    traits = traits_def(BoundedResult(), Saturates(), AnyAxisOrder("axes"))
 
     def infer(self, x: Tensor) -> Tensor:
         check_float(x)
@@ -143,3 +220,8 @@ class SoftmaxV2Op(TypedOp):
         if x.rank is not None:
             normal_axes(self.axes, x.rank)
         return x
+
+    def compute(self, x: Array) -> Array:
+        x = wide(x)
+        powers = np.exp(x - x.max(self.axes, keepdims=True, initial=-np.inf))
+        return powers / powers.sum(self.axes, keepdims=True, dtype=np.float64)

@@ -62,6 +62,11 @@ def _encode_float(value: float) -> Attribute:
     return attr
 
 
+def _print_numbers(printer: Printer, attr: Any) -> None:
+    with printer.in_square_brackets():
+        printer.print_list(attr.get_values(), lambda value: printer.print_float(value, f32))
+
+
 _BOOLS = BoolAttr.from_bool(False), BoolAttr.from_bool(True)
 
 FLAG = Kind(
@@ -93,58 +98,71 @@ INTS = Kind(
     ),
     lambda printer, attr: printer.print_string(str(list(INTS.decode(attr)))),
 )
+NUMBERS = Kind(
+    DenseArrayBase.constr(f32),
+    lambda values: DenseArrayBase.from_list(f32, [float(value) for value in values]),
+    lambda attr: tuple(attr.get_values()),
+    lambda parser: parser.parse_comma_separated_list(
+        parser.Delimiter.SQUARE, lambda: _parse_float(parser)
+    ),
+    _print_numbers,
+)
 TEXT = Kind(
     base(StringAttr), name_attr, read_name, lambda parser: unquote(parser.parse_str_literal())
 )
 DTYPE = Kind(base(TypeAttribute), lambda dtype: dtype.type, dtype_of, Parser.parse_type)
 ATTRIBUTE = Kind(AnyAttr(), lambda attr: attr, lambda attr: attr, Parser.parse_attribute)
 
-KINDS = (FLAG, INTEGER, NUMBER, INTS, TEXT, DTYPE, ATTRIBUTE)
+KINDS = (FLAG, INTEGER, NUMBER, INTS, NUMBERS, TEXT, DTYPE, ATTRIBUTE)
 
 
-def _define(kind: Kind, default: object) -> Any:
+def define(kind: Kind, default: object) -> Any:
     return prop_def(kind.constraint, None if default is None else kind.encode(default))
 
 
 def flag(default: bool) -> bool:
-    return _define(FLAG, default)
+    return define(FLAG, default)
 
 
 def integer(default: int | None = None) -> int:
-    return _define(INTEGER, default)
+    return define(INTEGER, default)
 
 
 def number(default: float | None = None) -> float:
-    return _define(NUMBER, default)
+    return define(NUMBER, default)
 
 
 def ints(default: Sequence[int] | None = None) -> tuple[int, ...]:
-    return _define(INTS, default)
+    return define(INTS, default)
+
+
+def numbers(default: Sequence[float] | None = None) -> tuple[float, ...]:
+    return define(NUMBERS, default)
 
 
 def text(default: str | None = None) -> str:
-    return _define(TEXT, default)
+    return define(TEXT, default)
 
 
 def attribute() -> Attribute:
-    return _define(ATTRIBUTE, None)
+    return define(ATTRIBUTE, None)
 
 
-def _optional(kind: Kind) -> Any:
+def optional(kind: Kind) -> Any:
     return opt_prop_def(kind.constraint)
 
 
 def optional_integer() -> int | None:
-    return _optional(INTEGER)
+    return optional(INTEGER)
 
 
 def optional_ints() -> tuple[int, ...] | None:
-    return _optional(INTS)
+    return optional(INTS)
 
 
 def optional_dtype() -> DType | None:
-    return _optional(DTYPE)
+    return optional(DTYPE)
 
 
 def optional_attribute() -> Attribute | None:
-    return _optional(ATTRIBUTE)
+    return optional(ATTRIBUTE)

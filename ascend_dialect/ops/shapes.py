@@ -1,8 +1,10 @@
 """Ops that read a shape, give the same elements another, or make a tensor of a given one."""
 
+import math
 from typing import ClassVar
 
-from xdsl.irdl import operand_def, result_def
+import numpy as np
+from xdsl.irdl import result_def, traits_def
 
 from ascend_dialect.dtypes import I32, I64
 from ascend_dialect.errors import check
@@ -19,17 +21,24 @@ from ascend_dialect.ir.dims import (
     product,
     symbol,
 )
-from ascend_dialect.ir.tensors import MAX_RANK, Tensor
-from ascend_dialect.ops.base import (
-    TypedOp,
-    ascend_op,
+from ascend_dialect.ir.tensors import MAX_RANK, Array, Tensor
+from ascend_dialect.ops.base import TypedOp
+from ascend_dialect.ops.checks import (
     check_index_list,
     check_number,
     check_one_element,
     check_plain,
     check_same_dtype,
 )
+from ascend_dialect.ops.declaration import ascend_op
+from ascend_dialect.ops.operands import operand
 from ascend_dialect.ops.properties import flag, integer, ints, optional_integer
+from ascend_dialect.ops.traits import (
+    MovesData,
+    NeedsNoKernel,
+    Role,
+)
+from ascend_dialect.reference.arithmetic import indices, wide
 
 
 def entries(x: Tensor, name: str) -> tuple[Dim | None, ...] | None:
@@ -57,11 +66,12 @@ class ShapeOp(TypedOp):
     """x's origin dimensions, from `start` up to `end` as in a Python slice."""
 
     name = "ascend.shape"
-    x = operand_def()
+    x = operand(Role.TYPE)
     y = result_def()
     start = integer(0)
     end = optional_integer()
     TAKES_BLOCKED: ClassVar[bool] = True
+    traits = traits_def(NeedsNoKernel())
 
     def infer(self, x: Tensor) -> Tensor:
         dtype = self.requested.dtype
@@ -71,12 +81,16 @@ class ShapeOp(TypedOp):
         dims = x.shape[self.start : self.end]
         return Tensor(dtype, (len(dims),), elements=dims)
 
+    def compute(self, x: Array) -> Array:
+        return np.array(x.shape[self.start : self.end], np.int64)
+
 
 class ViewOp(TypedOp):
     """x's elements in their order, under another shape."""
 
-    x = operand_def()
+    x = operand()
     y = result_def()
+    traits = traits_def(MovesData(), NeedsNoKernel())
 
 
 @ascend_op
@@ -84,8 +98,8 @@ class ReshapeOp(ViewOp):
     """x in `shape`, where one -1 is solved for and, without `allowzero`, 0 copies x's dimension."""
 
     name = "ascend.reshape"
-    x = operand_def()
-    shape = operand_def()
+    x = operand()
+    shape = operand(Role.SIZES)
     allowzero = flag(False)
 
     def _dim(self, x: Tensor, axis: int, entry: Dim | None) -> Dim:
@@ -117,6 +131,10 @@ class ReshapeOp(ViewOp):
             check(False, f"{x.size} elements do not fit the shape {dims}")
         return Tensor(x.dtype, tuple(dims), layout)
 
+    def compute(self, x: Array, shape: Array) -> Array:
+        sizes, copies = indices(shape), not self.allowzero
+        return x.reshape([x.shape[i] if n == 0 and copies else n for i, n in enumerate(sizes)])
+
 
 @ascend_op
 class SqueezeOp(ViewOp):
@@ -131,6 +149,9 @@ class SqueezeOp(ViewOp):
         axes = normal_axes(self.axis, len(x.shape)) or [i for i, n in enumerate(x.shape) if n == 1]
         check(not any(differ(x.shape[axis], 1) for axis in axes), "a squeezed dimension is not 1")
         return Tensor(x.dtype, tuple(dim for axis, dim in enumerate(x.shape) if axis not in axes))
+
+    def compute(self, x: Array) -> Array:
+        return x.squeeze(self.axis or None)
 
 
 @ascend_op
@@ -147,6 +168,9 @@ class UnsqueezeOp(ViewOp):
         axes, dims = normal_axes(self.axes, rank), iter(x.shape)
         return Tensor(x.dtype, tuple(1 if axis in axes else next(dims) for axis in range(rank)))
 
+    def compute(self, x: Array) -> Array:
+        return np.expand_dims(x, self.axes)
+
 
 @ascend_op
 class FlattenOp(ViewOp):
@@ -161,15 +185,19 @@ class FlattenOp(ViewOp):
         check(abs(self.axis) <= len(x.shape), "axis is out of range")
         return Tensor(x.dtype, (product(x.shape[: self.axis]), product(x.shape[self.axis :])))
 
+    def compute(self, x: Array) -> Array:
+        return x.reshape(math.prod(x.shape[: self.axis]), math.prod(x.shape[self.axis :]))
+
 
 @ascend_op
 class ExpandOp(TypedOp):
     """x broadcast against `shape`."""
 
     name = "ascend.expand"
-    x = operand_def()
-    shape = operand_def()
+    x = operand()
+    shape = operand(Role.SIZES)
     y = result_def()
+    traits = traits_def(MovesData())
 
     def infer(self, x: Tensor, shape: Tensor) -> Tensor:
         dims = _sizes(shape, "shape")
@@ -177,19 +205,26 @@ class ExpandOp(TypedOp):
             x.dtype, None if dims is None or x.shape is None else broadcast(x.shape, dims)
         )
 
+    def compute(self, x: Array, shape: Array) -> Array:
+        return np.broadcast_to(x, np.broadcast_shapes(x.shape, tuple(indices(shape))))
+
 
 @ascend_op
 class FillOp(TypedOp):
     """A tensor of the shape `dims`, all of it `value`."""
 
     name = "ascend.fill"
-    dims = operand_def()
-    value = operand_def()
+    dims = operand(Role.SIZES)
+    value = operand()
     y = result_def()
+    traits = traits_def(MovesData())
 
     def infer(self, dims: Tensor, value: Tensor) -> Tensor:
         check_one_element(value, "value")
         return Tensor(value.dtype, _sizes(dims, "dims"))
+
+    def compute(self, dims: Array, value: Array) -> Array:
+        return np.broadcast_to(value.reshape(()), indices(dims))
 
 
 @ascend_op
@@ -197,9 +232,9 @@ class RangeOp(TypedOp):
     """start, start + delta, and so on, short of limit."""
 
     name = "ascend.range"
-    start = operand_def()
-    limit = operand_def()
-    delta = operand_def()
+    start = operand(Role.SIZES)
+    limit = operand(Role.SIZES)
+    delta = operand(Role.SIZES)
     y = result_def()
 
     def infer(self, *bounds: Tensor) -> Tensor:
@@ -217,3 +252,9 @@ class RangeOp(TypedOp):
             elif isinstance(span, int):
                 length = 0
         return Tensor(bounds[0].dtype, (length,))
+
+    def compute(self, *bounds: Array) -> Array:
+        start, limit, delta = (wide(bound).item() for bound in bounds)
+        if isinstance(start, int):
+            return np.arange(len(range(start, limit, delta))) * delta + start
+        return start + np.arange(max(math.ceil((limit - start) / delta), 0)) * delta

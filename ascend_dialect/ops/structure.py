@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr
 from xdsl.ir import Attribute, Operation, SSAValue, Use
-from xdsl.irdl import operand_def, result_def, traits_def, var_operand_def, var_result_def
+from xdsl.irdl import result_def, traits_def, var_result_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
-from xdsl.traits import EffectInstance, MemoryEffect, Pure
+from xdsl.traits import EffectInstance, MemoryEffect
 
 from ascend_dialect.dtypes import BOOL, OPAQUE
 from ascend_dialect.errors import check
@@ -30,8 +30,15 @@ from ascend_dialect.ir.constants import (
 from ascend_dialect.ir.packing import pack
 from ascend_dialect.ir.tensors import Array, Tensor, stored_size, tensor_of
 from ascend_dialect.ir.weights import Source
-from ascend_dialect.ops.base import AscendOp, ascend_op
+from ascend_dialect.ops.base import AscendOp, role_of
+from ascend_dialect.ops.declaration import ascend_op
+from ascend_dialect.ops.operands import operand, variadic_operand
 from ascend_dialect.ops.properties import attribute, flag, optional_attribute, text
+from ascend_dialect.ops.traits import (
+    MovesData,
+    NeedsNoKernel,
+    Role,
+)
 
 
 def check_contents(contents: Attribute, type: Attribute) -> None:
@@ -58,7 +65,6 @@ class ConstOp(AscendOp):
     name = "ascend.const"
     y = result_def()
     value = attribute()
-    traits = traits_def(Pure())
 
     def __init__(self, source: Source, tensor: Tensor, key: str | None = None) -> None:
         value = contents_from(source, tensor, key)
@@ -90,6 +96,9 @@ class ConstOp(AscendOp):
     def array(self) -> Array:
         """The value, in its origin shape."""
         return read_array(self.value, tensor_of(self.y))
+
+    def compute(self) -> Array:
+        return self.array()
 
     def inline_values(self) -> tuple[Any, ...] | None:
         """The elements of a small constant, row-major, without numpy or any file."""
@@ -144,15 +153,20 @@ class ConstOp(AscendOp):
             printer.print_attribute(self.y.type)
 
 
+def const_of(value: SSAValue) -> ConstOp | None:
+    owner = value.owner
+    return owner if isinstance(owner, ConstOp) else None
+
+
 @ascend_op
 class DependOp(AscendOp):
     """x, once every `after` value is computed: GE's control edge."""
 
     name = "ascend.depend"
-    x = operand_def()
-    after = var_operand_def()
+    x = operand()
+    after = variadic_operand(Role.ORDERING)
     y = result_def()
-    traits = traits_def(Pure())
+    traits = traits_def(MovesData(), NeedsNoKernel())
 
     def __init__(self, x: SSAValue, *after: SSAValue) -> None:
         Operation.__init__(self, operands=[x, *after], result_types=[x.type])
@@ -162,16 +176,23 @@ class DependOp(AscendOp):
         for value in self.operands:
             tensor_of(value)
 
+    def infer_results(self, inputs: Sequence[Tensor]) -> list[Tensor]:
+        # Without the elements: a pass that used them instead would lose the ordering.
+        return [inputs[0]._replace(elements=None)]
+
+    def compute(self, x: Any, *after: Any) -> Any:
+        return x
+
 
 def is_ordering(use: Use) -> bool:
     """Whether a use only waits for the value, without reading it."""
-    return use.index > 0 and isinstance(use.operation, DependOp)
+    return role_of(use) is Role.ORDERING
 
 
 class _EffectsUnlessPure(MemoryEffect):
     @classmethod
     def get_effects(cls, op: Operation) -> frozenset[EffectInstance] | None:
-        return frozenset() if isinstance(op, OpaqueOp) and op.pure else None
+        return frozenset() if cast(OpaqueOp, op).pure else None
 
 
 @ascend_op
@@ -179,7 +200,7 @@ class OpaqueOp(AscendOp):
     """An op that is not modelled, with all that its front end needs to write it back."""
 
     name = "ascend.opaque"
-    inputs = var_operand_def()
+    inputs = variadic_operand()
     outputs = var_result_def()
     op_type = text()
     domain = text("")
@@ -194,8 +215,8 @@ class OpaqueOp(AscendOp):
         Operation.__init__(self, operands=inputs, result_types=result_types, properties=properties)
 
     @property
-    def is_pure(self) -> bool:
-        return self.pure
+    def label(self) -> str:
+        return self.op_type
 
     def verify_(self) -> None:
         for value in (*self.operands, *self.results):

@@ -1,29 +1,35 @@
-"""Elementwise functions of one tensor, activations among them. They keep its shape and format."""
+"""Elementwise functions of one tensor. They keep its shape and format."""
 
-from xdsl.irdl import operand_def
+from collections.abc import Sequence
+
+import numpy as np
+from xdsl.ir import SSAValue
+from xdsl.irdl import traits_def
 
 from ascend_dialect.dtypes import BOOL
 from ascend_dialect.errors import check
-from ascend_dialect.ir.tensors import Tensor
-from ascend_dialect.ops.base import ascend_op, check_float, check_number
-from ascend_dialect.ops.elementwise import ElementwiseOp
-from ascend_dialect.ops.properties import number, text
+from ascend_dialect.ir.tensors import Array, Tensor
+from ascend_dialect.ops.checks import check_float, check_number
+from ascend_dialect.ops.declaration import ascend_op
+from ascend_dialect.ops.elementwise import ElementwiseOp, plain_function
+from ascend_dialect.ops.operands import operand
+from ascend_dialect.ops.traits import BoundedResult, KeepsSmall, MovesData, Saturates
 
 
 class UnaryOp(ElementwiseOp):
-    x = operand_def()
+    x = operand()
 
     def infer(self, x: Tensor) -> Tensor:
         return x.with_dtype(x.dtype)
 
 
-class _NumericUnaryOp(UnaryOp):
+class NumericUnaryOp(UnaryOp):
     def infer(self, x: Tensor) -> Tensor:
         check_number(x)
         return super().infer(x)
 
 
-class _FloatUnaryOp(UnaryOp):
+class FloatUnaryOp(UnaryOp):
     def infer(self, x: Tensor) -> Tensor:
         check_float(x)
         return x
@@ -34,169 +40,138 @@ class IdentityOp(UnaryOp):
     """x itself."""
 
     name = "ascend.identity"
+    traits = traits_def(MovesData())
+
+    def compute(self, x: Array) -> Array:
+        return x
 
 
 @ascend_op
-class ReluOp(_NumericUnaryOp):
-    """max(x, 0)"""
-
-    name = "ascend.relu"
-
-
-@ascend_op
-class NegOp(_NumericUnaryOp):
+class NegOp(NumericUnaryOp):
     """-x"""
 
     name = "ascend.neg"
+    traits = traits_def(KeepsSmall())
+    formula = plain_function(np.negative)
 
 
 @ascend_op
-class AbsOp(_NumericUnaryOp):
+class AbsOp(NumericUnaryOp):
     """The magnitude of x."""
 
     name = "ascend.abs"
+    traits = traits_def(KeepsSmall())
+    formula = plain_function(np.abs)
 
 
 @ascend_op
-class SqrtOp(_FloatUnaryOp):
+class SqrtOp(FloatUnaryOp):
     """The square root of x."""
 
     name = "ascend.sqrt"
+    traits = traits_def(KeepsSmall())
+    formula = plain_function(np.sqrt)
 
 
 @ascend_op
-class RsqrtOp(_FloatUnaryOp):
+class RsqrtOp(FloatUnaryOp):
     """1 / sqrt(x)"""
 
     name = "ascend.rsqrt"
 
+    def formula(self, x: Array) -> Array:
+        return 1 / np.sqrt(x)
+
+    def magnified(self) -> Sequence[SSAValue]:
+        return [self.x]
+
 
 @ascend_op
-class ReciprocalOp(_FloatUnaryOp):
+class ReciprocalOp(FloatUnaryOp):
     """1 / x"""
 
     name = "ascend.reciprocal"
+    formula = plain_function(np.reciprocal)
+
+    def magnified(self) -> Sequence[SSAValue]:
+        return [self.x]
 
 
 @ascend_op
-class ExpOp(_FloatUnaryOp):
+class ExpOp(FloatUnaryOp):
     """e to the power x."""
 
     name = "ascend.exp"
+    traits = traits_def(Saturates())
+    formula = plain_function(np.exp)
 
 
 @ascend_op
-class LogOp(_FloatUnaryOp):
+class LogOp(FloatUnaryOp):
     """The natural logarithm of x."""
 
     name = "ascend.log"
+    traits = traits_def(BoundedResult())
+    formula = plain_function(np.log)
+
+    def magnified(self) -> Sequence[SSAValue]:
+        return [self.x]
 
 
 @ascend_op
-class SinOp(_FloatUnaryOp):
+class SinOp(FloatUnaryOp):
     """The sine of x."""
 
     name = "ascend.sin"
+    traits = traits_def(BoundedResult(), Saturates())
+    formula = plain_function(np.sin)
 
 
 @ascend_op
-class CosOp(_FloatUnaryOp):
+class CosOp(FloatUnaryOp):
     """The cosine of x."""
 
     name = "ascend.cos"
+    traits = traits_def(BoundedResult(), Saturates())
+    formula = plain_function(np.cos)
 
 
 @ascend_op
-class TanhOp(_FloatUnaryOp):
+class TanhOp(FloatUnaryOp):
     """The hyperbolic tangent of x."""
 
     name = "ascend.tanh"
+    traits = traits_def(BoundedResult(), Saturates())
+    formula = plain_function(np.tanh)
 
 
 @ascend_op
-class ErfOp(_FloatUnaryOp):
+class ErfOp(FloatUnaryOp):
     """The error function of x."""
 
     name = "ascend.erf"
+    traits = traits_def(BoundedResult(), Saturates())
+
+    def formula(self, x: Array) -> Array:
+        from scipy.special import erf  # It is slow to import.
+
+        return erf(x)
 
 
 @ascend_op
-class FloorOp(_FloatUnaryOp):
+class FloorOp(FloatUnaryOp):
     """x rounded down."""
 
     name = "ascend.floor"
+    formula = plain_function(np.floor)
 
 
 @ascend_op
-class CeilOp(_FloatUnaryOp):
+class CeilOp(FloatUnaryOp):
     """x rounded up."""
 
     name = "ascend.ceil"
-
-
-@ascend_op
-class SigmoidOp(_FloatUnaryOp):
-    """1 / (1 + exp(-x))"""
-
-    name = "ascend.sigmoid"
-
-
-@ascend_op
-class HardSwishOp(_FloatUnaryOp):
-    """x * clip(x / 6 + 1 / 2, 0, 1)"""
-
-    name = "ascend.hard_swish"
-
-
-@ascend_op
-class HardSigmoidOp(_FloatUnaryOp):
-    """clip(alpha * x + beta, 0, 1)"""
-
-    name = "ascend.hard_sigmoid"
-    alpha = number(1 / 6)
-    beta = number(0.5)
-
-
-@ascend_op
-class LeakyReluOp(_FloatUnaryOp):
-    """x, times `negative_slope` where it is negative."""
-
-    name = "ascend.leaky_relu"
-    negative_slope = number(0.0)
-
-
-@ascend_op
-class SwishOp(_FloatUnaryOp):
-    """x * sigmoid(scale * x)"""
-
-    name = "ascend.swish"
-    scale = number(1.0)
-
-
-@ascend_op
-class FastGeluOp(_FloatUnaryOp):
-    """x * sigmoid(1.702 * x)"""
-
-    name = "ascend.fast_gelu"
-
-
-@ascend_op
-class GeluOp(_FloatUnaryOp):
-    """GELU in its tanh form: x / 2 * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x^3)))"""
-
-    name = "ascend.gelu"
-
-
-@ascend_op
-class GeluV2Op(_FloatUnaryOp):
-    """x / 2 * (1 + erf(x / sqrt(2))) or, if `approximate` is "tanh", the same as `gelu`."""
-
-    name = "ascend.gelu_v2"
-    approximate = text("none")
-
-    def infer(self, x: Tensor) -> Tensor:
-        check(self.approximate in ("none", "tanh"), 'approximate must be "none" or "tanh"')
-        return super().infer(x)
+    formula = plain_function(np.ceil)
 
 
 @ascend_op
@@ -204,6 +179,7 @@ class LogicalNotOp(UnaryOp):
     """not x"""
 
     name = "ascend.logical_not"
+    formula = plain_function(np.logical_not)
 
     def infer(self, x: Tensor) -> Tensor:
         check(x.dtype is BOOL, "x must hold i1")
@@ -215,6 +191,7 @@ class IsFiniteOp(UnaryOp):
     """False for NaN and the infinities."""
 
     name = "ascend.is_finite"
+    formula = plain_function(np.isfinite)
 
     def infer(self, x: Tensor) -> Tensor:
         return x.with_dtype(BOOL)

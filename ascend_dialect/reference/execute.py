@@ -18,9 +18,10 @@ from ascend_dialect.ir.constants import MAX_INLINE_ELEMENTS
 from ascend_dialect.ir.names import REASON, read_name
 from ascend_dialect.ir.packing import pack, unpack
 from ascend_dialect.ir.tensors import Array, Tensor, layout_of, tensor_of
-from ascend_dialect.ops import ConstOp, DependOp, OpaqueOp, TypedOp
-from ascend_dialect.reference import elementwise, movement, nn, reductions  # noqa: F401
-from ascend_dialect.reference.kernel import KERNELS, indices
+from ascend_dialect.ops.base import AscendOp, TypedOp, roles_of
+from ascend_dialect.ops.structure import OpaqueOp, const_of
+from ascend_dialect.ops.traits import Role
+from ascend_dialect.reference.arithmetic import indices
 
 Evaluator: TypeAlias = Callable[[OpaqueOp, Sequence[Any]], Sequence[Any]]
 """A front end's way to run its opaque ops. It raises ExecutionError for one that it cannot."""
@@ -53,11 +54,11 @@ def _run_typed(op: TypedOp, arrays: Sequence[Array]) -> list[Array]:
             if isinstance(size := result.size, int) and size * result.dtype.size > MAX_TENSOR_BYTES:
                 raise MemoryError(f"{result} is above the limit of {MAX_TENSOR_BYTES >> 30} GiB")
         with np.errstate(all="ignore"):
-            results = KERNELS[type(op)](op, *arrays)
+            results = op.compute(*op.in_place(arrays))
             return [
                 np.asarray(array).astype(tensor_of(value).dtype.numpy, copy=False)
                 for array, value in zip(
-                    results if isinstance(results, list) else [results], op.results
+                    results if isinstance(results, list | tuple) else [results], op.results
                 )
             ]
     except (VerifyException, ValueError, IndexError, ArithmeticError, MemoryError) as error:
@@ -80,23 +81,24 @@ def run_op(op: Operation, arrays: Sequence[Any], evaluate: Evaluator | None = No
     """One op's results, checked against their declared types."""
     if isinstance(op, TypedOp):
         results = _run_typed(op, arrays)
-    elif isinstance(op, ConstOp):
-        results = [op.array()]
-    elif isinstance(op, DependOp):
-        results = [arrays[0]]
-    elif isinstance(op, OpaqueOp) and evaluate is not None:
+    elif isinstance(op, OpaqueOp):
+        if evaluate is None:
+            reason = read_name(op.attributes.get(REASON))
+            why = f": {reason}" if reason else ""
+            raise ExecutionError(f"there is no kernel for the opaque op {op.op_type}{why}", op)
         results = [np.asarray(y) if isinstance(y, np.generic) else y for y in evaluate(op, arrays)]
+    elif isinstance(op, AscendOp):
+        results = [op.compute(*arrays)]
     else:
-        name = f"the opaque op {op.op_type}" if isinstance(op, OpaqueOp) else f"'{op.name}'"
-        reason = read_name(op.attributes.get(REASON))
-        raise ExecutionError(f"there is no kernel for {name}{f': {reason}' if reason else ''}", op)
+        raise ExecutionError(f"there is no kernel for '{op.name}'", op)
     for array, value in zip(results, op.results, strict=True):
         check_value(array, value, f"the result of '{op.name}'", op)
     return results
 
 
-def _data(op: Operation) -> Sequence[SSAValue]:
-    return op.operands[:1] if isinstance(op, DependOp) else op.operands
+def operands_read(op: Operation) -> list[SSAValue]:
+    """The operands that a step is given: all but those that are only waited for."""
+    return [x for x, role in zip(op.operands, roles_of(op)) if role is not Role.ORDERING]
 
 
 def _needed(ops: Sequence[Operation], wanted: Sequence[SSAValue]) -> list[Operation]:
@@ -104,7 +106,7 @@ def _needed(ops: Sequence[Operation], wanted: Sequence[SSAValue]) -> list[Operat
     live, needed = set(wanted), list[Operation]()
     for op in reversed(ops):
         if not live.isdisjoint(op.results):
-            live.update(_data(op))
+            live.update(operands_read(op))
             needed.append(op)
     return needed[::-1]
 
@@ -113,23 +115,21 @@ def run_ops(
     ops: Sequence[Operation], known: Mapping[SSAValue, Any], wanted: Sequence[SSAValue], step: Step
 ) -> list[Any]:
     """Compute `wanted` with `ops` from the `known` values, freeing each after its last use."""
-    ops = _needed(ops, wanted)
-    last_user = {operand: op for op in ops for operand in _data(op)}
+    ops = [op for op in _needed(ops, wanted) if not const_of(op.results[0])]
+    last_user = {operand: op for op in ops for operand in operands_read(op)}
     values, kept = dict(known), set(wanted)
 
     def fetch(value: SSAValue) -> Any:
         if value in values:
             return values[value]
-        if not isinstance(value.owner, ConstOp):
+        if (const := const_of(value)) is None:
             raise ExecutionError("a value comes from outside the function")
         # A constant is read at each use, so that no weight stays in memory in between.
-        return value.owner.array()
+        return const.array()
 
     for op in ops:
-        if isinstance(op, ConstOp):
-            continue
-        values.update(zip(op.results, step(op, [fetch(operand) for operand in _data(op)])))
-        for value in (*_data(op), *op.results):
+        values.update(zip(op.results, step(op, [fetch(operand) for operand in operands_read(op)])))
+        for value in (*operands_read(op), *op.results):
             if last_user.get(value, op) is op and value not in kept:
                 values.pop(value, None)
     return [fetch(value) for value in wanted]

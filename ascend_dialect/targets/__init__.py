@@ -12,7 +12,7 @@ from ascend_dialect.dtypes import DTYPES, F8E4M3FN, F32, I8, I32, UI8, DType
 from ascend_dialect.errors import AscendError
 
 
-class Kernel(NamedTuple):
+class KernelRow(NamedTuple):
     """One row of an op's kernel table."""
 
     operands: Mapping[str, tuple[DType, str]]
@@ -26,14 +26,12 @@ class Target:
     product: str
     soc_versions: tuple[str, ...]
     """The spellings of ATC's `--soc_version`."""
-    lacks: tuple[str, ...] = ()
-    """The fused ops, by GE's name, that it has no kernel for."""
     f32_cube: bool = True
 
     def __repr__(self) -> str:
         return self.name
 
-    def kernels(self, op: str) -> Sequence[Kernel]:
+    def kernels(self, op: str) -> Sequence[KernelRow]:
         """The AI Core kernels of the op that GE calls `op`. Empty if there is no table."""
         return _tables().get((self.name, op), ())
 
@@ -58,7 +56,6 @@ ASCEND_310B = Target(
     "310b",
     "Atlas 200I/500 A2 inference",
     _spellings("Ascend310B", "1 2 3 4"),
-    lacks=("RmsNorm", "AddRmsNorm", "AddLayerNorm"),
 )
 ASCEND_310P = Target(
     "310p", "Atlas inference series", _spellings("Ascend310P", "1 3 5 7"), f32_cube=False
@@ -68,7 +65,6 @@ ASCEND_910 = Target(
     "Atlas training series",
     # As a --soc_version, Ascend910B is this first-generation chip, not Atlas A2.
     _spellings("Ascend910", "A B ProA ProB PremiumA"),
-    lacks=("AddRmsNorm", "AddLayerNorm"),
     f32_cube=False,
 )
 ASCEND_910B = Target("910b", "Atlas A2", _spellings("Ascend910B", "1 2 2C 3 4 4-1"))
@@ -98,21 +94,17 @@ def target_named(name: str) -> Target:
     )
 
 
-def targets_with(fused_op: str) -> tuple[Target, ...]:
-    return tuple(target for target in TARGETS if fused_op not in target.lacks)
-
-
 @cache
-def _tables() -> dict[tuple[str, str], list[Kernel]]:
+def _tables() -> dict[tuple[str, str], list[KernelRow]]:
     dtypes = {dtype.name: dtype for dtype in DTYPES}
-    tables: dict[tuple[str, str], list[Kernel]] = {}
+    tables: dict[tuple[str, str], list[KernelRow]] = {}
     for line in Path(__file__).with_name("kernels.tsv").read_text("ascii").splitlines():
         if not line.startswith("#"):
             op, targets, row, *condition = line.split("\t")
             cells = (cell.replace("=", ":").split(":") for cell in row.split())
             operands = {name: (dtypes[dtype], format) for name, dtype, format in cells}
             for target in targets.split():
-                tables.setdefault((target, op), []).append(Kernel(operands, *condition))
+                tables.setdefault((target, op), []).append(KernelRow(operands, *condition))
     return tables
 
 

@@ -16,6 +16,10 @@ from xdsl.ir import Operation, SSAValue
 from ascend_dialect import ops
 from ascend_dialect.dtypes import BF16, F16, F32, DType
 from ascend_dialect.ir.tensors import tensor_of
+from ascend_dialect.ops.traits import (
+    Commutative,
+    has,
+)
 from ascend_passes.engine.builder import Builder, Declined, require
 from ascend_passes.matching import producer, require_plain, scalar
 
@@ -137,7 +141,7 @@ class Call(Formula):
         if op := producer(value, self.kind):
             match = match.with_ops(*casts, op)
             yield from _match_all(self.terms, op.operands, match)
-            if isinstance(op, ops.BinaryOp) and op.COMMUTES:
+            if has(op, Commutative):
                 yield from _match_all(self.terms, op.operands[::-1], match)
 
 

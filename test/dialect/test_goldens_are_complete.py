@@ -12,19 +12,24 @@ from ascend_dialect import Ascend, AscendError, verify
 from ascend_dialect.dtypes import DTYPES
 from ascend_dialect.formats import BLOCKED, NAMED
 from ascend_dialect.ir.tensors import tensor_of
+from ascend_dialect.ops.custom import custom_ops
 from ascend_tools import mlir
 from shared_data import ROOT
 
 GOLDENS = ROOT / "test/filecheck/dialect"
 DIALECT = Path(ascend_dialect.__file__).parent
+BUILT_IN = [op for op in Ascend.operations if op not in custom_ops()]
 RULE = re.compile(r"check(_\w+)?|VerifyException|raise_error|unify|normal_ax[ei]s")
+NOT_FOR_THE_VERIFIER = """
+    compute formula expand known_rank check_limits encode _encode_float _check_result_order
+"""
 
 
 def test_every_op_and_property_makes_the_round_trip():
     found = list(mlir.read(GOLDENS / "ops.mlir").walk())
-    assert {op.name for op in Ascend.operations} - {op.name for op in found} == set()
+    assert {op.name for op in BUILT_IN} - {op.name for op in found} == set()
     text = (GOLDENS / "ops.mlir").read_text()
-    names = {name for op in Ascend.operations for name in op.PROPERTIES} - {"value"}
+    names = {name for op in BUILT_IN for name in op.PROPERTIES} - {"value"}
     assert {name for name in names if not re.search(rf"[{{ ]{name} = ", text)} == set()
 
 
@@ -35,10 +40,18 @@ def test_every_dtype_and_format_makes_the_round_trip():
     assert {tensor.layout.format for tensor in tensors} == {"ND", *NAMED, *BLOCKED}
 
 
+def reachable_from_text(node):
+    if getattr(node, "name", None) not in NOT_FOR_THE_VERIFIER.split():
+        yield node
+        for child in ast.iter_child_nodes(node):
+            yield from reachable_from_text(child)
+
+
 def rules():
     """Each call in the dialect that states a rule, as its file and its lines."""
-    for path in sorted([*DIALECT.glob("*.py"), *DIALECT.glob("ops/*.py")]):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+    paths = [*DIALECT.glob("*.py"), *DIALECT.glob("ir/*.py"), *DIALECT.glob("ops/*.py")]
+    for path in sorted(set(paths) - {DIALECT / "ops/custom.py", DIALECT / "ir/graph.py"}):
+        for node in reachable_from_text(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Call):
                 name = ast.unparse(node.func)
                 if RULE.fullmatch(name.removeprefix("parser.")):

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from ascend_dialect import AscendError
+from ascend_dialect import AscendError, ops
 from ascend_dialect.dtypes import DTYPES, F16, F32, I8, I32
 from ascend_dialect.formats import BLOCKED, NAMED
-from ascend_dialect.targets import TARGETS, target_named, targets_with
+from ascend_dialect.targets import TARGETS, target_named
 from shared_data import SHARED, needs_shared
 
 
@@ -60,7 +60,7 @@ def test_who_has_a_kernel():
     to_blocked = "TransData", (F16, "NCHW"), (F16, "NC1HWC0")
     assert names(t for t in TARGETS if t.has_kernel(*to_blocked)) == "310b 310p 910 910b A3"
     assert names(t for t in TARGETS if t.kernels("Conv2DV2")) == "950"
-    assert names(targets_with("AddRmsNorm")) == "310p 910b A3 950"
+    assert names(ops.AddRmsNormOp.targets()) == "310p 910b A3 950"
 
 
 def source_rows(table):

@@ -4,11 +4,9 @@ import numpy as np
 import pytest
 
 from ascend_dialect import ops
-from ascend_dialect.dialect import Ascend
 from ascend_dialect.ir.names import input_ports
 from ascend_tools import opt
 from ascend_tools.files import read_graph
-from ascend_tools.ge.prototypes import PROTOTYPES
 from ascend_tools.run import main as ascend_run
 from ge_graphs import ascend_opt, assert_same_results, load, nodes_of, results_of
 from shared_data import ROOT, shared_files
@@ -53,11 +51,6 @@ def exported(folder, signature, body, result):
     assert_all_typed(folder / "out.txt")
     assert_same_results(folder / "in.mlir", folder / "out.txt")
     return nodes_of(load(folder / "out.txt"))
-
-
-def test_every_typed_op_but_float_status_has_a_prototype():
-    typed = {op for op in Ascend.operations if issubclass(op, ops.TypedOp)}
-    assert typed - {prototype.op for prototype in PROTOTYPES} == {ops.FloatStatusOp}
 
 
 @pytest.mark.parametrize("result", ["tensor<f32>", "tensor<1x1xf32>"])

@@ -9,7 +9,7 @@ import pytest
 from ascend_dialect import GraphBuilder, ops
 from ascend_dialect.dtypes import BF16, BOOL, DTYPES, F16, F32, F64, I8, I32, UI8
 from ascend_dialect.ir.graph import main_function
-from ascend_dialect.reference.kernel import cast
+from ascend_dialect.reference.arithmetic import cast
 from ascend_passes import fuse
 from ascend_passes.fusions.conversions.lossless import can_skip
 from ascend_tools.numerics import run

@@ -21,6 +21,7 @@ EXPORTS = {
     "from_air.mlir": ("mlir", "onnx", "air"),
     "from_ge.mlir": ("mlir", "air", "txt"),
 }
+IN_F16 = "blocked.mlir", "from_ge.mlir"
 
 
 def arrays(name, prefix):
@@ -33,7 +34,7 @@ def assert_same_results(results, name):
     assert list(results) == list(expected)
     for key, array in expected.items():
         assert results[key].dtype == array.dtype
-        np.testing.assert_allclose(results[key], array, atol=4e-3 if array.itemsize == 2 else 2e-5)
+        np.testing.assert_allclose(results[key], array, atol=4e-3 if name in IN_F16 else 2e-5)
 
 
 @pytest.mark.parametrize("name", EXPORTS)

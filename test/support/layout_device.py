@@ -9,7 +9,7 @@ import numpy as np
 from ascend_dialect import ops
 from ascend_dialect.ir.graph import main_function
 from ascend_dialect.ir.tensors import tensor_of
-from ascend_dialect.reference.execute import KERNELS, body_of, run_op
+from ascend_dialect.reference.execute import body_of, run_op
 
 
 class DirtyPadding(Exception):
@@ -57,11 +57,11 @@ def _run(op, arrays):
         _assert_zeros_beyond(arrays[1], op.x2, -1 if op.transposed[1] else -2)
         side = max(max(array.shape[-2:]) for array in arrays) + 16
         square = [resized(x, (*x.shape[:-2], *[side] * min(x.ndim, 2))) for x in arrays]
-        return resized(KERNELS[type(op)](op, *square), grown_shape(y))
+        return resized(op.compute(*op.in_place(square)), grown_shape(y))
     if isinstance(op, ops.BNInferOp):
         channels = arrays[0].shape[tensor_of(op.x).layout.axes(4).index("C")]
         arrays = [arrays[0], *(resized(vector, (channels,)) for vector in arrays[1:])]
-    result = np.asarray(KERNELS[type(op)](op, *arrays))
+    result = np.asarray(op.compute(*op.in_place(arrays)))
     assert result.shape == grown_shape(y), f"the storage of {op.name} has the wrong shape"
     return result
 

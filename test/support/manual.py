@@ -7,6 +7,8 @@ from pathlib import Path
 from xdsl.irdl import OptionalDef, VariadicDef
 
 from ascend_dialect import Ascend
+from ascend_dialect.ops.custom import custom_ops
+from ascend_dialect.ops.fused import FusedOp
 from ascend_dialect.targets import TARGETS
 from ascend_passes import Stage
 from ascend_passes.fusions import FUSIONS
@@ -22,6 +24,11 @@ def table(header, rows):
 
 def code(words):
     return ", ".join(f"`{word}`" for word in words)
+
+
+def built_in():
+    own = (op for op in Ascend.operations if op not in custom_ops())
+    return sorted(own, key=lambda op: op.name)
 
 
 def fusions():
@@ -64,17 +71,21 @@ def ops():
         return [
             code([op.name.removeprefix("ascend.")]),
             ", ".join(operand(*each) for each in definition.operands),
-            code(setting(op, *each) for each in definition.properties.items()),
+            code(setting(op, name, definition.properties[name]) for name in op.PROPERTIES),
             " ".join(inspect.getdoc(op).partition("\n\n")[0].split()).replace("*", r"\*"),
         ]
 
-    rows = map(row, sorted(Ascend.operations, key=lambda op: op.name))
+    rows = map(row, built_in())
     return table(["`ascend.`", "Operands", "Properties", "Result"], rows)
 
 
 def targets():
+    def lacks(target):
+        fused = (op for op in built_in() if issubclass(op, FusedOp))
+        return code(op.name.removeprefix("ascend.") for op in fused if target not in op.targets())
+
     rows = (
-        [code([each.name]), each.product, ", ".join(each.soc_versions), ", ".join(each.lacks)]
+        [code([each.name]), each.product, ", ".join(each.soc_versions), lacks(each)]
         for each in TARGETS
     )
     return table(["Target", "Product", "`--soc_version`", "Fused ops that it lacks"], rows)

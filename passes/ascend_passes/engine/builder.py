@@ -11,8 +11,8 @@ from xdsl.ir import Block, Operation, SSAValue
 from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.formats import ND, Layout
+from ascend_dialect.ir.builder import OpBuilder
 from ascend_dialect.ir.dims import Dim, Sym
-from ascend_dialect.ir.graph import OpBuilder
 from ascend_dialect.ir.tensors import Array
 from ascend_dialect.ops import ConstOp, DependOp
 from ascend_passes.engine.options import Options

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from xdsl.dialects.builtin import LocationAttr
 from xdsl.ir import Operation, OpResult, SSAValue, Use
@@ -16,6 +17,7 @@ from ascend_dialect.ir.names import fuse_locations
 from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops import AscendOp, ConstOp, OpaqueOp, TypedOp
 from ascend_dialect.ops.structure import is_ordering
+from ascend_dialect.ops.traits import Kernel, has
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.wide_ops import replace_wide_uses
 
@@ -71,6 +73,7 @@ class Rewrite:
         for op in build.new_ops:
             op.verify_()
         rewrite = Rewrite(fusion, exact and not build.is_lossy, build, _left_unused(build))
+        _require_kernels(build, rewrite.removed)
         if (size_of := build.options.size_of) is not None:
             sizes = {op: size_of(op) for op in build.new_ops}
             if expanded := [op.name for op, size in sizes.items() if size > 1]:
@@ -122,6 +125,16 @@ class Rewrite:
                 depend.operands = [x, *dict.fromkeys(after)]
                 rewriter.notify_op_modified(depend)
         erase_dead([*self.removed, *build.new_ops][::-1], rewriter, build.tensor)
+
+
+def _require_kernels(build: Builder, removed: Sequence[Operation]) -> None:
+    """A fused op is new to the graph only where the target can run it."""
+    for op in build.new_ops:
+        if has(op, Kernel) and not any(type(old) is type(op) for old in removed):
+            reason = cast(TypedOp, op).why_no_kernel(
+                build.options.target, [*map(build.tensor, op.operands)]
+            )
+            require(not reason, reason or "")
 
 
 def _is_as_exact(new: Tensor, old: Tensor) -> bool:

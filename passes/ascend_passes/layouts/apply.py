@@ -10,8 +10,13 @@ from xdsl.rewriter import InsertPoint, Rewriter
 
 from ascend_dialect import ops
 from ascend_dialect.analysis.facts import Facts
-from ascend_dialect.ir.graph import OpBuilder
+from ascend_dialect.ir.builder import OpBuilder
 from ascend_dialect.ir.tensors import Tensor, tensor_of
+from ascend_dialect.ops.traits import (
+    ChangesStorage,
+    ConvertsDType,
+    has,
+)
 from ascend_passes.engine.rewrite import erase_dead
 from ascend_passes.layouts.forms import Choice, Form, declared
 from ascend_passes.layouts.problem import Node, Problem, Value
@@ -99,7 +104,7 @@ class Applier:
         for form in self.plan.routes[value]:
             route = self.route(value, form)
             for length, step in enumerate(route, 1):
-                is_alike = step.is_cast if isinstance(op, ops.CastOp) else step.is_trans_data
+                is_alike = step.is_cast if has(op, ConvertsDType) else step.is_trans_data
                 is_open = (value, route[:length]) not in self._converted
                 if is_alike and is_open and step.result.storage == declared(op.results[0]).storage:
                     op.operands = [self._follow(value, route[: length - 1], op)]
@@ -112,7 +117,7 @@ class Applier:
         form, tensor = form._replace(padding=()), tensor_of(value)
         keeps_shape = form.shape in (None, tensor.shape)
         is_as_wanted = keeps_shape and form.storage == declared(value).storage
-        if is_as_wanted and not isinstance(value.owner, ops.CastOp | ops.TransDataOp):
+        if is_as_wanted and not has(value.owner, ChangesStorage):
             return value
         if (value, form) not in self._weights:
             build = _Inserter(user)

@@ -15,10 +15,15 @@ from xdsl.passes import ModulePass
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.graph import kept_self_contained
 from ascend_dialect.ir.tensors import tensor_of
+from ascend_dialect.ops.base import label_of
+from ascend_dialect.ops.traits import (
+    FormatBound,
+    has,
+)
 from ascend_dialect.targets import Target, target_named
 from ascend_passes.layouts.apply import Applier
 from ascend_passes.layouts.forms import NOMINAL_SIZE
-from ascend_passes.layouts.kernels import FORMAT_BOUND, has_unknown_rank, likely_fallbacks
+from ascend_passes.layouts.kernels import has_unknown_rank, likely_fallbacks
 from ascend_passes.layouts.log import LayoutLog
 from ascend_passes.layouts.problem import Problem
 from ascend_passes.layouts.solver import solve
@@ -32,7 +37,7 @@ def problems_in(module: ModuleOp, target: Target, precision_mode: str) -> list[P
 
 
 def _notes_on_shapes(problem: Problem) -> Iterator[str]:
-    if any(isinstance(op, FORMAT_BOUND) and has_unknown_rank(op) for op in problem.graph):
+    if any(has(op, FormatBound) and has_unknown_rank(op) for op in problem.graph):
         yield "ops on tensors of unknown rank stay in their origin format; give --input-shape"
     chosen = (value.ssa for value in problem.values.values() if len(value.maker.choices) > 1)
     if any(problem.facts(value).static_shape is None for value in chosen):
@@ -44,8 +49,7 @@ def _notes_on_shapes(problem: Problem) -> Iterator[str]:
 
 def _note_on_fallbacks(fallbacks: Sequence[Operation], target: Target) -> str:
     kinds = Counter(
-        f"{op.name.removeprefix('ascend.')} on {tensor_of(op.operands[0]).dtype}"
-        for op in fallbacks
+        f"{label_of(op)} on {tensor_of((op.operands or op.results)[0]).dtype}" for op in fallbacks
     )
     listed = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
     return f"{target} has no AI Core kernel for these ops, so they likely run on AI CPU: {listed}"

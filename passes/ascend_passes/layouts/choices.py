@@ -10,7 +10,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
 from math import isfinite, prod
+from typing import cast
 
+import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
@@ -20,6 +22,10 @@ from ascend_dialect.formats import Layout
 from ascend_dialect.ir.dims import normal_axis
 from ascend_dialect.ir.tensors import Tensor, all_static, layout_of, tensor_of
 from ascend_dialect.ops.reductions import spatial_axes
+from ascend_dialect.ops.traits import (
+    Elementwise,
+    has,
+)
 from ascend_dialect.targets import Target
 from ascend_passes.layouts.compile_time import Weights
 from ascend_passes.layouts.forms import (
@@ -79,9 +85,11 @@ class BlockedRules:
         """The ways to run `op`, which no table ties to a format, in the blocked `layout`."""
         if len(op.results) != 1 or not self._can_hold(op, op.results[0], dtypes[-1], layout):
             return
-        if isinstance(op, ops.ElementwiseOp | ops.CastOp):
+        if has(op, Elementwise):
             if (inputs := self._broadcast(op, dtypes, layout)) is not None:
-                yield from self._elementwise(op, inputs, Form(dtypes[-1], layout))
+                yield from self._elementwise(
+                    cast(ops.TypedOp, op), inputs, Form(dtypes[-1], layout)
+                )
             return
         count = self._blocked_operands(op, layout)
         if count and all(self._can_hold(op, x, dtypes[0], layout) for x in op.operands[:count]):
@@ -138,7 +146,7 @@ class BlockedRules:
         y = tensor_of(op.results[0])
         shape = self.facts(op.results[0]).shape or ()
         tiled = tiles(layout, len(shape))
-        if isinstance(op, ops.RealDivOp | ops.FloorModOp | ops.PowOp) and not y.dtype.is_float:
+        if not y.dtype.is_float and isinstance(op, ops.RealDivOp | ops.FloorModOp | ops.PowOp):
             return None  # The padding could divide by zero.
         if is_filter_format(layout) and len(op.operands) > 1:
             return None
@@ -179,10 +187,7 @@ class BlockedRules:
         return [form._replace(padding=each) for each in dict.fromkeys([(), *made])]
 
     def _padding_of(self, op: ops.TypedOp, inputs: Sequence[Form], output: Form) -> Padding:
-        """What the op's own kernel makes of its operands' padding."""
-        import numpy as np
-
-        from ascend_dialect.reference.execute import KERNELS
+        """What the op makes of its operands' padding."""
 
         def number(x: SSAValue, form: Form, axis: int) -> float | None:
             if form.layout.is_blocked:
@@ -195,7 +200,11 @@ class BlockedRules:
                 return None
             with np.errstate(all="ignore"):
                 arrays = (np.array(n).astype(f.dtype.numpy) for n, f in zip(numbers, inputs))
-                y = np.asarray(KERNELS[type(op)](op, *arrays)).astype(output.dtype.numpy).item()
+                y = (
+                    np.asarray(op.compute(*op.in_place([*arrays])))
+                    .astype(output.dtype.numpy)
+                    .item()
+                )
             return y if isfinite(y) else None
 
         return tuple(map(result, range(len(tiles(output.layout, 2)))))

@@ -6,13 +6,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+import numpy as np
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.formats import permutation
 from ascend_dialect.ir.constants import WeightAttr, array_source, read_array
+from ascend_dialect.ir.packing import pack
 from ascend_dialect.ir.tensors import Array, Tensor, layout_of, stored_size, tensor_of
 from ascend_dialect.ir.weights import Source
+from ascend_dialect.ops.structure import const_of
+from ascend_dialect.reference.arithmetic import cast
+from ascend_dialect.reference.execute import run_op
 from ascend_passes.layouts.forms import Form
 
 _MAX_COMPUTED_BYTES = 1 << 30
@@ -38,6 +43,7 @@ class Weights:
     def _can_fold(self, op: Operation) -> bool:
         return (
             isinstance(op, ops.TypedOp)
+            and op.is_pure
             and all(x in self and x not in self._under for x in op.operands)
             and all(
                 y.static_shape is not None and stored_size(y) <= _MAX_COMPUTED_BYTES
@@ -47,11 +53,9 @@ class Weights:
 
     def constant(self, value: SSAValue) -> ops.ConstOp:
         """A `const` with the contents of `value`. It is computed on first demand."""
-        from ascend_dialect.reference.execute import run_op
 
         def found(value: SSAValue) -> ops.ConstOp | None:
-            owner = value.owner
-            return owner if isinstance(owner, ops.ConstOp) else self._computed.get(value)
+            return const_of(value) or self._computed.get(value)
 
         value = self._under.get(value, value)
         pending = [value]
@@ -97,11 +101,6 @@ class _Converted:
 
 @lru_cache(maxsize=1)  # A writer reads one weight at a time, in chunks.
 def _convert(weight: _Converted) -> Source:
-    import numpy as np
-
-    from ascend_dialect.ir.packing import pack
-    from ascend_dialect.reference.kernel import cast
-
     new = weight.new
     with np.errstate(over="ignore"):
         array: Array = cast(read_array(weight.contents, weight.old), new.dtype)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from typing import cast
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp, ReturnOp
@@ -12,38 +13,24 @@ from ascend_dialect import ops
 from ascend_dialect.dtypes import DType
 from ascend_dialect.formats import BLOCKED, Layout, plain
 from ascend_dialect.ir.tensors import layout_of, tensor_of
-from ascend_dialect.targets import Kernel, Target
+from ascend_dialect.ops.base import roles_of
+from ascend_dialect.ops.traits import (
+    ConvertsDType,
+    Cube,
+    Elementwise,
+    FormatBound,
+    Kernel,
+    KernelTables,
+    NeedsNoKernel,
+    Role,
+    has,
+    trait_of,
+)
+from ascend_dialect.targets import KernelRow, Target
 from ascend_passes.layouts.compile_time import Weights
 from ascend_passes.layouts.forms import Choice, Form, origin
 
-_TABLES: Mapping[type[Operation], Sequence[str]] = {
-    # The first table that the target has counts. GE lowers an op to the later ones itself.
-    ops.Conv2DOp: ("Conv2D", "Conv2DV2"),
-    ops.Conv2DV2Op: ("Conv2DV2",),
-    ops.MatMulV2Op: ("MatMulV2", "MatMulV3"),
-    ops.MatMulV3Op: ("MatMulV3",),
-    ops.BatchMatMulV2Op: ("BatchMatMulV2", "BatchMatMulV3"),
-    ops.BatchMatMulV3Op: ("BatchMatMulV3",),
-    ops.MaxPoolV3Op: ("MaxPoolV3",),
-    ops.AvgPoolV2Op: ("AvgPoolV2",),
-    ops.BNInferOp: ("BNInfer", "BatchNorm"),
-    ops.ReduceMeanOp: ("ReduceMeanD", "ReduceMean"),
-    ops.GlobalAveragePoolOp: ("ReduceMeanD", "ReduceMean"),
-    ops.ReluOp: ("Relu",),
-    ops.AddOp: ("Add",),
-    ops.CastOp: ("Cast",),
-    ops.TransposeOp: ("Transpose",),
-    ops.TransposeDOp: ("TransposeD", "Transpose"),
-    ops.PermuteOp: ("TransposeD", "Transpose"),
-}
-
-FORMAT_BOUND = (ops.WindowOp, ops.ProductOp, ops.BNInferOp)
-"""The ops whose rows fix formats. The others' rows are matched by dtype alone."""
-
-_NEED_NO_TABLE = (
-    *(ops.ElementwiseOp, ops.ConcatDOp),  # Taken to accept any format.
-    *(ops.ViewOp, ops.ShapeOp, ops.DependOp, ModuleOp, FuncOp, ReturnOp),  # No kernel runs.
-)
+_WITHOUT_TABLE = ops.ConcatDOp, ModuleOp, FuncOp, ReturnOp
 _DYNAMIC_ONLY = "dynamic-shape column only"
 _STATIC_ONLY = "static shapes; BatchMatMulV2 also needs rank > 2, equal batch dims and N != 1"
 
@@ -51,15 +38,16 @@ Dtypes = Sequence[DType]
 """One for each operand of an op, and then one for each result."""
 
 
-def table(op: Operation, target: Target) -> Sequence[Kernel]:
-    return next(filter(None, map(target.kernels, _TABLES.get(type(op), ()))), ())
+def table(op: Operation, target: Target) -> Sequence[KernelRow]:
+    tables = trait_of(op, KernelTables)
+    return next(filter(None, map(target.kernels, tables.names if tables else ())), ())
 
 
 def values_of(op: Operation) -> list[SSAValue]:
     return [*op.operands, *op.results]
 
 
-def _holds(condition: str, op: Operation, rows: Sequence[Kernel]) -> bool:
+def _holds(condition: str, op: Operation, rows: Sequence[KernelRow]) -> bool:
     """Whether a row's condition is known to be met."""
     if not condition:
         return True
@@ -72,7 +60,7 @@ def _holds(condition: str, op: Operation, rows: Sequence[Kernel]) -> bool:
     return isinstance(op, ops.MatMulOp) or (len(a) > 2 and a[:-2] == b[:-2] and y[-1] != 1)
 
 
-def _cells(op: Operation, row: Kernel) -> list[tuple[DType, str]]:
+def _cells(op: Operation, row: KernelRow) -> list[tuple[DType, str]]:
     """The row's entries for the operands and the result. It may list other operands, or fewer."""
     *inputs, output = row.operands.values()
     count = len(op.operands)
@@ -95,8 +83,9 @@ def _layout(format: str, value: SSAValue, c0: int, groups: int, is_free: bool) -
 
 def is_parameter(op: Operation, index: int) -> bool:
     """Whether an operand is a bias or one of batch norm's vectors, which a kernel may widen."""
-    first = 2 if isinstance(op, ops.ConvolutionOp | ops.ProductOp) else 1
-    return isinstance(op, FORMAT_BOUND) and first <= index < len(op.operands)
+    if not has(op, FormatBound) or index >= len(op.operands):
+        return False
+    return roles_of(op)[index] in (Role.PARAMETER, Role.STATISTIC)
 
 
 def kernel_choices(
@@ -104,9 +93,9 @@ def kernel_choices(
 ) -> Iterator[Choice]:
     """The ways to run a format-bound op that its table allows, with zeros in all padding."""
     rows = table(op, target)
-    is_convolution = isinstance(op, ops.ConvolutionOp)
-    is_cube = is_convolution or isinstance(op, ops.ProductOp)
-    groups = op.groups if isinstance(op, ops.ConvolutionOp) else 1
+    convolution = op if isinstance(op, ops.ConvolutionOp) else None
+    is_convolution, is_cube = convolution is not None, has(op, Cube)
+    groups = convolution.groups if convolution else 1
     for row in rows:
         forms: list[Form] = []
         for index, (value, (dtype, format)) in enumerate(zip(values_of(op), _cells(op, row))):
@@ -141,15 +130,21 @@ def has_unknown_rank(op: Operation) -> bool:
     return any(tensor_of(value).rank is None for value in values_of(op))
 
 
+def _needs_no_table(op: Operation) -> bool:
+    """Elementwise ops and concat are taken to have a kernel in any format."""
+    is_cast = has(op, ConvertsDType)
+    return (has(op, Elementwise, NeedsNoKernel) and not is_cast) or isinstance(op, _WITHOUT_TABLE)
+
+
 def has_kernel(op: Operation, dtypes: Dtypes, target: Target, weights: Weights) -> bool | None:
     """Whether the target can run `op` on these dtypes in some format. None if we cannot tell."""
     if isinstance(op, ops.TransDataOp):
         return has_trans_data(target, dtypes[0], layout_of(op.x), layout_of(op.y))
-    if type(op).__name__.removesuffix("Op") in target.lacks:
+    if has(op, Kernel) and target not in cast(ops.TypedOp, op).targets():
         return False
     if not (rows := table(op, target)):
-        return True if isinstance(op, _NEED_NO_TABLE) else None
-    if isinstance(op, FORMAT_BOUND):
+        return True if _needs_no_table(op) else None
+    if has(op, FormatBound):
         return None if has_unknown_rank(op) else any(kernel_choices(op, dtypes, target, weights))
     wanted = (dtypes[0], dtypes[-1])
     return any((cells[0][0], cells[-1][0]) == wanted for cells in (_cells(op, r) for r in rows))

@@ -14,6 +14,14 @@ from ascend_dialect.dtypes import DType
 from ascend_dialect.errors import AscendError
 from ascend_dialect.formats import Layout
 from ascend_dialect.ir.tensors import layout_of, tensor_of
+from ascend_dialect.ops.base import roles_of
+from ascend_dialect.ops.traits import (
+    ChangesStorage,
+    FormatBound,
+    NeedsNoKernel,
+    Role,
+    has,
+)
 from ascend_dialect.targets import Target
 from ascend_passes.layouts.choices import BlockedRules
 from ascend_passes.layouts.compile_time import Weights
@@ -28,7 +36,6 @@ from ascend_passes.layouts.forms import (
     padding,
 )
 from ascend_passes.layouts.kernels import (
-    FORMAT_BOUND,
     Dtypes,
     has_kernel,
     is_parameter,
@@ -82,7 +89,8 @@ def _only_relays(op: Operation, dtypes: Dtypes) -> bool:
     """
     if isinstance(op, ops.CastOp):
         again = [
-            isinstance(use.operation, ops.CastOp | ops.TransDataOp | ops.DependOp)
+            has(use.operation, ChangesStorage)
+            or isinstance(use.operation, ops.DependOp)
             or is_parameter(use.operation, use.index)
             for use in op.y.uses
         ]
@@ -173,7 +181,7 @@ class Problem:
 
     def _fixed_choices(self, op: Operation, dtypes: Dtypes) -> list[Choice]:
         """An op's rows in its kernel table, or else the one way that it runs without them."""
-        if isinstance(op, FORMAT_BOUND) and has_kernel(op, dtypes, self.target, self.weights):
+        if has(op, FormatBound) and has_kernel(op, dtypes, self.target, self.weights):
             return list(kernel_choices(op, dtypes, self.target, self.weights))
         is_free = isinstance(op, ops.TypedOp | ops.DependOp) and not isinstance(op, ops.TransDataOp)
         layouts = (origin(x) if is_free else layout_of(x) for x in values_of(op))
@@ -198,7 +206,7 @@ class Problem:
             forms = [declared(x) for x in op.operands]
             loose = (padding(self.facts(x), form.layout) for x, form in zip(op.operands, forms))
             yield Choice(tuple(form._replace(padding=p) for form, p in zip(forms, loose)), ())
-        elif isinstance(op, FORMAT_BOUND):
+        elif has(op, FormatBound):
             for choice in fixed:
                 if all(layout in self._layouts for layout in _blocked(op, choice, self.weights)):
                     yield from self._rules.with_padding(op, choice)
@@ -222,7 +230,8 @@ class Problem:
 
     def _distinct(self, op: Operation, dtypes: Dtypes, choices: Iterable[Choice]) -> list[Choice]:
         """Of those that differ in their weights alone, the one that changes them least."""
-        read = 0 if isinstance(op, ops.ShapeOp) else 1 if isinstance(op, ops.DependOp) else None
+        # No kernel runs for a `shape` or a `depend`, so they ask for no form of what they skip.
+        skipped = (Role.TYPE, Role.ORDERING) if has(op, NeedsNoKernel) else ()
         as_is = [(dtype, layout_of(x)) for x, dtype in zip(op.operands, dtypes)]
 
         def changes(choice: Choice) -> int:
@@ -230,8 +239,8 @@ class Problem:
 
         found: dict[object, Choice] = {}
         for choice in sorted(choices, key=changes):
-            inputs = choice.inputs[:read]
-            inputs += (None,) * (len(op.operands) - len(inputs))
+            pairs = zip(choice.inputs, roles_of(op))
+            inputs = tuple(None if role in skipped else form for form, role in pairs)
             at_run_time = (f for f, x in zip(inputs, op.operands) if x not in self.weights)
             found.setdefault((*at_run_time, *choice.outputs), Choice(inputs, choice.outputs))
         return list(found.values())

@@ -11,11 +11,19 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 from ascend_dialect import ops
 from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.ir.tensors import layout_of, stored_size
-from ascend_dialect.ops.structure import is_ordering
+from ascend_dialect.ops.base import role_of
+from ascend_dialect.ops.traits import (
+    ChangesStorage,
+    ConvertsDType,
+    Elementwise,
+    FormatBound,
+    Role,
+    has,
+)
+from ascend_dialect.reference.execute import operands_read
 from ascend_passes.fusions.conversions.chains import is_layout_transpose
 from ascend_passes.layouts.compile_time import Weights
 from ascend_passes.layouts.forms import nominal_shape
-from ascend_passes.layouts.kernels import FORMAT_BOUND
 
 _CAUSES_EACH_SIDE = 3
 
@@ -33,7 +41,7 @@ class Conversion(NamedTuple):
 
 
 def _is_conversion(op: Operation) -> bool:
-    return isinstance(op, ops.CastOp | ops.TransDataOp) or is_layout_transpose(op)
+    return has(op, ChangesStorage) or is_layout_transpose(op)
 
 
 def _is_blocked(op: Operation) -> bool:
@@ -53,7 +61,7 @@ def _follows(op: Operation) -> bool:
     """Whether `op` asks for no form of its own: it converts, or is blocked for another's sake."""
     if _is_conversion(op) or isinstance(op, ops.DependOp):
         return True
-    is_free = isinstance(op, ops.TypedOp) and not isinstance(op, FORMAT_BOUND)
+    is_free = isinstance(op, ops.TypedOp) and not has(op, FormatBound)
     return is_free and _is_blocked(op) and not _repacks(op.results[0])
 
 
@@ -82,19 +90,20 @@ def conversions_in(module: ModuleOp) -> list[Conversion]:
     graph = [op for op in place if isinstance(op, ops.AscendOp) and op not in weights.ops]
 
     def writers(op: Operation) -> Iterable[Operation]:
-        for x in op.operands[: 1 if isinstance(op, ops.DependOp) else None]:
+        for x in operands_read(op):
             writer = x.block.parent_op() if isinstance(x, BlockArgument) else x.owner
             if isinstance(writer, Operation) and x not in weights:
                 yield writer
 
     def readers(op: Operation) -> list[Operation]:
-        users = {use.operation for y in op.results for use in y.uses if not is_ordering(use)}
-        return sorted((x for x in users if not isinstance(x, ops.ShapeOp)), key=place.__getitem__)
+        uses = (use for y in op.results for use in y.uses)
+        users = {use.operation for use in uses if role_of(use) not in (Role.TYPE, Role.ORDERING)}
+        return sorted(users, key=place.__getitem__)
 
     def is_pointwise(op: Operation) -> bool:
-        if not isinstance(op, ops.ElementwiseOp):
+        if not has(op, Elementwise):
             return False
-        shape = facts(op.y).shape
+        shape = facts(op.results[0]).shape
         return all(x in weights or facts(x).shape == shape for x in op.operands)
 
     # An elementwise op is seldom the reason for a format, but it is for its dtype.
@@ -107,6 +116,6 @@ def conversions_in(module: ModuleOp) -> list[Conversion]:
         ends = facts(op.operands[0]), facts(op.results[0])
         size = sum(stored_size(end.with_shape(nominal_shape(end))) for end in ends)
         is_dynamic = any(end.static_shape is None for end in ends)
-        above, below = of_dtype if isinstance(op, ops.CastOp) else of_format
+        above, below = of_dtype if has(op, ConvertsDType) else of_format
         found.append(Conversion(op, size, is_dynamic, above[op] + below[op]))
     return sorted(found, key=lambda conversion: -conversion.bytes)

@@ -5,52 +5,60 @@ All do, but for those that f16 would make wrong, and not merely inexact.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
+import numpy as np
 from xdsl.ir import Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import BF16, F16, F32, I32, I64, DType
 from ascend_dialect.ir.tensors import tensor_of
+from ascend_dialect.ops.base import label_of, operands_in, roles_of
+from ascend_dialect.ops.traits import (
+    BoundedResult,
+    ConvertsDType,
+    Cube,
+    FormatBound,
+    KeepsSmall,
+    MovesData,
+    Role,
+    has,
+)
 from ascend_passes.engine.rewrite import producers
 from ascend_passes.layouts.compile_time import Weights
-from ascend_passes.layouts.kernels import FORMAT_BOUND, values_of
-from ascend_passes.matching import scalar
+from ascend_passes.layouts.kernels import values_of
 
 _SMALLEST_NORMAL = 2.0**-14
-
-_BOUNDED = (
-    *(ops.SoftmaxV2Op, ops.LayerNormOp, ops.RmsNormOp, ops.SigmoidOp, ops.HardSigmoidOp),
-    *(ops.TanhOp, ops.ErfOp, ops.SinOp, ops.CosOp, ops.LogOp),
-)
-"""Their results fit in f16, however large their operands."""
-_MOVES = (ops.ViewOp, ops.ExpandOp, ops.FillOp, ops.Transposition, ops.DependOp, ops.CastOp)
-_KEEP_SMALL = (
-    *_MOVES,
-    *(ops.AddOp, ops.SubOp, ops.MulOp, ops.MaximumOp, ops.MinimumOp, ops.ClipByValueOp),
-    *(ops.SelectV2Op, ops.SqrtOp, ops.PowOp, ops.AbsOp, ops.NegOp, ops.IdentityOp),
-)
-"""A small operand can make their result small."""
-_INVERTS = (ops.ReciprocalOp, ops.RsqrtOp, ops.PowOp)
 
 
 def _is_wide(value: SSAValue) -> bool:
     return tensor_of(value).dtype in (F32, BF16)
 
 
+_LOWERED = Role.DATA, Role.PARAMETER, Role.SIZES
+
+
 def _data(op: Operation) -> Sequence[SSAValue]:
-    """The operands that are lowered with `op`. Batch norm's parameters are f32 in every kernel."""
-    is_first_only = isinstance(op, ops.DependOp | ops.BNInferOp | ops.ShapeOp)
-    return op.operands[:1] if is_first_only else op.operands
+    """The operands that are lowered with `op`."""
+    return operands_in(op, *_LOWERED)
+
+
+def _hands_on(op: Operation) -> bool:
+    return has(op, MovesData, ConvertsDType)
+
+
+def _magnified(op: Operation) -> Sequence[SSAValue]:
+    return op.magnified() if isinstance(op, ops.AscendOp) else ()
 
 
 def lowered_dtypes(op: Operation) -> list[DType]:
     """The dtypes of the operands and results of `op` in f16."""
-    skipped = range(len(_data(op)), len(op.operands))
+    # A `cast_like` gives the dtype of its target, which so has to follow.
+    roles = [Role.DATA if has(op, ConvertsDType) else role for role in roles_of(op)]
     return [
-        F16 if _is_wide(value) and index not in skipped else tensor_of(value).dtype
-        for index, value in enumerate(values_of(op))
+        F16 if _is_wide(value) and role in _LOWERED else tensor_of(value).dtype
+        for value, role in zip(values_of(op), [*roles, *[Role.DATA] * len(op.results)])
     ]
 
 
@@ -61,7 +69,7 @@ def _can_lower(op: Operation) -> bool:
     if isinstance(op, ops.CastOp):  # A trip through bf16 is made for the sake of its rounding.
         is_undone = any(isinstance(use.operation, ops.CastOp) for use in op.y.uses)
         return not (is_undone and tensor_of(op.y).dtype is BF16)
-    if isinstance(op, ops.ConvolutionOp | ops.ProductOp):
+    if has(op, Cube):
         return True
     dtypes = lowered_dtypes(op)
     inputs = [x._replace(dtype=dtype) for x, dtype in zip(op.local_inputs(), dtypes)]
@@ -73,7 +81,7 @@ def _can_lower(op: Operation) -> bool:
 
 def _is_light(op: Operation) -> bool:
     """Whether `op` is modelled, and neither a cube op, a pooling nor a batch norm."""
-    return isinstance(op, ops.TypedOp | ops.DependOp) and not isinstance(op, FORMAT_BOUND)
+    return isinstance(op, ops.TypedOp | ops.DependOp) and not has(op, FormatBound)
 
 
 def _index_arithmetic(graph: Sequence[Operation], weights: Weights) -> set[Operation]:
@@ -81,14 +89,13 @@ def _index_arithmetic(graph: Sequence[Operation], weights: Weights) -> set[Opera
     from_shapes: set[Operation] = set()
     found: set[Operation] = set()
     for op in filter(_is_light, graph):
-        is_cast = isinstance(op, ops.CastOp)
-        if isinstance(op, ops.RangeOp) or (is_cast and tensor_of(op.y).dtype in (I32, I64)):
+        is_cast = has(op, ConvertsDType)
+        makes_indices = is_cast and tensor_of(op.results[0]).dtype in (I32, I64)
+        if makes_indices or any(map(_is_wide, operands_in(op, Role.SIZES))):
             found.add(op)
-        if isinstance(op, ops.ShapeOp):
+        if all(x in weights or x.owner in from_shapes for x in _data(op)):
             from_shapes.add(op)
-        elif all(x in weights or x.owner in from_shapes for x in _data(op)):
-            from_shapes.add(op)
-            counts = is_cast and tensor_of(op.x).dtype in (I32, I64)
+            counts = is_cast and tensor_of(op.operands[0]).dtype in (I32, I64)
             if counts or any(x.owner in found and _is_wide(x) for x in _data(op)):
                 found.add(op)
     return found
@@ -100,12 +107,12 @@ def _dequantisation(graph: Sequence[Operation]) -> set[Operation]:
     found: set[Operation] = set()
     for op in graph:
         reads_sums = not sums.isdisjoint(_data(op))
-        if reads_sums or isinstance(op, ops.OpaqueOp | ops.ConvolutionOp | ops.ProductOp):
+        if reads_sums or has(op, Cube) or isinstance(op, ops.OpaqueOp):
             sums.update(y for y in op.results if tensor_of(y).dtype is I32)
-        if reads_sums and isinstance(op, (*_MOVES, ops.MulOp, ops.RealDivOp)):
+        if reads_sums and (_hands_on(op) or isinstance(op, ops.MulOp | ops.RealDivOp)):
             if any(map(_is_wide, op.results)):
                 found.add(op)
-            if not isinstance(op, ops.MulOp | ops.RealDivOp):
+            if _hands_on(op):
                 sums.update(op.results)
     return found
 
@@ -120,8 +127,6 @@ def _with_sources(graph: Sequence[Operation], found: set[Operation]) -> set[Oper
 
 def _overflows(op: Operation, index: int, weights: Weights) -> bool:
     """Whether an operand is a weight with finite elements that f16 makes infinite, to its harm."""
-    import numpy as np
-
     value = op.operands[index]
     if value not in weights or not _is_wide(value):
         return False
@@ -131,10 +136,8 @@ def _overflows(op: Operation, index: int, weights: Weights) -> bool:
         finite = array[np.isfinite(array)]
         low, high = finite.min(initial=0), finite.max(initial=0)
     # A bound that f16 cannot reach may as well be infinite.
-    clip = index if isinstance(op, ops.ClipByValueOp) else None
-    is_floor = isinstance(op, ops.MaximumOp) or clip == 1
-    is_ceiling = isinstance(op, ops.MinimumOp) or clip == 2
-    return (low < F16.min and not is_floor) or (high > F16.max and not is_ceiling)
+    floor, ceiling = op.bounds() if isinstance(op, ops.ElementwiseOp) else ((), ())
+    return (low < F16.min and index not in floor) or (high > F16.max and index not in ceiling)
 
 
 def _vanishes(value: SSAValue, weights: Weights) -> bool:
@@ -144,26 +147,18 @@ def _vanishes(value: SSAValue, weights: Weights) -> bool:
     return bool(((sizes > 0) & (sizes < _SMALLEST_NORMAL)).any())
 
 
-def _magnified(op: Operation) -> Iterator[SSAValue]:
-    """The operands whose small values `op` turns into large ones."""
-    if isinstance(op, ops.RealDivOp | ops.FloorModOp):
-        yield op.x2
-    elif isinstance(op, ops.ReciprocalOp | ops.RsqrtOp | ops.LogOp):
-        yield op.x
-    elif isinstance(op, ops.PowOp) and (scalar(op.x2) or 0) < 1:
-        yield op.x1
-
-
 def _out_of_range(graph: Sequence[Operation], weights: Weights) -> set[Operation]:
     """The ops that read a constant which f16 cannot hold, or a value that shows its size."""
     overflowing = {
-        op for op in graph if any(_overflows(op, i, weights) for i in range(len(_data(op))))
+        op
+        for op in graph
+        if any(_overflows(op, i, weights) for i, r in enumerate(roles_of(op)) if r in _LOWERED)
     }
     sensitive: set[SSAValue] = set()
     for op in reversed(graph):
         sensitive.update(_magnified(op))
         scales_up = op in overflowing and isinstance(op, ops.MulOp)
-        if scales_up or (isinstance(op, _KEEP_SMALL) and op.results[0] in sensitive):
+        if scales_up or ((_hands_on(op) or has(op, KeepsSmall)) and op.results[0] in sensitive):
             sensitive.update(_data(op))
 
     found: set[Operation] = set()
@@ -173,10 +168,11 @@ def _out_of_range(graph: Sequence[Operation], weights: Weights) -> set[Operation
         data, results = _data(op), list(filter(_is_wide, op.results))
         if op in overflowing or not huge.isdisjoint(data):
             found.add(op)
-            huge.update(() if isinstance(op, _BOUNDED) else results)
+            huge.update(() if has(op, BoundedResult) else results)
         if any(x in tiny or (x in sensitive and _vanishes(x, weights)) for x in data):
             found.add(op)
-            tiny.update(y for y in results if y in sensitive or isinstance(op, _INVERTS + _MOVES))
+            inverts = list(_magnified(op)) == [*op.operands[:1]] and not has(op, BoundedResult)
+            tiny.update(y for y in results if y in sensitive or inverts or _hands_on(op))
     return found
 
 
@@ -186,7 +182,7 @@ def ops_in_f16(graph: Sequence[Operation], weights: Weights) -> tuple[set[Operat
     lowered = set(filter(_can_lower, graph)) - exact
     out_of_range = _out_of_range(graph, weights)
     kept = [op for op in graph if op in lowered and op in out_of_range]
-    names = ", ".join(dict.fromkeys(op.name.removeprefix("ascend.") for op in kept))
+    names = ", ".join(dict.fromkeys(map(label_of, kept)))
     note = (
         f"constants that f16 cannot hold (a mask or an epsilon, say) keep {len(kept)} "
         f"op{'s' if len(kept) > 1 else ''} out of f16: {names}"

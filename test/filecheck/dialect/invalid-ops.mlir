@@ -415,19 +415,19 @@ func.func @f(%a: tensor<1x1x1xf16>) {
 }
 // -----
 func.func @f(%a: tensor<1x1x1x1xf16>) {
-  // expected-error @+1 {{pads needs four sizes}}
+  // expected-error @+1 {{pads needs 4 sizes}}
   %y = ascend.conv2d %a, %a {pads = [1, 1]} : tensor<*xf16>
   func.return
 }
 // -----
 func.func @f(%a: tensor<1x1x1x1xf16>) {
-  // expected-error @+1 {{pads needs four sizes}}
+  // expected-error @+1 {{pads needs 4 sizes}}
   %y = ascend.conv2d %a, %a {pads = [1, -1, 0, 0]} : tensor<*xf16>
   func.return
 }
 // -----
 func.func @f(%a: tensor<1x1x1x1xf16>) {
-  // expected-error @+1 {{strides needs four positive entries}}
+  // expected-error @+1 {{strides needs 4 positive entries}}
   %y = ascend.conv2d %a, %a {strides = [1, 1, 0, 1]} : tensor<*xf16>
   func.return
 }

@@ -277,3 +277,9 @@ func.func @f(%a: tensor<2xf32> {ascend.default = #ascend.bits<"0x00">}) {
 // expected-error @+1 {{terminator}}
 func.func @f(%a: tensor<2xf32>) {
 }
+// -----
+func.func @f(%a: tensor<2xf32>) {
+  // expected-error @+1 {{ascend.add needs its operand 0}}
+  %y = ascend.add none, %a : tensor<2xf32>
+  func.return
+}

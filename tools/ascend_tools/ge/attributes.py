@@ -52,6 +52,8 @@ def get(holder: Message, name: str, default: object = None) -> object:
         filled = {field.name for field, _ in attr.list.ListFields()} - {"val_type"}
         if filled <= {"i"}:
             return tuple(attr.list.i)
+        if filled == {"f"}:
+            return tuple(attr.list.f)
         if filled == {"s"}:
             return tuple(text.decode(errors="replace") for text in attr.list.s)
     return attr
@@ -79,6 +81,9 @@ def put(holder: Message, values: Mapping[str, object]) -> None:
             case [str(), *_]:
                 attr.list.val_type = "VT_LIST_STRING"
                 attr.list.s.extend(str(text).encode(errors="surrogateescape") for text in value)
+            case [float(), *_]:
+                attr.list.val_type = "VT_LIST_FLOAT"
+                attr.list.f.extend(value)
             case _:
                 attr.list.val_type = "VT_LIST_INT"
                 attr.list.i.extend(value)

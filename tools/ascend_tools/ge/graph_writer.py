@@ -18,6 +18,12 @@ from ascend_dialect.ir.constants import source_of
 from ascend_dialect.ir.names import GE_NODE, input_ports, node_name, output_ports, read_name
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ir.weights import Source
+from ascend_dialect.ops.base import label_of
+from ascend_dialect.ops.structure import const_of
+from ascend_dialect.ops.traits import (
+    ChangesStorage,
+    has,
+)
 from ascend_tools.ge import external
 from ascend_tools.ge.attributes import put
 from ascend_tools.ge.descriptors import resize_descriptor
@@ -55,10 +61,12 @@ class NodeNames:
 
 
 def _says_the_same(node: Message, op: Operation) -> bool:
+    if not isinstance(op, ops.AscendOp):
+        return False
     try:
         if isinstance(op, ops.ConstOp):
             return constant_tensor(node).type == op.y.type
-        twin = typed_op(node, op.operands)
+        twin = typed_op(node, op.in_place(op.operands))
     except VerifyException:
         return False
     twin.drop_all_references()
@@ -164,7 +172,9 @@ class GraphWriter:
                 self.refused[f"{op.name} ({reason})"] += 1
 
     def _name(self, op: Operation) -> str:
-        return self.names.new(read_name(op.attributes.get(GE_NODE)) or node_name(op) or op.name[7:])
+        return self.names.new(
+            read_name(op.attributes.get(GE_NODE)) or node_name(op) or label_of(op)
+        )
 
     def _add(self, node: Message, name: str) -> Message:
         self.nodes[name] = node
@@ -178,7 +188,7 @@ class GraphWriter:
 
     def _ref(self, value: SSAValue) -> Ref:
         """Where a value comes from. A new constant becomes a node once something reads it."""
-        if value not in self.refs and isinstance(const := value.owner, ops.ConstOp):
+        if value not in self.refs and (const := const_of(value)):
             if (node := self.kept.get(const)) is None:
                 node = self._add(constant_node(tensor_of(value)), self._name(const))
             else:
@@ -249,18 +259,18 @@ class GraphWriter:
 
     def _gate(self, op: ops.DependOp) -> None:
         """Control edges that entered a constant do so again, unless others share it by now."""
-        const = op.x.owner
-        if isinstance(const, ops.ConstOp) and const in self.kept and const.y.has_one_use():
+        const = const_of(op.x)
+        if const and const in self.kept and const.y.has_one_use():
             node = self.kept[const]
             if read_name(op.attributes.get(GE_NODE)) == node.name:
                 self._relink(node, [op.y])
                 self.refs[op.y] = self._ref(op.x)
 
     def _new(self, op: ops.TypedOp, name: str) -> None:
-        data, control = self._edges(op.operands)
-        node, ports = typed_node(op)
+        linked, control = self._edges(op.operands)
+        data, (node, ports) = [*op.in_place(linked)], typed_node(op)
         set_inputs(node, Edges(data + [None] * (len(node.input_desc) - len(data)), control))
-        if isinstance(op, ops.CastOp | ops.TransDataOp) and (source := self._output(data[0])):
+        if has(op, ChangesStorage) and (source := self._output(data[0])):
             inherit_origin(node, source)
         self._add(node, name)
         self.refs.update((result, Ref(name, port)) for result, port in zip(op.results, ports))

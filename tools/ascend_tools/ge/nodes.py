@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ascend_dialect import ops
-from ascend_dialect.dtypes import F32, OPAQUE
+from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.errors import check
 from ascend_dialect.formats import NAMED, ND
-from ascend_dialect.ir.dims import normal_axis
 from ascend_dialect.ir.tensors import Tensor, tensor_of, unknown_shape
 from ascend_tools.ge.attributes import put
 from ascend_tools.ge.descriptors import ORIGIN, read_descriptor, same_order, write_descriptor
-from ascend_tools.ge.prototypes import Implied, Unread, ge_layouts, prototype_of
+from ascend_tools.ge.ops.table import Implied, Unread
+from ascend_tools.ge.prototypes import prototype_of
 from ascend_tools.ge.schema import Message, OpDef
 
 _Ports = Sequence[tuple[str, Tensor | None]]
@@ -42,27 +42,14 @@ def constant_node(tensor: Tensor) -> Message:
     return node
 
 
-def _statistic(op: ops.TypedOp) -> Tensor:
-    """A normalisation's mean, variance or rstd: x's shape, with 1 for each normalised axis."""
-    x = tensor_of(op.results[0])
-    if isinstance(op, ops.LayerNormOp):
-        dtype, axis = x.dtype, op.begin_norm_axis
-    else:
-        assert isinstance(op, ops.RmsNormOp | ops.AddRmsNormOp | ops.AddLayerNormOp)
-        dtype, axis = F32, -(tensor_of(op.gamma).rank or 1)
-    if x.shape is None:
-        return Tensor(dtype, None)
-    first = normal_axis(axis, len(x.shape))
-    return Tensor(dtype, x.shape[:first] + (1,) * (len(x.shape) - first), x.layout)
-
-
 def typed_node(op: ops.TypedOp) -> tuple[Message, list[int]]:
     """The node for `op`, and the output port of each result."""
     prototype = prototype_of(op)
     check(prototype, "GE's op means something else for these shapes and attributes")
     assert prototype is not None
-    tensors = dict(enumerate(map(tensor_of, op.operands))) | {-1: tensor_of(op.results[0])}
-    for port, layout in ge_layouts(op).items():
+    tensors = {port: tensor_of(x) for port, x in enumerate(op.in_place(op.operands)) if x}
+    tensors[-1] = tensor_of(op.results[0])
+    for port, layout in prototype.layouts(op).items():
         x = tensors[port]
         check(same_order(x.layout, layout), f"an ND end that would have to be called {layout}")
         is_unranked_image = x.shape is None and layout != ND
@@ -71,9 +58,13 @@ def typed_node(op: ops.TypedOp) -> tuple[Message, list[int]]:
     names = prototype.ports("inputs", len(op.operands))
     inputs = [(name, tensors.get(port)) for port, name in enumerate(names)]
 
-    results = iter([tensors[-1], *map(tensor_of, op.results[1:])])
+    # GE's node has all outputs, also those of optional results that the op leaves out.
+    absent = op.infer_all(op.local_inputs())[len(op.results) :] if op.OPTIONAL_RESULTS else ()
+    results = iter([tensors[-1], *map(tensor_of, op.results[1:]), *absent])
     names = prototype.ports("outputs", len(op.results))
-    outputs = [(n, _statistic(op) if n.endswith("!") else next(results)) for n in names]
+    outputs = [
+        (n, prototype.unused_output(op) if n.endswith("!") else next(results)) for n in names
+    ]
 
     node = new_node(prototype.type, inputs, outputs)
     values = {name: getattr(op, name) for name in op.PROPERTIES}

@@ -29,7 +29,7 @@ from ascend_tools.ge.attributes import get
 from ascend_tools.ge.descriptors import NOT_INFERRED, read_descriptor, same_order
 from ascend_tools.ge.external import CONSTANTS, weight_file
 from ascend_tools.ge.pinning import pinned_nodes
-from ascend_tools.ge.prototypes import BY_TYPE
+from ascend_tools.ge.prototypes import prototype_named
 from ascend_tools.ge.schema import Message
 from ascend_tools.ge.topology import Ref, Topology
 from ascend_tools.ge.typed import check_ordinary, result_ports, typed_op
@@ -189,7 +189,7 @@ class _GraphReader:
 
     def _op(self, node: Message) -> Operation:
         inputs = self._inputs(node.name)
-        if node.type not in BY_TYPE and node.type not in CONSTANTS:
+        if node.type not in CONSTANTS and prototype_named(node.type) is None:
             return self._opaque(node, inputs)
         try:
             op = self._typed(node, inputs)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -12,14 +12,15 @@ from xdsl.irdl import OptionalDef
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect import ops
-from ascend_dialect.dtypes import I8, OPAQUE, DType
+from ascend_dialect.dtypes import OPAQUE, DType
 from ascend_dialect.errors import check
 from ascend_dialect.formats import ND
-from ascend_dialect.ir.tensors import Tensor, layout_of, tensor_of
+from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops import properties
 from ascend_tools.ge.attributes import UNDEFINED, dtype_number, dtype_numbered, get
 from ascend_tools.ge.descriptors import NOT_INFERRED, Descriptor, read_descriptor, same_order
-from ascend_tools.ge.prototypes import BY_TYPE, Implied, Prototype, Unread, ge_layouts
+from ascend_tools.ge.ops.table import Implied, Prototype, Unread
+from ascend_tools.ge.prototypes import prototype_named
 from ascend_tools.ge.schema import Message
 
 _BOOKKEEPING = re.compile(
@@ -38,9 +39,6 @@ _INSTRUCTIONS = re.compile(
     re.S,
 )
 """Private attributes that tell GE how to run this very node, and that a fusion would drop."""
-
-_AXIS_FREE = (ops.ElementwiseOp, ops.CastOp, ops.CastLikeOp, ops.TransDataOp, ops.Transposition)
-_DTYPE_ATTRIBUTES = {"Cast": "dst_type", "Shape": "dtype", "HistogramV2": "y_dtype"}
 
 
 @lru_cache(maxsize=1024)
@@ -76,8 +74,9 @@ def _describes(desc: Descriptor, tensor: Tensor) -> bool:
 def _property(kind: properties.Kind, value: object) -> object:
     if kind is properties.DTYPE:
         return None if value == UNDEFINED else dtype_numbered(value)
-    if kind is properties.INTS:
-        check(isinstance(value, tuple) and all(type(n) is int for n in value), "not a list")
+    if kind in (properties.INTS, properties.NUMBERS):
+        each = int if kind is properties.INTS else float
+        check(isinstance(value, tuple) and all(type(n) is each for n in value), "not a list")
     else:
         types = {properties.TEXT: str, properties.NUMBER: float | int}
         check(isinstance(value, types.get(kind, int)), "an attribute has another type")
@@ -86,7 +85,8 @@ def _property(kind: properties.Kind, value: object) -> object:
 
 def _properties(node: Message, prototype: Prototype) -> dict[str, Any]:
     values: dict[str, Any] = {}
-    for name, definition in prototype.op.get_irdl_definition().properties.items():
+    for name in prototype.op.PROPERTIES:
+        definition = prototype.op.get_irdl_definition().properties[name]
         value = get(node, name, prototype.defaults.get(name))
         if value is not None:
             values[name] = _property(prototype.op.PROPERTIES[name], value)
@@ -109,30 +109,31 @@ def _check_attributes(node: Message, prototype: Prototype, op: ops.TypedOp) -> N
             check(get(node, name, rule) == rule, f"{name} is not modelled")
 
 
-def _check_formats(op: ops.TypedOp, inputs: Sequence[Descriptor], output: Descriptor) -> None:
-    if not isinstance(op, _AXIS_FREE):
-        is_rearranged = any(desc.is_rearranged for desc in (*inputs, output))
+def _check_formats(
+    prototype: Prototype, op: ops.TypedOp, inputs: Mapping[int, Descriptor], output: Descriptor
+) -> None:
+    descs = {**inputs, -1: output}
+    if not prototype.takes_any_origin:
+        is_rearranged = any(desc.is_rearranged for desc in descs.values())
         check(not is_rearranged, "its axes refer to an origin that lies otherwise")
-    for port, layout in ge_layouts(op).items():
-        format = (*inputs, output)[port].format
+    for port, layout in prototype.layouts(op).items():
+        format = descs[port].format
         if format == "ND":
             check(same_order(layout, ND), "the axes are not named")
         else:
             check(format == layout.format, "the axes are named otherwise")
-    if isinstance(op, ops.GlobalAveragePoolOp) and output.is_blank:
-        check(same_order(layout_of(op.x), ND), "GE would take the axes from 2 on")
 
 
-def _requested(node: Message, output: Descriptor, x: Tensor) -> Tensor | DType | None:
+def _requested(
+    node: Message, prototype: Prototype, output: Descriptor, operands: Sequence[SSAValue]
+) -> Tensor | DType | None:
     """What only the result's type says."""
     if not output.is_blank:
         output.check_modelled()
         return output.tensor
-    check(node.type not in ("Histogram", "TransData"), "its result is not inferred yet")
-    prototype = BY_TYPE[node.type]
-    is_cube = issubclass(prototype.op, ops.ConvolutionOp | ops.ProductOp)
-    check(not (is_cube and x.dtype is I8), "the result's data type is not known")
-    if (name := _DTYPE_ATTRIBUTES.get(node.type)) is None:
+    is_needed = any(prototype.needs_result_type(tensor_of(x)) for x in operands[:1])
+    check(not is_needed, "the type of its result is not inferred yet")
+    if (name := prototype.dtype_attribute) is None:
         return None
     rule = prototype.attributes[name]
     assert isinstance(rule, Implied)
@@ -141,9 +142,10 @@ def _requested(node: Message, output: Descriptor, x: Tensor) -> Tensor | DType |
     return dtype
 
 
-def _operands(
+def _inputs(
     node: Message, prototype: Prototype, values: Sequence[SSAValue | None]
-) -> tuple[list[SSAValue], list[Descriptor]]:
+) -> dict[int, Descriptor]:
+    """The descriptor of each input that is connected."""
     ports = prototype.ports("inputs", len(values))
     check(not any(values[len(ports) :]), "there are more inputs than ports")
     for port, value in zip(ports, [*values, *[None] * len(ports)]):
@@ -151,19 +153,25 @@ def _operands(
             check(value is None, f"the input {port[:-1]} is not modelled")
         else:
             check(value is not None or port.endswith("?"), f"the input {port} is not connected")
-    operands = [value for value in values if value is not None]
-    inputs = [read_descriptor(desc) for desc in node.input_desc[: len(operands)]]
-    check(operands and len(inputs) == len(operands), "an input has no descriptor")
-    for desc, operand in zip(inputs, operands):
+    operands = {port: value for port, value in enumerate(values) if value is not None}
+    check(all(port < len(node.input_desc) for port in operands), "an input has no descriptor")
+    inputs = {port: read_descriptor(node.input_desc[port]) for port in operands}
+    for desc, operand in zip(inputs.values(), operands.values()):
         check(operand.type != NOT_INFERRED, "the type of an input is not inferred yet")
         desc.check_modelled()
         check(_describes(desc, tensor_of(operand)), "the two ends of an edge disagree")
-    return operands, inputs
+    return inputs
+
+
+def _prototype(node: Message) -> Prototype:
+    if (prototype := prototype_named(node.type)) is None:
+        raise VerifyException(f"{node.type} is not modelled")
+    return prototype
 
 
 def result_ports(node: Message) -> list[int]:
     """The output ports that the results of a node's typed op stand for."""
-    ports = BY_TYPE[node.type].ports("outputs", len(node.output_desc))
+    ports = _prototype(node).ports("outputs", len(node.output_desc))
     return [index for index, port in enumerate(ports) if not port.endswith("!")]
 
 
@@ -184,20 +192,21 @@ def typed_op(node: Message, values: Sequence[SSAValue | None]) -> ops.TypedOp:
 
     Raises VerifyException, with the reason, if there is none.
     """
-    check(node.type in BY_TYPE, f"{node.type} is not modelled")
-    prototype = BY_TYPE[node.type]
+    prototype = _prototype(node)
     check_ordinary(node, [*prototype.op.PROPERTIES, *prototype.attributes])
-    operands, inputs = _operands(node, prototype, values)
+    inputs = _inputs(node, prototype, values)
+    operands = values[: max(inputs, default=-1) + 1]
     ports = result_ports(node)
     check(ports and ports[-1] < len(node.output_desc), "an output has no descriptor")
     outputs = [read_descriptor(node.output_desc[port]) for port in ports]
-    to = _requested(node, outputs[0], tensor_of(operands[0]))
-    op = prototype.op(*operands, to=to, **_properties(node, prototype))
+    to = _requested(node, prototype, outputs[0], [x for x in operands if x])
+    count = len(ports) if prototype.op.OPTIONAL_RESULTS else None
+    op = prototype.op(*operands, to=to, result_count=count, **_properties(node, prototype))
     try:
         _declare_results(op, outputs)
         check(prototype.when(op), "GE's op means something else here")
         _check_attributes(node, prototype, op)
-        _check_formats(op, inputs, outputs[0])
+        _check_formats(prototype, op, inputs, outputs[0])
     except VerifyException:
         op.drop_all_references()
         raise

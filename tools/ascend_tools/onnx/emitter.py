@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from onnx import NodeProto, ValueInfoProto
@@ -18,7 +18,8 @@ from ascend_dialect.ir.constants import array_source
 from ascend_dialect.ir.tensors import Array, tensor_of
 from ascend_dialect.ir.weights import Source
 from ascend_dialect.ops import ConstOp
-from ascend_dialect.reference.kernel import cast
+from ascend_dialect.ops.structure import const_of
+from ascend_dialect.reference.arithmetic import cast
 from ascend_tools.onnx.header import Header
 from ascend_tools.onnx.schemas import Signature, is_rare, signature
 from ascend_tools.onnx.value_types import CODES, dtype_for
@@ -46,6 +47,13 @@ class Value:
         data = source.read(0, source.size)
         return np.frombuffer(data, self.dtype.numpy).reshape(self.constant.shape)
 
+    def as_float(self) -> float | None:
+        """A constant of one element as a float attribute, if that holds it exactly."""
+        if self.constant is None or not self.dtype.is_float:
+            return None
+        number = float(self.array().item())
+        return number if self.dtype is not F64 or F32.holds_number(number) else None
+
 
 @dataclass(eq=False, slots=True)
 class Node:
@@ -64,9 +72,9 @@ Operand: TypeAlias = Value | float | None
 
 def value_for(ssa: SSAValue) -> Value:
     """A value that stands for `ssa`, with its contents if it is a constant."""
-    tensor, owner = tensor_of(ssa), ssa.owner
-    if isinstance(owner, ConstOp) and (shape := tensor.static_shape) is not None:
-        return Value(tensor.dtype, constant=Constant(CODES[tensor.dtype], shape, owner.source))
+    tensor, const = tensor_of(ssa), const_of(ssa)
+    if const and (shape := tensor.static_shape) is not None:
+        return Value(tensor.dtype, constant=Constant(CODES[tensor.dtype], shape, const.source))
     return Value(tensor.dtype)
 
 
@@ -136,11 +144,19 @@ class Emitter:
 
     def literal(self, values: Any, dtype: DType = I64) -> Value:
         """A constant number, or list of them."""
-        key = repr(values), dtype
+        shape = (len(values),) if isinstance(values, list | tuple) else ()
+        key = repr((tuple(values) if shape else (values,), shape)), dtype
         if key not in self._literals:
-            shape = (len(values),) if isinstance(values, list | tuple) else ()
             self._literals[key] = _computed(dtype, shape, lambda: np.array(values, dtype.numpy), "")
         return self._literals[key]
+
+    def shared(self, const: ConstOp) -> Value:
+        """A constant of an expansion. Small ones that are equal are written once."""
+        if (values := const.inline_values()) is None:
+            return value_for(const.y)
+        tensor = tensor_of(const.y)
+        key = repr((values, tensor.shape)), tensor.dtype
+        return self._literals.setdefault(key, value_for(const.y))
 
     def known(self, ssa: SSAValue, what: str) -> tuple[int, ...]:
         """An operand that this opset wants as an attribute."""
@@ -202,18 +218,3 @@ class Emitter:
     def takes_attribute(self, op_type: str, name: str) -> bool:
         schema = signature(op_type, self.opset)
         return schema is not None and name in schema.attributes
-
-
-Rule: TypeAlias = Callable[..., Value | list[Value]]
-"""rule(emitter, op, *operands) -> the op's result, or a list of them."""
-
-RULES: dict[type, Rule] = {}
-_Rule = TypeVar("_Rule", bound=Rule)
-
-
-def rule(*kinds: type) -> Callable[[_Rule], _Rule]:
-    def register(function: _Rule) -> _Rule:
-        RULES.update(dict.fromkeys(kinds, function))
-        return function
-
-    return register

@@ -14,16 +14,11 @@ from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.constants import source_of
 from ascend_dialect.ir.graph import main_function
 from ascend_dialect.ir.names import input_ports, node_name, output_ports
-from ascend_dialect.ir.tensors import layout_of, tensor_of
-from ascend_dialect.ops import ConstOp, OpaqueOp
-from ascend_tools.onnx import (  # noqa: F401
-    export_elementwise,
-    export_movement,
-    export_nn,
-    export_reductions,
-    opaque,
-)
-from ascend_tools.onnx.emitter import RULES, Emitter, Value, value_for
+from ascend_dialect.ir.tensors import tensor_of
+from ascend_dialect.ops import OpaqueOp
+from ascend_tools.onnx import opaque
+from ascend_tools.onnx.emission import check_plain, emit
+from ascend_tools.onnx.emitter import Emitter, Value, value_for
 from ascend_tools.onnx.export_opaque import emit_opaque
 from ascend_tools.onnx.header import Header, data_files, domain_of
 from ascend_tools.onnx.interface import describe_interface
@@ -64,28 +59,12 @@ def size_of(module: ModuleOp, opset: int | None = None) -> Callable[[Operation],
             return int(not opaque.is_initializer(op) and op.op_type != "Constant")
         emitter = Emitter(header)
         try:
-            _emit(emitter, op, [value_for(operand) for operand in op.operands])
+            emit(emitter, op, [value_for(operand) for operand in op.operands])
         except AscendError:
             return UNWRITABLE
         return len(emitter.nodes)
 
     return size
-
-
-def _check_plain(values: Sequence[SSAValue]) -> None:
-    for value in values:
-        if (layout := layout_of(value)).is_blocked:
-            raise AscendError(f"ONNX has no blocked formats, such as {layout.format}")
-
-
-def _emit(emitter: Emitter, op: Operation, operands: Sequence[Value]) -> list[Value]:
-    if isinstance(op, ConstOp):
-        return [value_for(op.y)]
-    if type(op) not in RULES:
-        raise AscendError("ONNX has no such op")
-    _check_plain([*op.operands, *op.results])
-    results = RULES[type(op)](emitter, op, *operands)
-    return results if isinstance(results, list) else [results]
 
 
 def _attribute(value: Any) -> Any:
@@ -105,7 +84,7 @@ class _Exporter:
         end = func.body.block.last_op if len(func.body.blocks) == 1 else None
         if not isinstance(end, ReturnOp):
             raise AscendError("ONNX can hold only a function of one block", func)
-        _check_plain([*func.args, *end.operands])
+        check_plain([*func.args, *end.operands])
         values = self._arguments()
         for op in func.body.block.ops:
             if op is not end:
@@ -148,7 +127,7 @@ class _Exporter:
             if isinstance(op, OpaqueOp):
                 results = emit_opaque(emitter, op, operands, self.header)
             else:
-                results = _emit(emitter, op, operands)
+                results = emit(emitter, op, operands)
         except AscendError as error:
             raise AscendError(f"cannot write '{op.name}' as ONNX: {error}", op) from error
         name, nodes = node_name(op) or "", emitter.nodes[first:]

@@ -21,10 +21,10 @@ from ascend_tools.onnx import opaque, validity
 from ascend_tools.onnx import opsets as conversion
 from ascend_tools.onnx.constant_nodes import tensor_of_constant
 from ascend_tools.onnx.header import Header, domain_of, remember_data_files
-from ascend_tools.onnx.import_rules import MODELLED_OPSETS, RULES
 from ascend_tools.onnx.inference import forget_sizes, inferred_types
 from ascend_tools.onnx.loading import ModelFile, shape_of_tensor, text
 from ascend_tools.onnx.node import Builder, Node
+from ascend_tools.onnx.ops.table import MODELLED_OPSETS, READERS
 from ascend_tools.onnx.schemas import is_rare, signature
 from ascend_tools.onnx.scopes import (
     Names,
@@ -271,7 +271,7 @@ class _Importer:
                     self._node(part)
                 return
             op = self._opaque(node)
-            if node.op_type in RULES and not domain_of(node):
+            if node.op_type in READERS and not domain_of(node):
                 op.attributes[REASON] = name_attr(str(reason))
         op.location = name_location(node.name)
         self.build.insert(op)
@@ -306,7 +306,7 @@ class _Importer:
                 check_sizes(op, tensors)
 
     def _typed(self, proto: NodeProto, value_of: Callable[[str], SSAValue]) -> TypedOp:
-        opset, rule = self.header.opset, RULES.get(proto.op_type)
+        opset, rule = self.header.opset, READERS.get(proto.op_type)
         schema = signature(proto.op_type, opset) if rule and not domain_of(proto) else None
         if rule is None or schema is None or self.header.function(proto) is not None:
             raise VerifyException(f"it is no standard op of opset {opset}")

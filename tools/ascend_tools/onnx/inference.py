@@ -9,11 +9,14 @@ from onnx import ModelProto, NodeProto, TensorProto, TypeProto, numpy_helper
 from onnx.shape_inference import infer_shapes
 
 from ascend_tools.onnx.header import Header, domain_of
-from ascend_tools.onnx.mappings import REDUCTIONS, SAME_OPERANDS
 from ascend_tools.onnx.opaque import ONNX_ERRORS
 from ascend_tools.onnx.scopes import nested_nodes, subgraphs
 
 _LISTED = """
+    Abs Add And Ceil Cos Div Equal Erf Exp Floor Gelu Greater GreaterOrEqual HardSigmoid HardSwish
+    Identity LeakyRelu Less LessOrEqual Log Max Min Mul Neg Not Or Pow Reciprocal Relu Sigmoid Sin
+    Sqrt Sub Swish Tanh Where
+    Flatten GatherElements GlobalAveragePool ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum
     Acos Acosh Asin Asinh Atan Atanh BitShift BitwiseAnd BitwiseNot BitwiseOr BitwiseXor Cast
     CastLike Celu Clip Cosh Dropout Elu IsInf IsNaN Mean Mish Mod PRelu Round Selu Shrink Sign Sinh
     Softplus Softsign Sum Tan ThresholdedRelu Xor
@@ -26,7 +29,7 @@ _LISTED = """
     Gemm GRU If LSTM MatMul MatMulInteger QLinearMatMul RNN
     DequantizeLinear DynamicQuantizeLinear QuantizeLinear
 """
-_PLAIN = {*_LISTED.split(), *SAME_OPERANDS, *REDUCTIONS}
+_PLAIN = {*_LISTED.split()}
 """Their sizes follow from their operands' without rounding, in every form."""
 
 _WINDOWS = {"AveragePool", "Conv", "ConvInteger", "ConvTranspose", "MaxPool", "QLinearConv"}

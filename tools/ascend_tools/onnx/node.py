@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+import numpy as np
 from onnx import AttributeProto, NodeProto, helper
 from xdsl.ir import SSAValue
 from xdsl.utils.exceptions import VerifyException
@@ -11,9 +12,16 @@ from ascend_dialect.dtypes import I64, DType
 from ascend_dialect.errors import check
 from ascend_dialect.ir.dims import Shape
 from ascend_dialect.ir.graph import GraphBuilder
-from ascend_dialect.ir.tensors import Tensor
+from ascend_dialect.ir.tensors import Array, Tensor
+from ascend_dialect.ops.structure import const_of
 
 _REQUIRED: Any = object()
+
+
+def constant_array(value: SSAValue) -> Array:
+    if (const := const_of(value)) is None:
+        raise VerifyException("an input is not constant")
+    return const.array()
 
 
 class Builder(GraphBuilder):
@@ -81,6 +89,13 @@ class Node:
     def ignore(self, *names: str) -> None:
         for name in names:
             self.unread.pop(name, None)
+
+    def attribute_scalar(self, value: float) -> SSAValue:
+        """A float attribute in the dtype of the first input."""
+        dtype = self.tensor().dtype
+        check(dtype.is_float, "the input does not hold floats")
+        with np.errstate(all="ignore"):
+            return self.build.const(np.array(value).astype(dtype.numpy))
 
     def tensor(self, index: int = 0) -> Tensor:
         return self.build.tensor(self[index])

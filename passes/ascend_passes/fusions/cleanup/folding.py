@@ -7,6 +7,7 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 from ascend_dialect import ops
 from ascend_dialect.dtypes import I32, I64, OPAQUE
 from ascend_dialect.ir.tensors import Array, Tensor, stored_size, tensor_of
+from ascend_dialect.reference.execute import ExecutionError, run_op
 from ascend_passes.engine.builder import Builder, Declined, require
 from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.matching import (
@@ -48,10 +49,8 @@ class ConstantFolding(Fusion):
     def rewrite(self, op: ops.AscendOp, build: Builder) -> Sequence[SSAValue] | None:
         if not (op.operands and all(map(is_constant, op.operands))):
             return None
-        from ascend_dialect.reference.execute import ExecutionError, run_op
-
+        require(op.is_pure, "the op may be random, or have effects")
         if isinstance(op, ops.OpaqueOp):
-            require(op.pure, "the op may be random, or have effects")
             # Such an op tells a back end that the ops around it can compute in integers.
             require("quant" not in op.op_type.lower(), "quantisation stays visible")
         results = [build.tensor(result) for result in op.results]
@@ -71,7 +70,7 @@ def _is_input_shape(op: object) -> bool:
 
 def _reads_an_input_directly(op: Operation) -> bool:
     return _is_input_shape(op) or (
-        _is_input_shape(op.operands[0].owner) and not isinstance(op, ops.ConcatDOp)
+        any(_is_input_shape(x.owner) for x in op.operands[:1]) and not isinstance(op, ops.ConcatDOp)
     )
 
 

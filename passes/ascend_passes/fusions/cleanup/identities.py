@@ -7,6 +7,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.ir.tensors import tensor_of
+from ascend_dialect.ops.traits import Commutative, has
 from ascend_passes.engine.builder import Builder
 from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.matching import constant_ints, is_constant
@@ -36,7 +37,7 @@ def _candidates(op: Operation, build: Builder) -> Iterator[SSAValue]:
     if isinstance(op, ops.BinaryOp):
         if _is_all(op.x2, _NEUTRAL[type(op)]):
             yield op.x1
-        if op.COMMUTES and _is_all(op.x1, _NEUTRAL[type(op)]):
+        if has(op, Commutative) and _is_all(op.x1, _NEUTRAL[type(op)]):
             yield op.x2
     elif isinstance(op, ops.SelectV2Op):
         yield from (x for x, when in ((op.x1, 1), (op.x2, 0)) if _is_all(op.condition, when))

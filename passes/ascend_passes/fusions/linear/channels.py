@@ -10,6 +10,10 @@ from xdsl.ir import SSAValue
 from ascend_dialect import ops
 from ascend_dialect.dtypes import DType
 from ascend_dialect.ir.tensors import Array, Tensor, layout_of, stored_size, tensor_of
+from ascend_dialect.ops.traits import (
+    Commutative,
+    has,
+)
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.matching import (
     constant,
@@ -26,7 +30,7 @@ _Op = TypeVar("_Op", ops.ConvolutionOp, ops.ProductOp, ops.BNInferOp)
 
 def either_order(op: ops.BinaryOp, kind: type[_Op]) -> Iterator[tuple[_Op, SSAValue]]:
     """The operand that is a `kind`, with the other one. A divisor is never the former."""
-    for x, other in [(op.x1, op.x2), (op.x2, op.x1)][: 2 if op.COMMUTES else 1]:
+    for x, other in [(op.x1, op.x2), (op.x2, op.x1)][: 2 if has(op, Commutative) else 1]:
         if linear := producer(x, kind):
             yield linear, other
 

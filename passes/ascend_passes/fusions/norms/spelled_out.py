@@ -10,7 +10,6 @@ from ascend_dialect import ops
 from ascend_dialect.dtypes import F32
 from ascend_dialect.ir.dims import Shape
 from ascend_dialect.ir.tensors import all_static, tensor_of
-from ascend_dialect.targets import targets_with
 from ascend_passes.engine.builder import Builder, Declined, require
 from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.formulas import Formula, Match, Number, Value, find, is_near, mean, sqrt
@@ -125,7 +124,7 @@ class RmsNorm(_NormFusion):
     """x / sqrt(mean(x^2) + epsilon) * gamma -> rms_norm(x) [over the last axes]"""
 
     name = "RmsNormFusionPass"
-    targets = targets_with("RmsNorm")
+    targets = ops.RmsNormOp.targets()
 
     FORMS = (x / sqrt(mean(x**2) + epsilon) * gamma, x / sqrt(mean(x**2) + epsilon))
 
@@ -175,7 +174,7 @@ class AddLayerNorm(_AddNormFusion):
 
     name = "AddLayerNormFusionPass"
     root = ops.LayerNormOp
-    targets = targets_with("AddLayerNorm")
+    targets = ops.AddLayerNormOp.targets()
 
     def rewrite(self, op: ops.LayerNormOp, build: Builder) -> SSAValue | None:
         if producer(op.x, ops.AddOp):
@@ -190,7 +189,7 @@ class AddRmsNorm(_AddNormFusion):
 
     name = "AddRmsNormFusionGraphPass"
     root = ops.RmsNormOp
-    targets = targets_with("AddRmsNorm")
+    targets = ops.AddRmsNormOp.targets()
 
     def rewrite(self, op: ops.RmsNormOp, build: Builder) -> SSAValue | None:
         return self.fuse(op, ops.AddRmsNormOp, build)

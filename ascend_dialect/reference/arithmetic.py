@@ -1,35 +1,38 @@
-"""The table of kernels, and the arithmetic conventions that they share."""
+"""The conventions that the ops' numpy functions share."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+import math
+from collections.abc import Iterable
 
 import numpy as np
 
 from ascend_dialect.dtypes import BOOL, I64, UI64, DType
 from ascend_dialect.ir.constants import dtype_of_array
 from ascend_dialect.ir.tensors import Array
-from ascend_dialect.ops import TypedOp
-
-KERNELS: dict[type[TypedOp], Callable[..., Any]] = {}
-"""kernel(op, *operands) -> the result, or a list of them. All arrays have their origin shape.
-
-A float result may be wider than its type; the caller rounds it, once.
-"""
-
-_Kernel = TypeVar("_Kernel", bound=Callable[..., Any])
-
-
-def kernel(*ops: type[TypedOp]) -> Callable[[_Kernel], _Kernel]:
-    def register(function: _Kernel) -> _Kernel:
-        KERNELS.update(dict.fromkeys(ops, function))
-        return function
-
-    return register
 
 
 def wide(x: Array) -> Array:
     """x in the type that arithmetic on it is done in: floats get at least 32 bits."""
     return x.astype(np.float32) if x.itemsize < 4 and x.dtype.kind not in "biu" else x
+
+
+def widest(x: Array) -> Array:
+    """x in the type that sums are taken in."""
+    return x.astype({"i": np.int64, "u": np.uint64}.get(x.dtype.kind, np.float64), copy=False)
+
+
+def mean(x: Array, axes: Iterable[int], keep_dims: bool = True) -> Array:
+    axes = tuple(axes)
+    if not axes:
+        return x
+    total = widest(x).sum(axes, keepdims=keep_dims)
+    count = np.array(math.prod(x.shape[axis] for axis in axes), total.dtype)
+    return total / count if total.dtype.kind == "f" else truncating_divide(total, count)
+
+
+def extremes(x: Array) -> tuple[float, float]:
+    """The least and the greatest value of x's dtype."""
+    dtype = dtype_of_array(x)
+    return (-np.inf, np.inf) if dtype.is_float else (dtype.min, dtype.max)
 
 
 def indices(x: Array) -> list[int]:

@@ -1,0 +1,58 @@
+"""The checks that shape rules share."""
+
+from xdsl.ir import SSAValue
+from xdsl.utils.exceptions import VerifyException
+
+from ascend_dialect.dtypes import I32, I64
+from ascend_dialect.errors import check
+from ascend_dialect.formats import Layout
+from ascend_dialect.ir.dims import Shape
+from ascend_dialect.ir.tensors import Tensor, tensor_of, unknown_shape
+
+
+def check_float(x: Tensor, name: str = "x") -> None:
+    if not x.dtype.is_float:
+        raise VerifyException(f"{name} must hold floats, not {x.dtype}")
+
+
+def check_number(x: Tensor, name: str = "x") -> None:
+    check(x.dtype.kind != "bool", f"{name} must hold numbers, not i1")
+
+
+def check_same_dtype(first: Tensor, *others: Tensor | None) -> None:
+    for other in others:
+        if other is not None and other.dtype is not first.dtype:
+            raise VerifyException(f"operands mix {first.dtype} and {other.dtype}")
+
+
+def check_index(x: Tensor, name: str) -> None:
+    if x.dtype not in (I32, I64):
+        raise VerifyException(f"{name} must hold i32 or i64, not {x.dtype}")
+
+
+def check_index_list(x: Tensor, name: str) -> None:
+    check_index(x, name)
+    check(x.rank in (None, 0, 1), f"{name} must be a scalar or a list")
+
+
+def check_one_element(x: Tensor, name: str) -> None:
+    check(not isinstance(x.size, int) or x.size == 1, f"{name} must have one element")
+
+
+def check_plain(layout: Layout) -> Layout:
+    check(not layout.is_blocked, f"needs a plain format, not {layout.format}")
+    return layout
+
+
+def shape_of_rank(x: Tensor, rank: int, name: str) -> Shape:
+    """x's shape, which must have the given rank."""
+    check(x.rank in (None, rank), f"{name} must have rank {rank}, not {x.rank}")
+    return unknown_shape(rank) if x.shape is None else x.shape
+
+
+def known_rank(x: SSAValue, name: str) -> int:
+    """For an expansion that depends on it."""
+    rank = tensor_of(x).rank
+    if rank is None:
+        raise VerifyException(f"needs {name}'s rank to be known")
+    return rank

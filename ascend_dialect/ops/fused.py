@@ -1,0 +1,149 @@
+"""Fused ops. One body in terms of other ops gives the shape, the numbers and every spelling."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from xdsl.ir import Attribute, Block, Operation, SSAValue
+from xdsl.irdl import traits_def
+
+from ascend_dialect.analysis.facts import Facts
+from ascend_dialect.dtypes import F32, I64, DType
+from ascend_dialect.formats import ND, plain
+from ascend_dialect.ir.builder import OpBuilder
+from ascend_dialect.ir.constants import dtype_of_array
+from ascend_dialect.ir.tensors import Array, Tensor, layout_of, tensor_of
+from ascend_dialect.ops.base import OPS, TypedOp
+from ascend_dialect.ops.structure import const_of
+from ascend_dialect.ops.traits import Elementwise, Kernel, has
+from ascend_dialect.reference.arithmetic import cast
+from ascend_dialect.reference.execute import describe, run_op, run_ops
+
+
+class Body(OpBuilder):
+    """Builds an expansion. `b.mul(x, 0.5)` adds an `ascend.mul`, and so for every op.
+
+    A number is a scalar of the first operand's dtype. As an axis, size or index, a number or a
+    list is an i64 constant. An op with several results gives a tuple.
+    """
+
+    def __init__(self, facts: Facts) -> None:
+        super().__init__(facts)
+        self.ops: list[Operation] = []
+
+    def insert(self, op: Operation) -> None:
+        self.ops.append(op)
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        kind: Any = OPS.get(f"ascend.{name}") or OPS.get(f"ascend.user.{name}")
+        if kind is None:
+            raise AttributeError(f"there is no op ascend.{name}")
+
+        def add(*operands: Any, **properties: Any) -> Any:
+            roles = kind.PLACES.roles + kind.PLACES.roles[-1:] * len(operands)
+            data = (
+                x for x, role in zip(operands, roles) if isinstance(x, SSAValue) if role.is_data
+            )
+            dtypes = [dtype for x in data if (dtype := tensor_of(x).dtype).kind != "bool"] or [F32]
+            values = (
+                self._operand(x, dtypes[0] if role.is_data else I64)
+                for x, role in zip(operands, roles)
+            )
+            self(op := kind(*values, **properties))
+            return op.results[0] if len(op.results) == 1 else tuple(op.results)
+
+        return add
+
+    def _operand(self, x: Any, dtype: DType) -> SSAValue | None:
+        if x is None or isinstance(x, SSAValue):
+            return x
+        with np.errstate(over="ignore"):
+            return self.const(np.array(x).astype(dtype.numpy))
+
+    def cast(self, x: SSAValue, to: DType) -> SSAValue:
+        """x in the dtype `to`, with no op if it has it already or is constant."""
+        if tensor_of(x).dtype is to:
+            return x
+        if const := const_of(x):
+            return self.const(cast(const.array(), to), layout_of(x))
+        return self.__getattr__("cast")(x, to=to)
+
+    def widen(self, x: SSAValue) -> SSAValue:
+        """A float in 32 bits or more."""
+        return x if tensor_of(x).dtype.size >= 4 else self.cast(x, F32)
+
+    def is_all(self, x: SSAValue, number: float) -> bool:
+        """Whether x is a constant that holds nothing but `number`."""
+        const = const_of(x)
+        return const is not None and bool(np.all(const.array() == number))
+
+    def discard(self) -> None:
+        for op in self.ops:
+            self.tensor.forget(op)
+            op.drop_all_references()
+
+
+class Expansion(NamedTuple):
+    """Ops that are in no block yet. Insert them, or discard the body."""
+
+    body: Body
+    results: Sequence[SSAValue]
+
+
+class FusedOp(TypedOp):
+    """An op that `expand` defines. It runs on no target but those that its `Kernel` traits list.
+
+    Its numbers are those of the expansion, in which each op rounds. An `infer` of its own adds the
+    rules that its operands must meet.
+    """
+
+    traits = traits_def(Kernel(targets=()))
+
+    def expand(self, b: Body, *operands: Any, **unused: Any) -> SSAValue | Sequence[SSAValue]:
+        raise NotImplementedError
+
+    def expansion(self, facts: Facts, operands: Sequence[SSAValue] | None = None) -> Expansion:
+        """The ops that compute this one from `operands`, by default its own."""
+        body = Body(facts)
+        try:
+            y = self.expand(body, *self.in_place(self.operands if operands is None else operands))
+        except BaseException:
+            body.discard()
+            raise
+        return Expansion(body, [y] if isinstance(y, SSAValue) else y)
+
+    def on_arguments(self, inputs: Sequence[Tensor]) -> tuple[Sequence[SSAValue], Expansion]:
+        """Stand-ins for operands of which only `inputs` is known, and the expansion on them."""
+        arguments, facts = Block(arg_types=[x.type for x in inputs]).args, Facts()
+        for argument, x in zip(arguments, inputs):
+            facts.record(argument, x)
+        return arguments, self.expansion(facts, arguments)
+
+    def infer(self, *inputs: Any, **unused: Any) -> Tensor | list[Tensor]:
+        body, results = self.on_arguments([x for x in inputs if x is not None])[1]
+        return [body.tensor(y) for y in results]
+
+    def compute(self, *arrays: Any, **unused: Any) -> Any:
+        present, inputs = [x for x in arrays if x is not None], list[Tensor]()
+        for array, value in zip(present, self.operands):
+            layout = ND if has(self, Elementwise) else plain(layout_of(value).origin)
+            inputs.append(describe(array, Tensor(dtype_of_array(array), None, layout)))
+        form = tuple(self.properties.items()), tuple(self.result_types), tuple(inputs)
+        arguments, (body, results) = _program(type(self), *form)
+        ys: list[Array] = run_ops(body.ops, dict(zip(arguments, present)), results, run_op)
+        return ys[0] if len(ys) == 1 else ys
+
+
+@lru_cache(maxsize=256)  # A model repeats its layers, and building costs more than a small run.
+def _program(
+    kind: type[FusedOp],
+    properties: tuple[tuple[str, Attribute], ...],
+    result_types: tuple[Attribute, ...],
+    inputs: tuple[Tensor, ...],
+) -> tuple[Sequence[SSAValue], Expansion]:
+    operands = Block(arg_types=[x.type for x in inputs]).args
+    op = kind.create(operands=operands, result_types=result_types, properties=dict(properties))
+    return op.on_arguments(inputs)

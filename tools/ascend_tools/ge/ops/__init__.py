@@ -1,0 +1,11 @@
+"""Each op's GE prototype, which serves reading and writing. The families are the dialect's."""
+
+from ascend_tools.ge.ops import (  # noqa: F401
+    elementwise,
+    movement,
+    norms,
+    products,
+    reductions,
+    shapes,
+    windows,
+)

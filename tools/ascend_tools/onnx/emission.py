@@ -1,0 +1,50 @@
+"""One op as ONNX nodes: by its entry in the table, or else by its expansion."""
+
+from collections.abc import Sequence
+from typing import cast
+
+from xdsl.ir import Operation, SSAValue
+from xdsl.utils.exceptions import VerifyException
+
+from ascend_dialect.errors import AscendError
+from ascend_dialect.ir.tensors import layout_of
+from ascend_dialect.ops.base import AscendOp
+from ascend_dialect.ops.fused import Expansion, FusedOp
+from ascend_dialect.ops.structure import const_of
+from ascend_tools.onnx.emitter import Emitter, Value
+from ascend_tools.onnx.ops.table import WRITERS
+
+
+def check_plain(values: Sequence[SSAValue]) -> None:
+    for value in values:
+        if (layout := layout_of(value)).is_blocked:
+            raise AscendError(f"ONNX has no blocked formats, such as {layout.format}")
+
+
+def emit(e: Emitter, op: Operation, operands: Sequence[Value]) -> list[Value]:
+    check_plain([*op.operands, *op.results] if op.operands else ())
+    try:
+        writer = WRITERS.get(type(op))
+        results = writer and writer(e, op, *cast(AscendOp, op).in_place(operands))
+        if results is not None:
+            return results if isinstance(results, list) else [results]
+        if not isinstance(op, FusedOp):
+            raise AscendError("ONNX has no such op")
+        expansion = op.expansion(e.facts)
+    except VerifyException as error:
+        raise AscendError(f"it {error}") from error
+    return emit_expansion(e, expansion, dict(zip(op.operands, operands)))[: len(op.results)]
+
+
+def emit_expansion(e: Emitter, expansion: Expansion, values: dict[SSAValue, Value]) -> list[Value]:
+    """`values` stand for the operands. The expansion is used up."""
+    body, results = expansion
+    try:
+        for op in body.ops:
+            if const := const_of(op.results[0]):
+                values[const.y] = e.shared(const)
+            else:
+                values.update(zip(op.results, emit(e, op, [values[x] for x in op.operands])))
+    finally:
+        body.discard()
+    return [values[result] for result in results]

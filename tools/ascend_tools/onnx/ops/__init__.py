@@ -1,0 +1,12 @@
+"""Each op's ONNX form, with reading and writing side by side. The families are the dialect's."""
+
+from ascend_tools.onnx.ops import (  # noqa: F401
+    activations,
+    elementwise,
+    movement,
+    norms,
+    products,
+    reductions,
+    shapes,
+    windows,
+)
