@@ -9,23 +9,18 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
 from pathlib import Path
-from stat import S_ISREG
 from typing import IO, Any, NamedTuple, Protocol
+from weakref import WeakKeyDictionary
 
 from ascend_dialect.dtypes import DType
-from ascend_dialect.errors import AscendError
+from ascend_dialect.ir.weight_file import WeightError, WeightFile
 
 _CHUNK = 16 << 20
 _MAX_HEADER = 100 << 20
 _METADATA = {"producer": "ascend-opt"}
 _DTYPE_NAMES = {"i1": "BOOL", "f8E4M3FN": "F8_E4M3", "f8E5M2": "F8_E5M2"}
-
-
-class WeightError(AscendError):
-    """A weight's bytes cannot be had."""
 
 
 class Source(Protocol):
@@ -56,20 +51,21 @@ class InMemory:
 
 @dataclass(frozen=True)
 class FileRange:
-    path: Path
+    file: WeightFile
     offset: int
     size: int
 
+    @staticmethod
+    def whole(path: Path) -> FileRange:
+        file = WeightFile.at(path)
+        return FileRange(file, 0, file.size)
+
+    @property
+    def path(self) -> Path:
+        return self.file.path
+
     def read(self, start: int, stop: int) -> bytes:
-        try:
-            with self.path.open("rb") as file:
-                file.seek(self.offset + start)
-                data = file.read(stop - start)
-        except OSError as error:
-            raise WeightError(f"cannot read weights from {self.path}: {error.strerror}") from error
-        if len(data) != stop - start:
-            raise WeightError(f"the weight file {self.path} is truncated")
-        return data
+        return self.file.read(self.offset + start, stop - start)
 
 
 def _dtype_name(dtype: DType) -> str:
@@ -81,21 +77,16 @@ class _Header(NamedTuple):
     entries: Any
 
 
-@lru_cache(maxsize=8)
-def _read_header(path: Path, *_version: int) -> _Header:
-    with path.open("rb") as file:
-        length = int.from_bytes(file.read(8), "little")
-        if length > _MAX_HEADER:
+_HEADERS: WeakKeyDictionary[WeightFile, _Header] = WeakKeyDictionary()
+
+
+def _header(file: WeightFile) -> _Header:
+    if file not in _HEADERS:
+        length = int.from_bytes(file.read(0, min(8, file.size)), "little")
+        if length > min(_MAX_HEADER, file.size - 8):
             raise ValueError("the header is too long")
-        return _Header(8 + length, json.loads(file.read(length)))
-
-
-def _header(path: Path) -> tuple[int, _Header]:
-    """The file's size, and its header."""
-    stat = path.stat()
-    if not S_ISREG(stat.st_mode):
-        raise ValueError("opening a pipe would wait for ever")
-    return stat.st_size, _read_header(path, stat.st_ino, stat.st_mtime_ns, stat.st_size)
+        _HEADERS[file] = _Header(8 + length, json.loads(file.read(8, length)))
+    return _HEADERS[file]
 
 
 @dataclass(frozen=True)
@@ -106,29 +97,30 @@ class SideFileEntry:
     """The `.mlir` file that refers to it."""
     file: str
     key: str
+    stored: WeightFile = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "stored", WeightFile.at(self.reader.parent / self.file))
 
     def locate(self, dtype: DType | None = None, shape: tuple[int, ...] = ()) -> FileRange:
         """Where the bytes are. With `dtype`, they must be stored as that, in `shape`."""
-        folder = self.reader.parent
-        path = folder / self.file
+        folder, path = self.reader.parent, self.stored.path
         try:
             if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
                 raise WeightError(f"the weight file {path} is a link that leaves its folder")
-            size, header = _header(path)
+            header = _header(self.stored)
             if self.key not in header.entries:
                 raise WeightError(f"the weight file {path} has no tensor '{self.key}'")
             entry = header.entries[self.key]
             start, stop = map(int.__index__, entry["data_offsets"])
-            if not 0 <= start <= stop <= size - header.size:
+            if not 0 <= start <= stop <= self.stored.size - header.size:
                 raise WeightError(f"the weight file {path} is truncated")
             if dtype and (entry["dtype"], entry["shape"]) != (_dtype_name(dtype), list(shape)):
                 raise WeightError(
                     f"the weight '{self.key}' in {self.file} is {entry['dtype']} {entry['shape']}, "
                     f"not {_dtype_name(dtype)} {list(shape)}"
                 )
-            return FileRange(path, header.size + start, stop - start)
-        except OSError as error:
-            raise WeightError(f"cannot read the weight file {path}: {error.strerror}") from error
+            return FileRange(self.stored, header.size + start, stop - start)
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise WeightError(f"the weight file {path} is not a safetensors file") from error
 
@@ -136,8 +128,8 @@ class SideFileEntry:
 def is_our_side_file(path: Path) -> bool:
     """Whether `write_side_file` wrote it. Any other safetensors file may be a user's only copy."""
     try:
-        return _header(path)[1].entries["__metadata__"] == _METADATA
-    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+        return _header(WeightFile.at(path)).entries["__metadata__"] == _METADATA
+    except (WeightError, ValueError, KeyError, TypeError, RecursionError):
         return False
 
 

@@ -98,7 +98,7 @@ def test_external_weights_in_constants_and_bodies_are_carried(tmp_path):
 
 
 @pytest.mark.parametrize("output", ["in.onnx", "out.onnx"])
-def test_the_inputs_data_file_is_never_replaced(tmp_path, output):
+def test_the_inputs_weights_survive_an_output_that_wants_their_name(tmp_path, output):
     check = saved(data=f"{output}.data")
     before = listing(tmp_path)[f"{output}.data"]
     ascend_opt("in.onnx", FUSE, "-o", output)

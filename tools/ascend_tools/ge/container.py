@@ -12,6 +12,7 @@ from google.protobuf.message import DecodeError, EncodeError
 from ascend_dialect.errors import AscendError
 from ascend_tools.ge.schema import Message, ModelDef
 from ascend_tools.streams.diagnostics import SourceError
+from ascend_tools.streams.input import MAX_STREAM_BYTES, read_up_to
 
 MAX_BYTES = 2**31 - 1
 """protobuf's limit."""
@@ -33,16 +34,14 @@ _WEIGHT_LINE = re.compile(r'\s*+data: "(?:[^"\\]++|\\.)*+"\s*+')
 _PIECE = re.compile(r".{4096}.*?[^\\](?=\\)|.+")
 
 
-def _read_bytes(path: Path, binary: bool) -> bytes:
+def _read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             head = file.peek(256).removeprefix(b"\xef\xbb\xbf")
             for pattern, what in _OTHER_FILES.items():
                 if re.match(pattern, head):
                     raise AscendError(f"{path} is {what}")
-            if binary and path.stat().st_size > MAX_BYTES:
-                raise AscendError(f"{path} is larger than 2 GB, which no .air file is")
-            return file.read()
+            return read_up_to(file, str(path), MAX_STREAM_BYTES)
     except OSError as error:
         raise AscendError(f"cannot read {path}: {error.strerror}") from None
 
@@ -93,7 +92,7 @@ def _parse_text(path: Path, data: bytes) -> Message:
 
 
 def load(path: Path, binary: bool) -> Message:
-    model = (_parse_binary if binary else _parse_text)(path, _read_bytes(path, binary))
+    model = (_parse_binary if binary else _parse_text)(path, _read_bytes(path))
     if not model.graph:
         raise AscendError(f"{path} holds no GE graph: it is empty, truncated, or something else")
     nodes = model.graph[0].op

@@ -4,16 +4,29 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from mmap import mmap
 from pathlib import Path, PureWindowsPath
+from typing import IO
+
+from google.protobuf.text_encoding import CUnescape
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.weights import FileRange, Source, chunks
 from ascend_tools.ge.attributes import get, put
 from ascend_tools.ge.schema import Message
-from ascend_tools.streams.output import replacing
+from ascend_tools.streams.pairs import Pair
 
 CONSTANTS = ("Const", "Constant")
+
+_MOVED_OUT = re.compile(r"[0-9a-f]{32}_file")
+_LOCATION = re.compile(
+    rb"location(?:\x12[\x80-\xff]*+[\x00-\x7f]\x12(?P<size>[\x80-\xff]?[\x00-\x7f])"
+    rb'|"\s*value\s*:?\s*\{\s*s\s*:\s*"(?P<text>(?:[^"\\\n]|\\.)*+)")'
+)
+"""The attribute in an `.air` file, up to the length of its string, or in a text dump."""
 
 
 def location(node: Message) -> str | None:
@@ -35,7 +48,7 @@ def weight_file(node: Message, folder: Path) -> Source | None:
         return None
     path = (folder / name).absolute()
     is_there = os.path.isfile(path) and _is_inside(path, folder)
-    return FileRange(path, 0, path.stat().st_size) if is_there else None
+    return FileRange.whole(path) if is_there else None
 
 
 def _digest(source: Source) -> str:
@@ -52,23 +65,47 @@ def move_out(node: Message, source: Source) -> str:
     return name
 
 
-def write_weight_files(files: Mapping[str, Source], model: Path) -> None:
-    """Put the files beside the model. One that is there already must hold the same bytes."""
+def _missing(files: Mapping[str, Source], model: Path) -> dict[Path, Source]:
+    """The files that are not beside the model yet. One that is there must hold the same bytes."""
     missing: dict[Path, Source] = {}
     for name, source in files.items():
         path = (model.parent / name).absolute()
-        if not _is_inside(path, model.parent) or path == model.absolute():
+        real = Path(os.path.realpath(path))
+        if not _is_inside(path, model.parent) or real == Path(os.path.realpath(model)):
             raise AscendError(f"cannot write the weight file {path}: it leads somewhere else")
-        if not os.path.exists(path):
-            missing[path] = source
-            continue
-        there = FileRange(path, 0, path.stat().st_size)
+        there = FileRange.whole(path) if os.path.exists(path) else missing.setdefault(real, source)
         if there != source and (there.size != source.size or _digest(there) != _digest(source)):
             raise AscendError(f"{path} holds other weights; write the model to another folder")
-    for path, source in missing.items():
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise AscendError(f"cannot write {path}: {error.strerror}") from None
-        with replacing(path) as file:
-            file.writelines(chunks(source))
+    return missing
+
+
+class GePair(Pair):
+    """The nodes name their weight files, so a file is only ever added, never replaced."""
+
+    format = "air"
+    start = re.compile(rb"[\x0a\x10\x1a\x22\x3a]|(\xef\xbb\xbf)?\s*(#|\w+\s*[:{])")
+
+    def __init__(self, graph: bytes, files: Mapping[str, Source], path: Path) -> None:
+        self.graph, self.files, self.path = graph, files, path
+        self.has_named_files = bool(files)
+
+    def missing_files(self) -> Mapping[Path, Source]:
+        return _missing(self.files, self.path)
+
+    def write_graph(self, file: IO[bytes], data_name: str) -> None:
+        file.write(self.graph)
+
+    def references(self, contents: bytes | mmap) -> Iterable[str]:
+        names: list[bytes] = []
+        for match in _LOCATION.finditer(contents):
+            if size := match["size"]:
+                length = sum((byte & 127) << 7 * index for index, byte in enumerate(size))
+                names.append(contents[match.end() : match.end() + length])
+            else:
+                with suppress(ValueError):
+                    names.append(CUnescape(match["text"].decode()))
+        return [name.decode(errors="replace") for name in names]
+
+    def is_generated(self, file: Path, output: Path) -> bool:
+        is_match = _MOVED_OUT.fullmatch(file.name) is not None
+        return is_match and file.parent == output.parent / "air_weight"

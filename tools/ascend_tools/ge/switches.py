@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +12,9 @@ from ascend_dialect.errors import AscendError
 from ascend_passes.engine.fusion import Fusion
 from ascend_passes.fusions import FUSIONS
 from ascend_passes.pipeline import find_fusion
+from ascend_tools.streams.input import read_bytes
 
+_MAX_BYTES = 16 << 20
 _Switches = dict[str, bool]
 
 
@@ -77,9 +80,7 @@ def _from_json(path: Path, text: str) -> tuple[_Switches, _Switches]:
 
 def _read(path: Path) -> tuple[_Switches, _Switches]:
     try:
-        text = path.read_text("utf-8-sig")
-    except OSError as error:
-        raise AscendError(f"cannot read {path}: {error.strerror}") from None
+        text = io.TextIOWrapper(io.BytesIO(read_bytes(path, _MAX_BYTES)), "utf-8-sig").read()
     except UnicodeDecodeError:
         raise AscendError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     if not text.strip():

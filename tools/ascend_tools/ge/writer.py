@@ -18,7 +18,7 @@ from ascend_tools.ge import container, external
 from ascend_tools.ge.graph_writer import GraphWriter, NodeNames
 from ascend_tools.ge.reader import GRAPH, MODEL
 from ascend_tools.ge.schema import GraphDef, Message, ModelDef
-from ascend_tools.streams.output import replacing
+from ascend_tools.streams.pairs import write_pair
 
 
 def _writers(module: ModuleOp) -> tuple[Message, list[GraphWriter]]:
@@ -80,9 +80,6 @@ def write_model(module: ModuleOp, path: Path, binary: bool) -> Counter[str]:
     for writer in writers:
         writer.finish()
     files = _place_weights(model, writers)
-    data = container.serialize(model, binary)
-    with replacing(path) as file:
-        external.write_weight_files(files, path)
-        file.write(data)
+    write_pair(external.GePair(container.serialize(model, binary), files, path), path)
     types = (node.type for graph in model.graph for node in graph.op)
     return Counter(type for type in types if type not in (*external.CONSTANTS, "Data", "NetOutput"))

@@ -7,12 +7,12 @@ from pathlib import Path
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 
-from ascend_dialect.ir.weights import write_side_file
 from ascend_tools.mlir.parser import new_context, parse
 from ascend_tools.mlir.printer import Style, to_text
-from ascend_tools.mlir.side_file import SideFile
+from ascend_tools.mlir.side_file import MlirPair, SideFile
 from ascend_tools.streams.input import input_name, read_text
-from ascend_tools.streams.output import STANDARD_STREAM, behind_link, is_stream, replacing
+from ascend_tools.streams.output import STANDARD_STREAM, is_stream
+from ascend_tools.streams.pairs import write_pair
 
 __all__ = ["Style", "new_context", "parse", "read", "to_text", "write"]
 
@@ -31,16 +31,11 @@ def write(module: ModuleOp | Sequence[ModuleOp], path: Path | str, style: Style 
     Returns how many weights a file lacks because the module was read from such text.
     """
     path, modules = Path(path), [module] if isinstance(module, ModuleOp) else list(module)
-    side = SideFile(behind_link(path), modules)
+    side = SideFile()
     relocate = None if is_stream(path) else side.add
     text = f"{SPLIT_MARKER}\n".join(to_text(each, style, relocate) for each in modules)
     if path == STANDARD_STREAM:
         sys.stdout.write(text)
         return 0
-    with replacing(path) as file:
-        file.write(text.encode())
-        file.flush()  # Neither file takes the old one's place until both are whole.
-        if side.tensors:
-            with replacing(side.path) as weights:
-                write_side_file(weights, side.tensors)
+    write_pair(MlirPair(text, side), path)
     return side.absent

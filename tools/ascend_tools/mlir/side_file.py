@@ -2,78 +2,48 @@
 
 from __future__ import annotations
 
-import itertools
 import os
+import re
 from collections import Counter
+from collections.abc import Iterable
+from mmap import mmap
 from pathlib import Path
+from typing import IO
 
-from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation
 
 from ascend_dialect.dtypes import OPAQUE, UI8
 from ascend_dialect.ir.constants import Weight, WeightAttr, source_of
-from ascend_dialect.ir.names import input_ports, quote
+from ascend_dialect.ir.names import input_ports, quote, unquote
 from ascend_dialect.ir.tensors import Tensor, stored_shape, tensor_of
-from ascend_dialect.ir.weights import SideFileEntry, StoredTensor, WeightError, is_our_side_file
+from ascend_dialect.ir.weights import (
+    SideFileEntry,
+    StoredTensor,
+    WeightError,
+    is_our_side_file,
+    write_side_file,
+)
 from ascend_dialect.ops import ConstOp
+from ascend_tools.streams.pairs import Pair
 
 _MAX_KEY = 200
-
-
-def _same_file(a: Path, b: Path) -> bool:
-    return os.path.realpath(a) == os.path.realpath(b)
-
-
-def _mentions(file: Path, name: str) -> bool:
-    spellings = [
-        f'{spelling}"'.encode(errors="surrogateescape") for spelling in (name, quote(name))
-    ]
-    try:
-        with file.open("rb") as lines:
-            return any(spelling in line for line in lines for spelling in spellings)
-    except OSError:
-        return False
+_REFERENCE = re.compile(rb'#ascend\.weight\s*<\s*"([^"\n]*)"')
 
 
 class SideFile:
     """Collects the weights that are printed, which are the live ones."""
 
-    def __init__(self, output: Path, modules: list[ModuleOp]) -> None:
+    def __init__(self) -> None:
         self.tensors: dict[str, StoredTensor] = {}
         self.absent = 0
+        self.inputs: set[Path] = set()
+        """The `.mlir` files that the weights were read through."""
+        self.placeholder = os.urandom(16).hex()
+        """What is printed for the file's name, which is chosen when the text is written."""
         self._keys: dict[StoredTensor, str] = {}
         self._labels: Counter[str] = Counter()
         self._defaults: dict[Operation, dict[int, Attribute]] = {}
-        self._output, self._modules = output, modules
-        self._path: Path | None = None
-
-    @property
-    def path(self) -> Path:
-        """`model.safetensors` or, if that is someone else's, `model.1.safetensors` and so on."""
-        if self._path is None:
-            endings = (f".{n}.safetensors" if n else ".safetensors" for n in itertools.count())
-            self._path = next(filter(self._is_free, map(self._output.with_suffix, endings)))
-        return self._path
-
-    def _is_free(self, path: Path) -> bool:
-        if path == self._output or path.is_symlink():
-            return False
-        if not path.exists():
-            return True
-        readers = {*self._inputs(), *path.parent.glob("*.[mM][lL][iI][rR]")}
-        return is_our_side_file(path) and not any(
-            reader.is_file()
-            and not _same_file(reader, self._output)
-            and _mentions(reader, path.name)
-            for reader in readers
-        )
-
-    def _inputs(self) -> set[Path]:
-        """The files that the constants were read from."""
-        values = (op.properties.get("value") for module in self._modules for op in module.walk())
-        sources = (value.data.source for value in values if isinstance(value, WeightAttr))
-        return {source.reader for source in sources if isinstance(source, SideFileEntry)}
 
     def _tensor(self, attr: WeightAttr, op: Operation) -> Tensor | None:
         """What the weight is, or None for plain bytes."""
@@ -101,6 +71,8 @@ class SideFile:
         if attr.data.source is None:
             self.absent += 1
             return attr
+        if isinstance(attr.data.source, SideFileEntry):
+            self.inputs.add(attr.data.source.reader)
         tensor = self._tensor(attr, op)
         try:
             source = source_of(attr, tensor)
@@ -113,4 +85,30 @@ class SideFile:
         if stored not in self._keys:
             self._keys[stored] = key = self._new_key(attr.data.key)
             self.tensors[key] = stored
-        return WeightAttr(Weight(self.path.name, self._keys[stored], None))
+        return WeightAttr(Weight(self.placeholder, self._keys[stored], None))
+
+
+class MlirPair(Pair):
+    format = "mlir"
+    start = re.compile(rb'(\xef\xbb\xbf)?\s*+(\Z|//|[#!%]|module\b|"?[a-z_]+\.[a-z_])')
+    follows_links = True
+
+    def __init__(self, text: str, side: SideFile) -> None:
+        self.text, self.side = text, side
+        self.has_data_file, self.inputs = bool(side.tensors), side.inputs
+
+    def write_graph(self, file: IO[bytes], data_name: str) -> None:
+        file.write(self.text.replace(self.side.placeholder, quote(data_name)).encode())
+
+    def write_data(self, file: IO[bytes]) -> None:
+        write_side_file(file, self.side.tensors)
+
+    def data_affixes(self, output: Path) -> tuple[str, str]:
+        return output.stem, ".safetensors"
+
+    def references(self, contents: bytes | mmap) -> Iterable[str]:
+        names = set(_REFERENCE.findall(contents))
+        return [unquote(name.decode(errors="surrogateescape")) for name in names]
+
+    def owns(self, file: Path, is_named: bool) -> bool:
+        return is_our_side_file(file)

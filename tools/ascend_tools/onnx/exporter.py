@@ -20,7 +20,7 @@ from ascend_tools.onnx import opaque
 from ascend_tools.onnx.emission import check_plain, emit
 from ascend_tools.onnx.emitter import Emitter, Value, value_for
 from ascend_tools.onnx.export_opaque import emit_opaque
-from ascend_tools.onnx.header import Header, data_files, domain_of
+from ascend_tools.onnx.header import Header, domain_of, input_files
 from ascend_tools.onnx.interface import describe_interface
 from ascend_tools.onnx.saving import Weight, save
 from ascend_tools.onnx.scopes import Names, rename_inside
@@ -46,7 +46,7 @@ def write(
     nodes = Counter(node.op_type for node in model.graph.node if node.op_type != "Constant")
     if header.is_valid:
         ensure_valid(model, weights)
-    save(model, weights, Path(path), data_files(module), check)
+    save(model, weights, Path(path), input_files(module), check)
     return nodes
 
 

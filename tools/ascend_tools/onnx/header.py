@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from google.protobuf.message import DecodeError, Message
 from onnx import FunctionProto, ModelProto, NodeProto, helper
@@ -106,18 +106,32 @@ class Header:
         return nodes, list(functions.values())
 
 
-def remember_data_files(module: ModuleOp, paths: Iterable[Path]) -> None:
+def remember_files(module: ModuleOp, model: Path, data: Collection[Path]) -> None:
     """The paths go into the module's location, which clones keep and text leaves out."""
-    files = [FileLineColLoc(name_attr(str(path)), IntAttr(0), IntAttr(0)) for path in paths]
-    if files:
+    if data:
+        files = [FileLineColLoc(name_attr(str(p)), IntAttr(0), IntAttr(0)) for p in (model, *data)]
         module.attributes[_EXTERNAL] = UnitAttr()
         module.location = FusedLoc(ArrayAttr(files), NoneAttr())
 
 
-def data_files(module: ModuleOp) -> list[Path] | None:
-    """The data files of the model that `module` was read from, or None if it was one file."""
+class InputFiles(NamedTuple):
+    """Both are empty for a model that has been through text."""
+
+    models: list[Path]
+    data: list[Path]
+
+
+def input_files(module: ModuleOp) -> InputFiles | None:
+    """The files of the model that `module` was read from, or None if it was one file."""
     if _EXTERNAL not in module.attributes:
         return None
     parts = module.location.locations if isinstance(module.location, FusedLoc) else None
     listed = parts if isinstance(parts, ArrayAttr) else ()
-    return [Path(read_name(p.filename) or "") for p in listed if isinstance(p, FileLineColLoc)]
+    paths = [Path(read_name(p.filename) or "") for p in listed if isinstance(p, FileLineColLoc)]
+    return InputFiles(paths[:1], paths[1:])
+
+
+def data_files(module: ModuleOp) -> list[Path] | None:
+    """The data files among them."""
+    files = input_files(module)
+    return None if files is None else files.data

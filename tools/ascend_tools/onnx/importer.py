@@ -20,7 +20,7 @@ from ascend_dialect.ops import ConstOp, OpaqueOp, TypedOp
 from ascend_tools.onnx import opaque, validity
 from ascend_tools.onnx import opsets as conversion
 from ascend_tools.onnx.constant_nodes import tensor_of_constant
-from ascend_tools.onnx.header import Header, domain_of, remember_data_files
+from ascend_tools.onnx.header import Header, domain_of, remember_files
 from ascend_tools.onnx.inference import forget_sizes, inferred_types
 from ascend_tools.onnx.loading import ModelFile, shape_of_tensor, text
 from ascend_tools.onnx.node import Builder, Node
@@ -158,7 +158,7 @@ class _Importer:
                 self.build.block.erase_op(op)
         self.header.is_valid = self._is_valid([nodes[index] for index in order], weights)
         self.header.attach(module)
-        remember_data_files(module, self.file.data_files.values())
+        remember_files(module, self.file.path, self.file.data_files.values())
         return module
 
     def _is_valid(

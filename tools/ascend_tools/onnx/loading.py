@@ -2,7 +2,6 @@
 
 import math
 import os
-from dataclasses import dataclass
 from mmap import ACCESS_READ, mmap
 from pathlib import Path, PureWindowsPath
 
@@ -13,9 +12,11 @@ from onnx.checker import ValidationError
 from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.tensors import MAX_RANK
-from ascend_dialect.ir.weights import FileRange, InMemory, Source, WeightError
+from ascend_dialect.ir.weight_file import WeightFile
+from ascend_dialect.ir.weights import FileRange, InMemory, Source
 from ascend_tools.onnx.value_types import dtype_for, element_name
 from ascend_tools.onnx.wire import Field, fields, prefix
+from ascend_tools.streams.input import MAX_STREAM_BYTES, check_size, read_up_to
 
 _LAZY_BYTES = 4096
 _BODY = {
@@ -33,24 +34,6 @@ def text(value: str | bytes) -> str:
     if isinstance(value, bytes):
         raise AscendError(f"the name {value[:80]!r} is not UTF-8")
     return value
-
-
-def _version(path: Path) -> tuple[int, ...]:
-    status = path.stat()
-    return status.st_ino, status.st_mtime_ns, status.st_size
-
-
-@dataclass(frozen=True)
-class _ModelRange(FileRange):
-    """A weight inside the model file, which the output may since have replaced."""
-
-    version: tuple[int, ...]
-
-    def read(self, start: int, stop: int) -> bytes:
-        data = super().read(start, stop)
-        if _version(self.path) != self.version:
-            raise WeightError(f"{self.path} has changed since it was opened")
-        return data
 
 
 def _split(data: mmap, message: Field, *numbers: int) -> tuple[bytes, Field] | None:
@@ -102,13 +85,15 @@ class ModelFile:
         if contents is not None:
             self.header = self._parse(contents)
             return
+        self._file = WeightFile.at(self.path)
+        check_size("the file", self._file.size, MAX_STREAM_BYTES)
         try:
             with path.open("rb") as file:
-                if path.is_file() and path.stat().st_size:
+                if self._file.size:
                     with mmap(file.fileno(), 0, access=ACCESS_READ) as data:
                         self.header = self._parse(data)
                 else:
-                    self.header = self._parse(file.read())
+                    self.header = self._parse(read_up_to(file, "the file", MAX_STREAM_BYTES))
         except OSError as error:
             raise AscendError(f"cannot read the file: {error.strerror}") from error
 
@@ -154,7 +139,7 @@ class ModelFile:
             self.lazy += [None] * is_initializer
             return data[field.start : field.stop]
         tensor, (_, _, body, stop) = weight
-        self.lazy.append(_ModelRange(self.path, body, stop - body, _version(self.path)))
+        self.lazy.append(FileRange(self._file, body, stop - body))
         return GraphProto(initializer=[tensor]).SerializeToString()
 
     def source(self, tensor: TensorProto) -> Source:
@@ -179,8 +164,9 @@ class ModelFile:
     def _external(self, tensor: TensorProto) -> Source:
         entries = {text(entry.key): text(entry.value) for entry in tensor.external_data}
         path = self._data_file(entries.get("location", ""))
+        file = WeightFile.at(path)
         try:
-            offset, total = int(entries.get("offset", 0)), path.stat().st_size
+            offset, total = int(entries.get("offset", 0)), file.size
             exact = math.prod(tensor.dims) * dtype_for(tensor.data_type).size
             is_modelled = dtype_for(tensor.data_type) is not OPAQUE
             size = int(entries.get("length", 0)) or (exact if is_modelled else total - offset)
@@ -188,7 +174,7 @@ class ModelFile:
             raise AscendError(f"the offset or length of '{tensor.name}' is no number") from error
         if min(offset, size) < 0 or offset + size > total:
             raise AscendError(f"the data file {path} is truncated: it lacks '{tensor.name}'")
-        return FileRange(path, offset, size)
+        return FileRange(file, offset, size)
 
     def _data_file(self, location: str) -> Path:
         if location in self.data_files:
@@ -203,7 +189,7 @@ class ModelFile:
             raise AscendError(f"the data file {path} is a link that leaves the model's folder")
         if not os.path.isfile(path):
             raise AscendError(f"the data file {path} is missing")
-        if FileRange(path, 0, 0).read(0, min(len(_LFS), path.stat().st_size)) == _LFS:
+        if WeightFile.at(path).read(0, min(len(_LFS), path.stat().st_size)) == _LFS:
             raise AscendError(f"the data file {path} is a Git LFS pointer; run 'git lfs pull'")
         self.data_files[location] = path
         return path

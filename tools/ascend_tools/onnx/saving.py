@@ -1,10 +1,8 @@
 """Writing a model file, and its data file if it needs one, with one chunk of weights in memory."""
 
 import os
-import shutil
-import tempfile
-from collections.abc import Callable, Sequence
-from itertools import count
+from collections.abc import Callable, Iterable, Sequence
+from mmap import mmap
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -12,9 +10,11 @@ from onnx import GraphProto, ModelProto, TensorProto
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.weights import Source, chunks
-from ascend_tools.onnx.loading import ModelFile
+from ascend_tools.onnx.header import InputFiles
+from ascend_tools.onnx.references import MODEL_START, references
 from ascend_tools.onnx.wire import prefix
-from ascend_tools.streams.output import is_stream, replacing
+from ascend_tools.streams.output import is_stream
+from ascend_tools.streams.pairs import Pair, write_pair
 from ascend_tools.streams.progress import progress
 
 MAX_MODEL_BYTES = 2**31 - 1
@@ -34,112 +34,86 @@ def save(
     model: ModelProto,
     weights: Sequence[Weight],
     path: Path,
-    input_data: Sequence[Path] | None,
+    inputs: InputFiles | None,
     check: Callable[[Path], None] | None,
 ) -> None:
-    """`model` is used up. It gets a data file if it is too large, or the input had `input_data`."""
+    """`model` is used up. It gets a data file if it is too large, or if `inputs` had one."""
     total = sum(weight.source.size for weight in weights)
     framed = model.ByteSize() + total + sum(weight.header.ByteSize() + 16 for weight in weights)
-    is_external = framed > MAX_MODEL_BYTES or (input_data is not None and not is_stream(path))
+    is_external = framed > MAX_MODEL_BYTES or (inputs is not None and not is_stream(path))
     external = [w for w in weights if is_external and w.source.size >= _MIN_EXTERNAL_BYTES]
     embedded = [w for w in weights if not is_external or w.source.size < _MIN_EXTERNAL_BYTES]
-    kept = {os.path.realpath(each) for each in input_data or ()}
-    if os.path.realpath(path) in kept:
+    if inputs and os.path.realpath(path) in map(os.path.realpath, inputs.data):
         raise AscendError(f"cannot write {path}: it is a data file of the input")
     if external and is_stream(path):
         raise AscendError(f"cannot write {path}: a model over 2 GB needs a data file beside it")
-    if check is not None and is_stream(path):  # A check cannot read a stream back.
-        with tempfile.TemporaryDirectory() as folder, replacing(path) as file:
-            save(model, weights, Path(folder, "model.onnx"), None, check)
-            with Path(folder, "model.onnx").open("rb") as staged:
-                return shutil.copyfileobj(staged, file)
     with progress("writing", total, "B") as advance:
-        if external:
-            try:
-                _save_pair(model, embedded, external, path, kept, check, advance)
-            except OSError as error:
-                raise AscendError(f"cannot write {path}: {error.strerror}") from error
-            return
-        with replacing(path) as file:
-            _write_model(file, model, embedded, advance)
-            file.flush()
-            if check is not None:
-                check(Path(file.name))
+        pair = _OnnxPair(model, embedded, external, advance)
+        pair.inputs = inputs.models if inputs else ()
+        write_pair(pair, path, check)
 
 
-def _save_pair(
-    model: ModelProto,
-    embedded: Sequence[Weight],
-    external: Sequence[Weight],
-    path: Path,
-    kept: set[str],
-    check: Callable[[Path], None] | None,
-    advance: Callable[[int], object],
-) -> None:
-    path = Path(os.path.realpath(path))
-    data = _data_path(path, kept)
-    with tempfile.TemporaryDirectory(".tmp", f".{path.name[:40]}.", path.parent) as folder:
-        staged_model, staged_data = Path(folder, path.name), Path(folder, data.name)
-        with staged_data.open("xb") as file:
-            for header, source in external:
-                file.write(
-                    bytes(-file.tell() % (_PAGE if source.size >= _MIN_PAGED_BYTES else _ALIGNMENT))
-                )
-                header.data_location = TensorProto.EXTERNAL
-                for key, value in (
-                    ("location", data.name),
-                    ("offset", file.tell()),
-                    ("length", source.size),
-                ):
-                    header.external_data.add(key=key, value=str(value))
-                model.graph.initializer.append(header)
-                _copy(source, file, advance)
-        with staged_model.open("xb") as file:
-            _write_model(file, model, embedded, advance)
-        if check is not None:
-            check(staged_model)
-        if path.exists():
-            shutil.copymode(path, staged_model)
-            if data.exists():  # Killed between the renames, the old model would read new weights.
-                path.unlink()
-        staged_data.replace(data)
-        staged_model.replace(path)
+class _OnnxPair(Pair):
+    format = "onnx"
+    start = MODEL_START
+    allows_hard_links = False  # The onnx package refuses such a data file.
+
+    def __init__(
+        self,
+        model: ModelProto,
+        embedded: Sequence[Weight],
+        external: Sequence[Weight],
+        advance: Callable[[int], object],
+    ) -> None:
+        self.graph = model.graph.SerializeToString()
+        model.ClearField("graph")
+        self.rest = model.SerializeToString()
+        self.embedded, self.external, self.advance = embedded, external, advance
+        self.has_data_file = bool(external)
+        self.offsets: list[int] = []
+
+    def data_affixes(self, output: Path) -> tuple[str, str]:
+        return output.name.encode(errors="replace").decode(), ".data"
+
+    def references(self, contents: bytes | mmap) -> Iterable[str]:
+        return references(contents)
+
+    def write_data(self, file: IO[bytes]) -> None:
+        for _, source in self.external:
+            alignment = _PAGE if source.size >= _MIN_PAGED_BYTES else _ALIGNMENT
+            file.write(bytes(-file.tell() % alignment))
+            self.offsets.append(file.tell())
+            _copy(source, file, self.advance)
+
+    def write_graph(self, file: IO[bytes], data_name: str) -> None:
+        """A message's fields may come in any order, so the weights follow the rest of the graph."""
+        listed = GraphProto(initializer=[header for header, _ in self.external])
+        for tensor, (_, source), offset in zip(listed.initializer, self.external, self.offsets):
+            tensor.data_location = TensorProto.EXTERNAL
+            for key, value in (
+                ("location", data_name),
+                ("offset", offset),
+                ("length", source.size),
+            ):
+                tensor.external_data.add(key=key, value=str(value))
+        graph = self.graph + listed.SerializeToString()
+        heads = [_head(weight) for weight in self.embedded]
+        size = len(graph) + sum(map(len, heads)) + sum(source.size for _, source in self.embedded)
+        file.writelines((self.rest, prefix(ModelProto.GRAPH_FIELD_NUMBER, size), graph))
+        for head, (_, source) in zip(heads, self.embedded):
+            file.write(head)
+            _copy(source, file, self.advance)
+        self.advance = lambda _: None  # A second graph is no further progress.
 
 
-def _data_path(path: Path, kept: set[str]) -> Path:
-    """A name that is free, or that only the model about to be replaced uses."""
-    try:
-        tensors = ModelFile(path).graph.initializer
-        stale = {entry.value for tensor in tensors for entry in tensor.external_data}
-    except AscendError:
-        stale = set()
-    stem = path.name.encode(errors="replace").decode()
-    names = (f"{stem}.{index}.data" if index else f"{stem}.data" for index in count())
-    return next(
-        data
-        for data in map(path.with_name, names)
-        if not os.path.lexists(data) or (data.name in stale and os.path.realpath(data) not in kept)
-    )
+def _head(weight: Weight) -> bytes:
+    """An initializer's field, up to its bytes."""
+    size = weight.source.size
+    head = weight.header.SerializeToString() + prefix(TensorProto.RAW_DATA_FIELD_NUMBER, size)
+    return prefix(GraphProto.INITIALIZER_FIELD_NUMBER, len(head) + size) + head
 
 
 def _copy(source: Source, file: IO[bytes], advance: Callable[[int], object]) -> None:
     for chunk in chunks(source):
         file.write(chunk)
         advance(len(chunk))
-
-
-def _write_model(
-    file: IO[bytes], model: ModelProto, weights: Sequence[Weight], advance: Callable[[int], object]
-) -> None:
-    """A message's fields may come in any order, so the weights follow the rest of the graph."""
-    graph = model.graph.SerializeToString()
-    model.ClearField("graph")
-    heads: list[bytes] = []
-    for header, source in weights:
-        head = header.SerializeToString() + prefix(TensorProto.RAW_DATA_FIELD_NUMBER, source.size)
-        heads.append(prefix(GraphProto.INITIALIZER_FIELD_NUMBER, len(head) + source.size) + head)
-    size = len(graph) + sum(map(len, heads)) + sum(weight.source.size for weight in weights)
-    file.write(model.SerializeToString() + prefix(ModelProto.GRAPH_FIELD_NUMBER, size) + graph)
-    for head, weight in zip(heads, weights):
-        file.write(head)
-        _copy(weight.source, file, advance)

@@ -1,18 +1,21 @@
 """Reading a file or standard input, up to a limit: a stream may never end."""
 
 import atexit
+import io
+import os
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import IO
 
 from ascend_dialect.errors import AscendError
-from ascend_tools.streams.output import STANDARD_STREAM, is_stream
+from ascend_tools.streams.output import STANDARD_STREAM, is_stream, writing
 
 MAX_TEXT_BYTES = 512 << 20
 MAX_STREAM_BYTES = 2 << 30
-"""For the formats that are protobuf messages, none of which can be larger."""
+"""For ONNX and GE, the formats that are protobuf messages, none of which can be larger."""
 
 _CHUNK = 1 << 20
 
@@ -21,24 +24,47 @@ def input_name(path: Path) -> str:
     return "<stdin>" if path == STANDARD_STREAM else str(path)
 
 
-def _chunks(path: Path, limit: int) -> Iterator[bytes]:
-    name, size = input_name(path), 0
+def check_size(name: object, size: int, limit: int) -> None:
+    if size > limit:
+        stated = f"{limit >> 30} GiB" if limit >> 30 else f"{limit >> 20} MiB"
+        raise AscendError(f"{name} is above the limit of {stated}")
+
+
+def _chunks(file: IO[bytes], name: str, limit: int) -> Iterator[bytes]:
+    with suppress(OSError):  # Only a file's size is known before it is read.
+        check_size(name, os.fstat(file.fileno()).st_size - file.tell(), limit)
+    size = 0
+    while chunk := file.read(_CHUNK):
+        size += len(chunk)
+        check_size(name, size, limit)
+        yield chunk
+
+
+def read_up_to(file: IO[bytes], name: str, limit: int) -> bytes:
+    """The rest of an open file, which is refused if it has more than `limit` bytes."""
+    contents = io.BytesIO()  # Joining the chunks would hold them twice.
+    contents.writelines(_chunks(file, name, limit))
+    return contents.getvalue()
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
     try:
         with nullcontext(sys.stdin.buffer) if path == STANDARD_STREAM else path.open("rb") as file:
-            known_size = 0 if is_stream(path) else path.stat().st_size
-            while chunk := file.read(_CHUNK):
-                size += len(chunk)
-                if max(size, known_size) > limit:
-                    raise AscendError(f"{name} is above the limit of {limit >> 20} MiB")
-                yield chunk
+            yield file
     except OSError as error:
-        raise AscendError(f"cannot read {name}: {error.strerror}") from error
+        raise AscendError(f"cannot read {input_name(path)}: {error.strerror}") from error
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    with _opened(path) as file:
+        return read_up_to(file, input_name(path), limit)
 
 
 def read_text(path: Path) -> str:
     """UTF-8, with or without a byte order mark, and with any kind of line end."""
     try:
-        text = b"".join(_chunks(path, MAX_TEXT_BYTES)).decode("utf-8-sig")
+        text = read_bytes(path, MAX_TEXT_BYTES).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise AscendError(
@@ -57,6 +83,9 @@ def as_file(path: Path) -> Path:
     folder = tempfile.mkdtemp(prefix="ascend-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     copy = Path(folder, "stdin" if path == STANDARD_STREAM else path.name)
-    with copy.open("wb") as file:
-        file.writelines(_chunks(path, MAX_STREAM_BYTES))
+    with _opened(path) as stream, copy.open("wb") as file:
+        for chunk in _chunks(stream, input_name(path), MAX_STREAM_BYTES):
+            with writing(copy):
+                file.write(chunk)
+                file.flush()
     return copy
