@@ -9,7 +9,7 @@ import onnx
 import pytest
 
 from ascend_dialect import AscendError
-from ascend_tools import files, opt
+from ascend_tools import files, opt, run
 from ascend_tools.onnx.references import references
 from onnx_text import parse
 from weight_pairs import FORMATS, make, names, number_in, number_of, pair_names
@@ -233,3 +233,9 @@ def test_a_huge_input_is_refused_unread(name, flag, limit, capsys):
     rest = [str(make("small.mlir", 1)), "--fusion-pipeline=910b"] if flag else []
     assert opt.main([flag + name, *rest]) == 1
     assert f"is above the limit of {limit}" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/zero"), reason="there is no /dev/zero")
+def test_endless_inputs_are_refused(capsys):
+    assert run.main([str(make("m.mlir", 1)), "--inputs", "/dev/zero"]) == 1
+    assert "it is a device" in capsys.readouterr().err

@@ -33,6 +33,8 @@ def _read_array(data: bytes, name: str, path: Path) -> Array:
 
 def read(path: Path) -> dict[str, Array]:
     try:
+        if Path(path).is_char_device():  # zipfile would read one without end.
+            raise AscendError(f"cannot read {path}: it is a device, not an .npz file")
         with zipfile.ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_TENSOR_BYTES:
                 raise AscendError(f"{path} holds more than {MAX_TENSOR_BYTES >> 30} GiB, the limit")
