@@ -19,10 +19,12 @@ from xdsl.dialects.builtin import LocationAttr, ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, SSAValue
 
-from ascend_dialect import ops
 from ascend_dialect.dtypes import OPAQUE, DType
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.tensors import tensor_of
+from ascend_dialect.ops import OpaqueOp
+from ascend_dialect.ops.base import roles_of
+from ascend_dialect.ops.traits import Role
 from ascend_dialect.reference.execute import Evaluator, ExecutionError
 from ascend_passes.engine.driver import Observer
 from ascend_passes.engine.rewrite import Rewrite
@@ -85,11 +87,12 @@ def _steering(region: Region) -> set[SSAValue]:
     """The values that decide a shape or an index, and so cannot be chosen freely."""
     steering: set[SSAValue] = set()
     for op in reversed([*region.old_ops, *region.new_ops]):
-        feeds = not isinstance(op, ops.ShapeOp) and not steering.isdisjoint(op.results)
+        feeds = not steering.isdisjoint(op.results)
         steering.update(
             x
-            for index, x in enumerate(op.operands)
-            if feeds or (samples.steers(op, index) and not tensor_of(x).dtype.is_float)
+            for x, role in zip(op.operands, roles_of(op))
+            if (feeds and role is not Role.TYPE)
+            or ((role.steers or isinstance(op, OpaqueOp)) and not tensor_of(x).dtype.is_float)
         )
     return steering
 

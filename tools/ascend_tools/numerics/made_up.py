@@ -14,8 +14,7 @@ from xdsl.ir import SSAValue
 from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.ir.dims import Dim
 from ascend_dialect.ir.graph import main_function
-from ascend_dialect.ops.structure import is_ordering
-from ascend_dialect.reference.execute import Evaluator, ExecutionError
+from ascend_dialect.reference.execute import Evaluator, ExecutionError, operands_read
 from ascend_tools.numerics import samples
 from ascend_tools.numerics.region import Region
 from ascend_tools.numerics.search import MAX_RANDOM_BYTES, random_trials
@@ -43,9 +42,9 @@ class _Inputs:
         )
 
     def _is_read(self, value: SSAValue) -> bool:
-        inside = {*self.region.old_ops, *self.region.new_ops}
-        return value in self.region.rewrite.build.replacements.values() or any(
-            use.operation in inside and not is_ordering(use) for use in value.uses
+        region = self.region
+        return value in region.rewrite.build.replacements.values() or any(
+            value in operands_read(op) for op in (*region.old_ops, *region.new_ops)
         )
 
     def array(self, value: SSAValue, is_positive: bool) -> Any:

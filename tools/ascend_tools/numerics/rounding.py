@@ -13,10 +13,19 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
-from ascend_dialect import ops
 from ascend_dialect.dtypes import BF16, F8E4M3FN, F8E5M2, F16, F32, F64, DType
 from ascend_dialect.ir.tensors import Array, tensor_of
-from ascend_dialect.reference.execute import Evaluator, ExecutionError, Step
+from ascend_dialect.ops import AddOp, SigmoidOp, SubOp
+from ascend_dialect.ops.base import data_operands
+from ascend_dialect.ops.traits import (
+    BoundedResult,
+    ConvertsDType,
+    Elementwise,
+    MovesData,
+    Saturates,
+    has,
+)
+from ascend_dialect.reference.execute import Evaluator, ExecutionError, Step, operands_read
 from ascend_tools import budget
 from ascend_tools.numerics.compare import (
     MASKED,
@@ -40,27 +49,10 @@ _CURVE_ERROR = 2.0**-22
 _RUNS = 12
 _MARGIN = 2
 
-MOVES = (
-    ops.CastOp,
-    ops.CastLikeOp,
-    ops.TransDataOp,
-    ops.Transposition,
-    ops.ViewOp,
-    ops.IdentityOp,
-    ops.DependOp,
-    ops.ExpandOp,
-    ops.ConcatDOp,
-    ops.SplitVDOp,
-    ops.StridedSliceV2Op,
-    ops.PadV3Op,
-    ops.GatherV2Op,
-    ops.GatherElementsOp,
-    ops.GatherNdOp,
-)
-"""The ops that hand their elements on. What a cast does to them is meant, and no noise."""
 
-_CURVES = (ops.TanhOp, ops.ErfOp, ops.SigmoidOp, ops.ExpOp, ops.SinOp, ops.CosOp, ops.SoftmaxV2Op)
-"""The ops that give 1 or -1 where the true value is only near it."""
+def hands_on(op: object) -> bool:
+    """Whether the op only moves or casts its elements. What a cast does is meant, and no noise."""
+    return has(op, MovesData, ConvertsDType)
 
 
 def ceiling_of(value: SSAValue, known: Collection[SSAValue] = ()) -> float:
@@ -70,12 +62,17 @@ def ceiling_of(value: SSAValue, known: Collection[SSAValue] = ()) -> float:
     return max(CEILINGS.get(tensor_of(value).dtype, CEILINGS[F32]), min(narrowest, CEILINGS[F16]))
 
 
+def _is_curve(op: object) -> bool:
+    """Whether the op is like sigmoid, tanh or erf."""
+    return has(op, Saturates) and has(op, BoundedResult) and has(op, Elementwise)
+
+
 def least_scale(value: SSAValue) -> float:
     """The tail of a sigmoid, or of 1 + tanh, is only as exact as numbers near 1 are."""
-    while isinstance(op := value.owner, MOVES):
-        value = op.operands[0]
-    terms = [x.owner for x in op.operands] if isinstance(op, ops.AddOp | ops.SubOp) else []
-    is_tail = isinstance(op, ops.SigmoidOp) or any(isinstance(x, _CURVES) for x in terms)
+    while isinstance(op := value.owner, Operation) and hands_on(op):
+        value = data_operands(op)[0]
+    terms = op.operands if isinstance(op, AddOp | SubOp) else ()
+    is_tail = isinstance(op, SigmoidOp) or any(_is_curve(x.owner) for x in terms)
     return _CURVE_ERROR / TOLERANCES[F32] if is_tail and tensor_of(value).dtype is F32 else 0
 
 
@@ -91,7 +88,7 @@ def _jittered(x: Any, value: SSAValue, rng: np.random.Generator, precision: DTyp
         moved = np.clip(values + reach * rng.uniform(-1, 1, x.shape), dtype.min, dtype.max)
         # Masks, counts and exponents are small whole numbers, which no rounding touches.
         is_whole = (values % 1 == 0) & (size <= 2 ** (dtype.digits // 2))
-        stays = ~np.isfinite(values) | (is_whole & (not isinstance(value.owner, _CURVES)))
+        stays = ~np.isfinite(values) | (is_whole & (not has(value.owner, Saturates)))
         return np.where(stays, values, moved).astype(x.dtype)
 
 
@@ -142,10 +139,12 @@ def compare_up_to_rounding(
     slack: dict[int, Array] = {}
 
     def step(op: Operation, operands: Sequence[Any]) -> list[Any]:
-        if not isinstance(op, MOVES):
-            operands = [_jittered(x, v, rng, precision) for x, v in zip(operands, op.operands)]
+        if not hands_on(op):
+            operands = [
+                _jittered(x, v, rng, precision) for x, v in zip(operands, operands_read(op))
+            ]
         results = run_step(op, operands, evaluate)
-        if is_foreign and isinstance(op, _CURVES):
+        if is_foreign and _is_curve(op):
             return [(y + _CURVE_ERROR * rng.random(y.shape)).astype(y.dtype) for y in results]
         return results
 

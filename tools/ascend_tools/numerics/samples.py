@@ -14,18 +14,12 @@ from xdsl.ir import Operation, SSAValue, Use
 from ascend_dialect import ops
 from ascend_dialect.dtypes import BOOL, DTYPES, DType
 from ascend_dialect.ir.tensors import Array, tensor_of
-from ascend_dialect.ops.base import local_tensor
-from ascend_tools.numerics.rounding import MOVES
+from ascend_dialect.ops.base import local_tensor, operands_in, role_of
+from ascend_dialect.ops.traits import Role
+from ascend_tools.numerics.rounding import hands_on
 
 INT_RANGES = ((-100, 100), (1, 4), (0, 1), (0, 0), (1, 1))
 """What an integer input is drawn from: the first range on which the graph runs."""
-
-
-def steers(op: Operation, index: int) -> bool:
-    """Whether this integer operand may be a shape, an axis or an index, and not data."""
-    if isinstance(op, ops.ElementwiseOp | ops.ConcatDOp | ops.DependOp):
-        return False
-    return index > 0 or isinstance(op, ops.FillOp | ops.RangeOp | ops.OpaqueOp)
 
 
 def steering_uses(value: SSAValue) -> list[Use]:
@@ -35,46 +29,43 @@ def steering_uses(value: SSAValue) -> list[Use]:
     while pending:
         for use in pending.pop().uses:
             op = use.operation
-            if isinstance(op, ops.TypedOp) and steers(op, use.index):
+            if role_of(use).steers:
                 found.append(use)
-            elif isinstance(op, MOVES):
+            elif hands_on(op) and role_of(use).is_data:
                 results = [y for y in op.results if y not in seen and tensor_of(y).dtype.is_int]
                 pending += results
                 seen.update(results)
     return found
 
 
-def _table_size(op: Operation) -> int | None:
+def _table_size(op: Operation) -> int:
     """How many values the index of a gather may take."""
-    if isinstance(op, ops.GatherV2Op):
-        axes = local_tensor(op.axis).ints
-    elif isinstance(op, ops.GatherElementsOp | ops.GatherNdOp):
-        axes = (op.dim,) if isinstance(op, ops.GatherElementsOp) else None
-    else:
-        return None
-    shape = tensor_of(op.x).shape or (None,)
+    axes = next((local_tensor(x).ints for x in operands_in(op, Role.AXES)), None)
+    if isinstance(op, ops.GatherElementsOp):
+        axes = (op.dim,)
+    shape = tensor_of(op.operands[0]).shape or (None,)
     dims = [shape[axis % len(shape)] for axis in axes] if axes else shape
     return min(dim if isinstance(dim, int) else 2 for dim in dims)
 
 
 def index_limit(uses: Sequence[Use]) -> int | None:
-    sizes = (_table_size(use.operation) for use in uses if use.index == 1)
-    return min((size for size in sizes if size is not None), default=None)
+    sizes = (_table_size(use.operation) for use in uses if role_of(use) is Role.INDEX)
+    return min(sizes, default=None)
 
 
 def _list_for(use: Use, count: int, rng: Generator) -> Sequence[Any] | None:
     """A shape, a permutation or axes that fit the op's declared result."""
     op = use.operation
     x, y = tensor_of(op.operands[0]).shape, tensor_of(op.results[0]).shape
-    if isinstance(op, ops.TransposeOp | ops.ReductionOp):
+    if role_of(use) is Role.AXES:
         axes = rng.permutation(max(count, 0 if x is None else len(x)))
         return list(axes[:count])
-    if isinstance(op, ops.ReshapeOp | ops.ExpandOp | ops.FillOp):
+    if len(operands_in(op, Role.SIZES)) == 1 and (y is None or len(y) >= count):
         dims = y if y is not None and len(y) == count else (None,) * count
         sizes = [dim if isinstance(dim, int) else 1 for dim in dims]
         free = [axis for axis, dim in enumerate(dims) if not isinstance(dim, int)]
-        if free:
-            sizes[rng.choice(free)] = -1 if isinstance(op, ops.ReshapeOp) else 1
+        if free and isinstance(op, ops.ReshapeOp):
+            sizes[rng.choice(free)] = -1
         return sizes
     return None
 

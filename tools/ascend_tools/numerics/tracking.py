@@ -9,9 +9,8 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from ascend_dialect import ops
 from ascend_dialect.errors import AscendError
-from ascend_dialect.reference.execute import Evaluator, ExecutionError, run_ops
+from ascend_dialect.reference.execute import Evaluator, ExecutionError, operands_read, run_ops
 from ascend_passes.engine.rewrite import Rewrite
 from ascend_tools.numerics.region import ops_between
 from ascend_tools.numerics.trials import run_step
@@ -77,7 +76,7 @@ class Ledger:
         self._enter(module.walk())
 
     def _enter(self, new_ops: Iterable[Operation]) -> None:
-        self.entries.update((op, (tuple(op.operands), dict(op.properties))) for op in new_ops)
+        self.entries.update((op, (operands_read(op), dict(op.properties))) for op in new_ops)
 
     def record(self, rewrite: Rewrite) -> None:
         self._enter(rewrite.build.new_ops)
@@ -95,6 +94,5 @@ class Ledger:
 
     def is_kept(self, op: Operation) -> bool:
         operands, properties = self.entries.get(op, ((), None))
-        read = slice(1 if isinstance(op, ops.DependOp) else None)
-        expected = [self._current(operand) for operand in operands[read]]
-        return properties == op.properties and expected == list(op.operands[read])
+        expected = [self._current(operand) for operand in operands]
+        return properties == op.properties and expected == operands_read(op)

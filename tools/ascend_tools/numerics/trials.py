@@ -20,6 +20,7 @@ from ascend_dialect.ir.constants import read_array
 from ascend_dialect.ir.names import Port, input_ports
 from ascend_dialect.ir.packing import unpack
 from ascend_dialect.ir.tensors import Array, Tensor, tensor_of
+from ascend_dialect.ops.traits import Random, has
 from ascend_dialect.reference.execute import (
     Evaluator,
     ExecutionError,
@@ -52,18 +53,21 @@ def run_step(op: Operation, operands: Sequence[Any], evaluate: Evaluator | None)
     return run_op(op, operands, evaluate)
 
 
+def _random_onnx_node(op: Operation) -> str | None:
+    if not isinstance(op, ops.OpaqueOp) or op.pure or op.domain == "ge":
+        return None
+    if op.payload is not None and isinstance(module := op.get_toplevel_object(), ModuleOp):
+        with suppress(AscendError):  # Then it does not run either.
+            from ascend_tools import onnx
+
+            return onnx.random_op(op, module)
+    return None
+
+
 def require_no_chance(graph: Iterable[Operation]) -> None:
     """Raise ExecutionError if one of these ops draws random numbers."""
     for op in graph:
-        if not isinstance(op, ops.OpaqueOp) or op.pure:
-            continue
-        module, name = op.get_toplevel_object(), None
-        if op.domain != "ge" and op.payload is not None and isinstance(module, ModuleOp):
-            with suppress(AscendError):  # Then it does not run either.
-                from ascend_tools import onnx
-
-                name = onnx.random_op(op, module)
-        if name:
+        if name := f"'{op.name}'" if has(op, Random) else _random_onnx_node(op):
             raise ExecutionError(f"{name} is random, so no two runs can be compared", op)
 
 
