@@ -10,7 +10,7 @@ from shared_data import ROOT, SHARED, needs_shared, shared_files
 DATA = ROOT / "test" / "data"
 
 
-@pytest.mark.parametrize("path", sorted(DATA.glob("*/*.onnx*")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(DATA.glob("models/*.onnx")), ids=lambda path: path.stem)
 def test_a_model_agrees_with_its_original(tmp_path, path):
     assert compare(path, tmp_path, ["910b", "950"]) < 1e-2
 

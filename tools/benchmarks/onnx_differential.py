@@ -171,7 +171,8 @@ def try_case(case: Case, folder: Path, if_it_dies: Callable[[str], object] = str
     return _judge(case, runs, folder / "out.onnx")
 
 
-def _work(first: int, folder: Path, pipe: Connection) -> None:
+def _work(first: int, folder: Path, pipe: Connection, other_end: Connection) -> None:
+    other_end.close()  # So that the pipe breaks, and this process ends, when its parent does.
     for seed in count(first):
         pipe.send(try_case(make_case(seed), folder, pipe.send))
 
@@ -182,7 +183,8 @@ def outcomes(first: int) -> Iterator[tuple[int, Outcome]]:
     with tempfile.TemporaryDirectory() as folder:
         while True:
             ours, theirs = context.Pipe(duplex=False)
-            worker = context.Process(target=_work, args=(seed, Path(folder), theirs), daemon=True)
+            arguments = seed, Path(folder), theirs, ours
+            worker = context.Process(target=_work, args=arguments, daemon=True)
             worker.start()
             theirs.close()
             verdict = NOT_RUNNABLE

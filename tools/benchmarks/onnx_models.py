@@ -40,7 +40,7 @@ def ascend_opt(*args: object) -> None:
         raise AscendError(messages.getvalue().strip())
 
 
-def _load(path: Path) -> onnx.ModelProto:
+def load_model(path: Path) -> onnx.ModelProto:
     if path.suffix == ".onnxtxt":
         return onnx.parser.parse_model(path.read_text("utf-8"))
     return onnx.load(path, load_external_data=False)
@@ -62,7 +62,8 @@ def feeds(model: onnx.ModelProto) -> Iterator[dict[str, Any]]:
         for value in (each for each in model.graph.input if each.name not in defaults):
             type = value.type.tensor_type
             shape = [
-                dim.dim_value or named.setdefault(dim.dim_param or object(), sizes[axis > 0])
+                max(dim.dim_value, 0)
+                or named.setdefault(dim.dim_param or object(), sizes[axis > 0])
                 for axis, dim in enumerate(type.shape.dim)
             ]
             dtype = helper.tensor_dtype_to_np_dtype(type.elem_type)
@@ -102,13 +103,19 @@ def outputs_of(path: Path, inputs: Sequence[dict[str, Any]]) -> list[Any]:
     return list(map(runner(path), inputs))
 
 
-def compare(source: Path, folder: Path, targets: Sequence[str], opset: int | None = None) -> float:
+def compare(
+    source: Path,
+    folder: Path,
+    targets: Sequence[str],
+    opset: int | None = None,
+    inputs: Sequence[dict[str, Any]] = (),
+) -> float:
     """The largest error of any way through the pipeline."""
-    model = _load(source)
+    model = load_model(source)
     if source.suffix != ".onnx":
         onnx.save(model, source := folder / "in.onnx")
     # With their constant weights, the light models give logits that differ only by rounding.
-    inputs = [] if source.parent == LIGHT else list(feeds(model))
+    inputs = [] if source.parent == LIGHT else inputs or list(feeds(model))
     interface = _interface(model, opset)
     expected, errors = outputs_of(source, inputs), [0.0]
     convert = [f"--onnx-opset={opset}"] if opset else []
@@ -119,7 +126,7 @@ def compare(source: Path, folder: Path, targets: Sequence[str], opset: int | Non
             if text in steps:
                 ascend_opt(text, "-o", result)
             onnx.checker.check_model(result, full_check=True)
-            for part, kept in _interface(_load(result), opset).items():
+            for part, kept in _interface(load_model(result), opset).items():
                 assert kept == interface[part], f"the {part} changed"
             errors.append(error_of(outputs_of(result, inputs), expected))
     return max(errors)
@@ -127,7 +134,7 @@ def compare(source: Path, folder: Path, targets: Sequence[str], opset: int | Non
 
 def typed_share(path: Path) -> tuple[int, int]:
     """How many nodes other than constants import as typed ops, and how many there are."""
-    nodes = sum(node.op_type != "Constant" for node in _load(path).graph.node)
+    nodes = sum(node.op_type != "Constant" for node in load_model(path).graph.node)
     ops = (op for op in files.read_graph(path).walk() if isinstance(op, OpaqueOp))
     return nodes - sum(op.op_type not in ("Constant", "Initializer") for op in ops), nodes
 

@@ -93,6 +93,9 @@ def inferred_types(model: ModelProto, header: Header) -> list[TypeProto]:
     """The result types of a `model_of`, which is used up. One that cannot be told is empty."""
     node = model.graph.node[0]
     forget_declared_sizes([node], ranks_too=True)
+    for each in nested_nodes(n for holder in (model.graph, *model.functions) for n in holder.node):
+        if each.op_type == "PRelu" and not domain_of(each) and header.opset >= 7:
+            each.op_type = "Add"  # onnxruntime lets the slope widen the result, as a sum would.
     try:
         types = [value.type for value in infer_shapes(model).graph.output]
     except ONNX_ERRORS:

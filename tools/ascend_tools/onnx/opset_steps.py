@@ -399,6 +399,14 @@ def _gemm_29_down(d: Draft) -> None:
     need(d.rank() == 2, "the older op takes only matrices")
 
 
+@_step(DOWN, 11, "If")
+def _if_down(d: Draft) -> None:
+    for pair in zip(d.get("then_branch").output, d.get("else_branch").output):
+        first, second = (d.scope.types.get(each.name, each.type).tensor_type for each in pair)
+        is_known = first.HasField("shape") and all(x.WhichOneof("value") for x in first.shape.dim)
+        need(is_known and first == second, "its branches may differ in shape")
+
+
 @_step(UP, 9, "Scan")
 def _scan_up(d: Draft) -> None:
     raise AscendError("the newer op has no batch axis")

@@ -97,6 +97,9 @@ def _scope(model: ModelProto) -> Scope:
     scope, bare = Scope(_names(model), {}, {}), ModelProto()
     bare.CopyFrom(model)
     forget_declared_sizes(bare.graph.node)
+    for dim in (dim for value in bare.graph.input for dim in value.type.tensor_type.shape.dim):
+        if not dim.WhichOneof("value"):  # With a name, inference can tell where it comes out.
+            dim.dim_param = scope.names.fresh("size")
     for graph in nested_graphs(infer_shapes(bare).graph):
         scope.types.update((v.name, v.type) for v in (*graph.value_info, *graph.input))
         scope.types.update((v.name, v.type) for v in graph.output if v.name not in scope.types)

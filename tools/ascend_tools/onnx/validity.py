@@ -73,7 +73,7 @@ def type_fault(model: ModelProto) -> str | None:
     """What strict inference finds wrong, if it does not believe the declared sizes."""
     bare = ModelProto()
     bare.CopyFrom(model)
-    _loosen(bare.graph)
+    _loosen(bare.graph, ranks_too=True)
     for value in bare.graph.output:
         value.ClearField("type")
     try:
@@ -92,8 +92,9 @@ def check_sizes(model: ModelProto) -> None:
             raise AscendError(f"{IMPOSSIBLE_SHAPES}: {found}")
 
 
-def _loosen(graph: GraphProto) -> None:
-    forget_declared_sizes(graph.node, ranks_too=True)
+def _loosen(graph: GraphProto, ranks_too: bool = False) -> None:
+    """onnxruntime needs the ranks of a body's inputs and outputs, so a file keeps those."""
+    forget_declared_sizes(graph.node, ranks_too)
     for value in graph.value_info:
         forget_sizes(value.type)
 

@@ -1,0 +1,104 @@
+"""A result is as valid as its input, and an input shape that cannot run is an error at its node."""
+
+import numpy as np
+import onnx
+import pytest
+from onnx_models import ascend_opt, load_model
+
+from ascend_dialect import AscendError
+from ascend_tools.onnx import exporter
+from onnx_text import parse
+from shared_data import ROOT, SHARED, needs_shared
+
+
+def run(folder, model, *flags, via=None):
+    """With `via`, the flags apply to a file of that format, made from the model."""
+    onnx.save(model, source := folder / "in.onnx")
+    if via:
+        ascend_opt(source, "-o", source := folder / f"in.{via}")
+    ascend_opt(source, *flags, "-o", folder / "out.onnx")
+
+
+@pytest.mark.parametrize("via", [None, "mlir"])
+def test_an_invalid_result_is_not_written(tmp_path, monkeypatch, via):
+    export = exporter._Exporter.run
+
+    def broken(self):
+        model, weights = export(self)
+        model.graph.node[0].op_type = "And"
+        return model, weights
+
+    monkeypatch.setattr(exporter._Exporter, "run", broken)
+    model = parse("g (float[999] x) => (float[999] y) { [sum] y = Add(x, w) }", w=(999,))
+    with pytest.raises(AscendError, match="would not be valid ONNX: And 'sum'"):
+        run(tmp_path, model, via=via)
+    assert not (tmp_path / "out.onnx").exists()
+
+
+def test_an_output_declared_with_minus_one_follows_the_input_shape(optimize):
+    model = parse("""g (float[-1,3] x) => (float[-1,3] y) {
+        y = Scan<num_scan_inputs = 1, body = b (float[3] r) => (float[3] o) { o = Neg(r) }>(x)
+    }""")
+    optimize(model, "--input-shape=x:3,3", inputs=[{"x": np.eye(3, dtype="f4")}])
+
+
+def test_stale_sizes_in_a_body_give_way_but_its_ranks_stay(optimize):
+    model = parse("""g (float[N] x, int64 count) => (float[N] y) {
+        y = Loop<body = b (int64 i, bool c, float[?] s) => (bool d, float[?] t) <float[7] u> {
+            d = Identity(c) u = Neg(x) t = Add(s, u)
+        }>(count, "", x)
+    }""")
+    optimize(model, "--input-shape=x:2", inputs=[{"x": np.float32([1, 2]), "count": np.array(2)}])
+
+
+def test_branches_of_opset_9_may_differ_in_shape(optimize):
+    text = """g (float[2,n] x, bool c) => (int64[2] y) {
+        r = If<then_branch = a () => (float[?,?] p) { p = Transpose(x) },
+               else_branch = b () => (float[?,?] q) { q = Abs(x) }>(c)
+        y = Shape(r)
+    }"""
+    inputs = [{"x": np.ones((2, 5), "f4"), "c": np.array(c)} for c in (True, False)]
+    optimize(parse(text, 9), inputs=inputs)
+
+
+def test_a_slope_that_widens_its_operand_is_not_folded_away(optimize):
+    text = "g (float[1,3] x) => (int64[2] y) { t = PRelu(x, slope) y = Shape(t) }"
+    optimize(parse(text, slope=(2, 3)))
+
+
+def test_the_checker_prints_nothing_where_the_model_may_go(tmp_path, capfd):
+    run(tmp_path, load_model(ROOT / "test/data/onnx-cases/experimental_image_scaler.onnxtxt"))
+    assert capfd.readouterr().out == ""
+
+
+@pytest.mark.parametrize("via", [None, "mlir", "air"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "[bad] y = Concat<axis = 0>(x, w)",
+        "[bad] y = MatMul(x, w)",
+        "s = Shape(w) [bad] y = Reshape(x, s)",
+        "s = Shape(x) [bad] y = Expand(w, s)",
+    ],
+)
+def test_an_impossible_input_shape_is_an_error_at_its_node(tmp_path, body, via):
+    model = parse(f"g (float[a,b] x) => (float[?,?] y) {{ {body} }}", w=(4, 4))
+    run(tmp_path, model, "--input-shape=x:4,4", via=via)
+    with pytest.raises(
+        AscendError, match=r"('bad'|in\.mlir:\d+).* cannot run with the given input"
+    ):
+        run(tmp_path, model, "--input-shape=x:4,5", via=via)
+
+
+@pytest.mark.parametrize("via", [None, "mlir"])
+def test_an_impossible_input_shape_is_an_error_at_an_opaque_node(tmp_path, via):
+    model = parse("g (float[a,b] x) => (float[?,?] y) { [bad] y = Sum(x, w, w) }", w=(4, 4))
+    with pytest.raises(AscendError, match=r"'bad'.*Incompatible dimensions"):
+        run(tmp_path, model, "--input-shape=x:4,5", via=via)
+
+
+@needs_shared
+def test_a_detector_refuses_a_size_that_its_strides_do_not_divide(tmp_path):
+    source = SHARED / "workloads/yolo_legacy17dyn.onnx"
+    with pytest.raises(AscendError, match="node '/Concat': it cannot run"):
+        ascend_opt(source, "--input-shape=images:1,3,100,100", "-o", tmp_path / "out.onnx")
