@@ -116,3 +116,13 @@ def test_an_if_comes_down_to_opset_10_only_if_its_branches_have_one_shape(optimi
     optimize(parse(text.format("Neg"), 13), "--onnx-opset=10")
     with pytest.raises(AscendError, match="its branches may differ in shape"):
         optimize(parse(text.format("Transpose"), 13), "--onnx-opset=10")
+
+
+def test_clip_bounds_that_cross_come_down_to_attributes(optimize):
+    text = "g (float[5] x) => (float[5] y) { y = Clip(x, low, high) }"
+    optimize(parse(text, 13, **WEIGHTS), "--onnx-opset=10")
+
+
+def test_a_negative_axis_of_an_unknown_rank_stays_in_its_own_opset(optimize):
+    text = "g (float[N,3,4] x) => (float[?,?,?] y) { t = Squeeze(x) y = ReduceMax<axes = [-1]>(t) }"
+    optimize(parse(text, 10), inputs=[{"x": np.ones((2, 3, 4), "f4")}])

@@ -84,7 +84,7 @@ def _computed(dtype: DType, shape: Iterable[int], array: Callable[[], Array], wi
 
 class Emitter:
     def __init__(self, header: Header) -> None:
-        self.opset = header.target
+        self.opset, self._converts = header.target, header.converts
         self._rare_ops = header.rare_ops
         self.nodes: list[Node] = []
         self.declared: dict[Value, ValueInfoProto] = {}
@@ -173,7 +173,11 @@ class Emitter:
 
     def axis(self, axis: int, ssa: SSAValue, more: int = 0) -> int:
         """An axis of a value with `more` dimensions added. Before opset 11 none is negative."""
-        return axis + self.rank(ssa) + more if axis < 0 and self.opset < 11 else axis
+        if axis >= 0 or self.opset >= 11:
+            return axis
+        if not self._converts and self.facts(ssa).rank is None:
+            return axis  # The model had it so, and runtimes take it.
+        return axis + self.rank(ssa) + more
 
     def cast(self, value: Value, dtype: DType) -> Value:
         if value.dtype is dtype:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ascend_dialect import ops
-from ascend_dialect.dtypes import BOOL, F32, OPAQUE, DType
+from ascend_dialect.dtypes import BOOL, F32, F64, OPAQUE, DType
 from ascend_dialect.errors import check
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_tools.onnx.emitter import Emitter, Value
@@ -158,10 +158,13 @@ def _read_clip(node: Node) -> ops.TypedOp:
 def _write_clip(e: Emitter, op: ops.ClipByValueOp, x: Value, low: Value, high: Value) -> Value:
     rank, bounds = tensor_of(op.x).rank or 0, [tensor_of(op.min), tensor_of(op.max)]
     are_scalars = all(bound.size == 1 and len(bound.shape or ()) <= rank for bound in bounds)
+    if x.dtype is F64 and e.opset < 12:  # onnxruntime has no such Clip.
+        return extreme(e, "Min", extreme(e, "Max", x, low), high)
     if are_scalars and e.opset >= 11 and (x.dtype.is_float or e.opset >= 12):
         return e("Clip", x, e.with_rank(low, op.min, 0), e.with_rank(high, op.max, 0))
-    if are_scalars and None not in (limits := [low.as_float(), high.as_float()]):
-        return e("Clip", x, min=limits[0], max=limits[1])
+    least, most = (each.as_float() if are_scalars else None for each in (low, high))
+    if least is not None and most is not None:
+        return e("Clip", x, min=min(least, most), max=most)  # It refuses bounds that cross.
     return extreme(e, "Min", extreme(e, "Max", x, low), high)
 
 
