@@ -13,13 +13,12 @@ from onnx.shape_inference import infer_shapes
 from ascend_dialect.errors import AscendError
 from ascend_tools.onnx import opaque, validity
 from ascend_tools.onnx.constant_nodes import tensor_of_constant
-from ascend_tools.onnx.draft import Draft, Scope, need
 from ascend_tools.onnx.functions import definition, inlined
 from ascend_tools.onnx.header import Header, domain_of
 from ascend_tools.onnx.inference import forget_declared_sizes
-from ascend_tools.onnx.opset_steps import DOWN, NEWEST_KNOWN, UP
 from ascend_tools.onnx.schemas import EXPERIMENTAL, signature
 from ascend_tools.onnx.scopes import Names, defined_names, nested_graphs, nested_nodes, subgraphs
+from ascend_tools.onnx.steps import DOWN, NEWEST_KNOWN, UP, Draft, Scope, need
 
 _MAX_NESTING = 4
 """How often a definition may use another op that the opset lacks."""

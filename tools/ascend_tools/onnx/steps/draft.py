@@ -1,7 +1,8 @@
 """A node on its way to another opset, as a conversion step sees and edits it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from onnx import AttributeProto, NodeProto, TensorProto, TypeProto, helper, numpy_helper
@@ -105,3 +106,19 @@ class Draft:
         result, inner = self.node.output[0], self.scope.names.fresh(self.node.op_type)
         self.node.output[0] = inner
         self.after.insert(0, helper.make_node(op_type, [inner, *inputs], [result], **attributes))
+
+
+Step: TypeAlias = Callable[[Draft], None]
+
+UP: dict[tuple[str, int], Step] = {}
+"""For an op and one of its versions, the step from the opset before into that version."""
+DOWN: dict[tuple[str, int], Step] = {}
+"""The step back."""
+
+
+def step(table: dict[tuple[str, int], Step], version: int, ops: str) -> Callable[[Step], Step]:
+    def register(function: Step) -> Step:
+        table.update({(op_type, version): function for op_type in ops.split()})
+        return function
+
+    return register
