@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self, TypeVar
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue, SSAValues, Use
 from xdsl.irdl import (
     IRDLOperation,
+    OptionalDef,
     VarIRConstruct,
     verify_variadic_size,
 )
@@ -235,7 +236,7 @@ class TypedOp(AscendOp):
         Operation.__init__(self, operands=present, properties=properties)
         self._requested = to
         try:
-            self._check_arity()
+            self._check_parts()
             results = self.infer_all(self.local_inputs())[:result_count]
             self.retype([result.type for result in results])
         except VerifyException:
@@ -282,8 +283,11 @@ class TypedOp(AscendOp):
             return f"{target}'s kernel for {self.label} {limit}"
         return None
 
-    def _check_arity(self) -> None:
+    def _check_parts(self) -> None:
         definition = self.get_irdl_definition()
+        for name in definition.properties.keys() - self.properties.keys():
+            is_optional = isinstance(definition.properties[name], OptionalDef)
+            check(is_optional, f"needs the property {name}")
         if len(self.operands) != len(definition.operands) or len(definition.options):
             verify_variadic_size(self, definition, VarIRConstruct.OPERAND)
 

@@ -1,6 +1,6 @@
 """One op as ONNX nodes: by its entry in the table, or else by its expansion."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import cast
 
 from xdsl.ir import Operation, SSAValue
@@ -8,9 +8,10 @@ from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.tensors import layout_of
-from ascend_dialect.ops.base import AscendOp
+from ascend_dialect.ops.base import AscendOp, TypedOp
 from ascend_dialect.ops.fused import Expansion, FusedOp
 from ascend_dialect.ops.structure import const_of
+from ascend_tools.onnx.custom import onnx_name, write_custom
 from ascend_tools.onnx.emitter import Emitter, Value
 from ascend_tools.onnx.ops.table import WRITERS
 
@@ -21,8 +22,24 @@ def check_plain(values: Sequence[SSAValue]) -> None:
             raise AscendError(f"ONNX has no blocked formats, such as {layout.format}")
 
 
+def _function_body(
+    outer: Emitter, op: TypedOp
+) -> Callable[[Emitter, Sequence[Value]], list[Value]] | None:
+    if not isinstance(op, FusedOp):
+        return None
+
+    def expand(e: Emitter, operands: Sequence[Value]) -> list[Value]:
+        arguments, expansion = op.on_arguments([*map(outer.facts, op.operands)])
+        e.facts = expansion.body.tensor
+        return emit_expansion(e, expansion, dict(zip(arguments, operands)))
+
+    return expand
+
+
 def emit(e: Emitter, op: Operation, operands: Sequence[Value]) -> list[Value]:
     check_plain([*op.operands, *op.results] if op.operands else ())
+    if isinstance(op, TypedOp) and onnx_name(op):
+        return write_custom(e, op, operands, _function_body(e, op))
     try:
         writer = WRITERS.get(type(op))
         results = writer and writer(e, op, *cast(AscendOp, op).in_place(operands))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from onnx import NodeProto, ValueInfoProto
+from onnx import FunctionProto, NodeProto, ValueInfoProto, helper, numpy_helper
 from xdsl.ir import SSAValue
 
 from ascend_dialect.analysis.facts import Facts
@@ -65,6 +65,18 @@ class Node:
     opaque: tuple[NodeProto, Mapping[str, Value]] | None = None
     """The node as it was read, and the values that its subgraphs capture."""
 
+    def describe(self, proto: NodeProto) -> None:
+        """Give `proto` the node's type and attributes."""
+        proto.op_type = self.op_type
+        if self.opaque is not None:
+            proto.CopyFrom(self.opaque[0])
+        for name, value in self.attributes.items():
+            if value is not None:
+                value = (
+                    numpy_helper.from_array(value.array()) if isinstance(value, Value) else value
+                )
+                proto.attribute.append(helper.make_attribute(name, value))
+
 
 Operand: TypeAlias = Value | float | None
 """A number is a scalar of the first operand's dtype."""
@@ -84,20 +96,28 @@ def _computed(dtype: DType, shape: Iterable[int], array: Callable[[], Array], wi
 
 class Emitter:
     def __init__(self, header: Header) -> None:
-        self.opset, self._converts = header.target, header.converts
-        self._rare_ops = header.rare_ops
+        self.header, self.opset = header, header.target
         self.nodes: list[Node] = []
         self.declared: dict[Value, ValueInfoProto] = {}
         """The types that ONNX cannot infer."""
         self.facts = Facts()
         self._literals: dict[tuple[str, DType], Value] = {}
+        self.domains: set[str] = set()
+        self.functions: dict[bytes, FunctionProto] = {}
+        """Those of users' ops. A function is found by its bytes."""
+
+    def for_function(self) -> Emitter:
+        """An emitter for the body of a function in the same model."""
+        inner = Emitter(self.header)
+        inner.domains, inner.functions = self.domains, self.functions
+        return inner
 
     def has(self, op_type: str, dtype: DType | None = None) -> bool:
         """Whether the op can be written, and for a first input of this dtype."""
         schema = signature(op_type, self.opset)
         if schema is None or dtype is None:
             return schema is not None
-        is_run = op_type in self._rare_ops or not is_rare(op_type, dtype)
+        is_run = op_type in self.header.rare_ops or not is_rare(op_type, dtype)
         return is_run and dtype in schema.inputs[0].dtypes
 
     def __call__(self, op_type: str, *operands: Operand, **attributes: Any) -> Value:
@@ -175,7 +195,7 @@ class Emitter:
         """An axis of a value with `more` dimensions added. Before opset 11 none is negative."""
         if axis >= 0 or self.opset >= 11:
             return axis
-        if not self._converts and self.facts(ssa).rank is None:
+        if not self.header.converts and self.facts(ssa).rank is None:
             return axis  # The model had it so, and runtimes take it.
         return axis + self.rank(ssa) + more
 

@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
-from onnx import GraphProto, ModelProto, NodeProto, TensorProto, helper, numpy_helper
+from onnx import GraphProto, ModelProto, NodeProto, TensorProto, helper
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Operation, SSAValue
@@ -17,6 +16,7 @@ from ascend_dialect.ir.names import input_ports, node_name, output_ports
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops import OpaqueOp
 from ascend_tools.onnx import opaque
+from ascend_tools.onnx.custom import add_functions
 from ascend_tools.onnx.emission import check_plain, emit
 from ascend_tools.onnx.emitter import Emitter, Value, value_for
 from ascend_tools.onnx.export_opaque import emit_opaque
@@ -67,10 +67,6 @@ def size_of(module: ModuleOp, opset: int | None = None) -> Callable[[Operation],
     return size
 
 
-def _attribute(value: Any) -> Any:
-    return numpy_helper.from_array(value.array()) if isinstance(value, Value) else value
-
-
 class _Exporter:
     def __init__(self, func: FuncOp, header: Header) -> None:
         self.func, self.header = func, header
@@ -101,6 +97,7 @@ class _Exporter:
             graph.name = func.sym_name.data
         self._nodes(graph)
         self._versions(model)
+        add_functions(model, self.emitter)
         return model, self.weights
 
     def _arguments(self) -> dict[SSAValue, Value]:
@@ -167,9 +164,9 @@ class _Exporter:
     def _nodes(self, graph: GraphProto) -> None:
         node_names, seen = Names(_printable(node.name) for node in self.emitter.nodes), set[str]()
         for node in self.emitter.nodes:
-            proto: NodeProto = graph.node.add(op_type=node.op_type)
+            proto: NodeProto = graph.node.add()
+            node.describe(proto)
             if node.opaque is not None:
-                proto.CopyFrom(node.opaque[0])
                 captured = {name: self._name(value) for name, value in node.opaque[1].items()}
                 rename_inside(proto, captured, self.taken.fresh)
             proto.ClearField("name")
@@ -182,11 +179,6 @@ class _Exporter:
             proto.output[:] = [
                 self._name(y, f"{stem}_output_{i}") for i, y in enumerate(node.outputs)
             ]
-            proto.attribute.extend(
-                helper.make_attribute(name, _attribute(value))
-                for name, value in node.attributes.items()
-                if value is not None
-            )
         for value, declared in self.emitter.declared.items():
             if self.names[value] not in self.ports:
                 graph.value_info.add(name=self.names[value], type=declared.type)

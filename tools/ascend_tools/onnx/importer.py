@@ -1,8 +1,10 @@
 """An ONNX model as a module: typed ops where a rule fits exactly, and opaque ones elsewhere."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
+from typing import cast
 
 from onnx import GraphProto, ModelProto, NodeProto, TensorProto, TypeProto, helper
 from xdsl.dialects.builtin import ModuleOp
@@ -20,11 +22,12 @@ from ascend_dialect.ops import ConstOp, OpaqueOp, TypedOp
 from ascend_tools.onnx import opaque, validity
 from ascend_tools.onnx import opsets as conversion
 from ascend_tools.onnx.constant_nodes import tensor_of_constant
+from ascend_tools.onnx.custom import custom_kind, drop_replaced_functions, read_custom
 from ascend_tools.onnx.header import Header, domain_of, remember_files
 from ascend_tools.onnx.inference import forget_sizes, inferred_types
 from ascend_tools.onnx.loading import ModelFile, shape_of_tensor, text
 from ascend_tools.onnx.node import Builder, Node
-from ascend_tools.onnx.ops.table import MODELLED_OPSETS, READERS
+from ascend_tools.onnx.ops.table import MODELLED_OPSETS, READERS, Reader
 from ascend_tools.onnx.schemas import is_rare, signature
 from ascend_tools.onnx.scopes import (
     Names,
@@ -111,6 +114,8 @@ class _Importer:
         self.outputs = {value.name for value in self.graph.output}
         self.used = set(self.outputs)
         self.header = self._header(opset)
+        self.calls: list[NodeProto] = []
+        """The nodes that stay opaque, and so still call any function that they did."""
         self.is_resized = False
 
     def _header(self, opset: int | None) -> Header:
@@ -157,6 +162,7 @@ class _Importer:
             if isinstance(op, ConstOp) and op.y.first_use is None:
                 self.build.block.erase_op(op)
         self.header.is_valid = self._is_valid([nodes[index] for index in order], weights)
+        drop_replaced_functions(self.header.model, self.calls)
         self.header.attach(module)
         remember_files(module, self.file.path, self.file.data_files.values())
         return module
@@ -260,9 +266,9 @@ class _Importer:
             if tensor.ByteSize() <= _MAX_LITERAL_BYTES:
                 self.aliases[name] = self.literals.setdefault(tensor.SerializeToString(), name)
             return
-        op: Operation
         try:
-            op, outputs = self._typed(node, self._value), list(node.output)
+            built, results = self._typed(node, self._value)
+            outputs = list(node.output)
         except VerifyException as reason:
             if self.is_resized:
                 self._check_sizes(node)
@@ -270,16 +276,16 @@ class _Importer:
                 for part in parts:
                     self._node(part)
                 return
-            op = self._opaque(node)
-            if node.op_type in READERS and not domain_of(node):
+            self.build.insert(op := self._opaque(node))
+            self.calls.append(node)
+            built, results = [op], op.results
+            if (node.op_type in READERS and not domain_of(node)) or custom_kind(node):
                 op.attributes[REASON] = name_attr(str(reason))
-        op.location = name_location(node.name)
-        self.build.insert(op)
-        if isinstance(op, TypedOp):
-            if self.is_resized:
+        for op in built:
+            op.location = name_location(node.name)
+            if self.is_resized and isinstance(op, TypedOp):
                 check_sizes(op, [self.build.tensor(operand) for operand in op.operands])
-            self.build.tensor.sharpen(op)
-        self.values.update((name, value) for name, value in zip(outputs, op.results) if name)
+        self.values.update((name, value) for name, value in zip(outputs, results) if name)
 
     def _check_sizes(self, node: NodeProto) -> None:
         """Raise if only its operands' sizes keep the node from being typed or inferred."""
@@ -295,45 +301,78 @@ class _Importer:
             return stand_in
 
         try:
-            op = self._typed(node, without_sizes)
+            built = self._typed(node, without_sizes)[0]
         except VerifyException:
             if not any(subgraphs(node)):  # A body may never run.
                 validity.check_sizes(self._alone(node)[1])
         else:
-            tensors = [self.build.tensor(actual.get(each, each)) for each in op.operands]
-            op.drop_all_references()
+            tensors = [[self.build.tensor(actual.get(x, x)) for x in op.operands] for op in built]
+            self._erase(built)
             if not node.op_type.endswith("Pool"):  # Runtimes let their window outgrow the image.
-                check_sizes(op, tensors)
+                for op, inputs in zip(built, tensors):
+                    check_sizes(cast(TypedOp, op), inputs)
 
-    def _typed(self, proto: NodeProto, value_of: Callable[[str], SSAValue]) -> TypedOp:
-        opset, rule = self.header.opset, READERS.get(proto.op_type)
-        schema = signature(proto.op_type, opset) if rule and not domain_of(proto) else None
-        if rule is None or schema is None or self.header.function(proto) is not None:
+    def _erase(self, built: Sequence[Operation]) -> None:
+        for op in reversed(built):
+            self.build.tensor.forget(op)
+            self.build.block.erase_op(op)
+
+    def _typed(
+        self, proto: NodeProto, value_of: Callable[[str], SSAValue]
+    ) -> tuple[list[Operation], Sequence[SSAValue]]:
+        """Add the typed ops for a node. Gives them, without their constants, and its results."""
+        kind = custom_kind(proto) if proto.domain else None
+        reader = partial(read_custom, kind) if kind else self._reader(proto)
+        function = self.header.function(proto)
+        check(function is None or not function.attribute_proto, "its function has defaults")
+        inputs = [value_of(name) if name else None for name in proto.input]
+        if kind is None:
+            self._check_signature(proto, inputs)
+        while inputs and inputs[-1] is None:
+            inputs.pop()
+        node = Node(proto, inputs, self.header.opset, self.build, self._constant)
+        built = self.build.built = []
+        try:
+            results = reader(node)
+            if isinstance(results, Operation):
+                self.build(results)
+                results = results.results
+            results = [results] if isinstance(results, SSAValue) else results
+            for name in node.unread:
+                raise VerifyException(f"its attribute {name} is not modelled")
+            further = proto.output[len(results) :]
+            check(self.used.isdisjoint(further), "its further output is not modelled")
+        except VerifyException:
+            self._erase(built)
+            raise
+        finally:
+            self.build.built = []
+        if is_rare(proto.op_type, tensor_of(results[0]).dtype):
+            self.header.rare_ops.add(proto.op_type)
+        return built, results
+
+    def _reader(self, proto: NodeProto) -> Reader:
+        opset, reader = self.header.opset, READERS.get(proto.op_type)
+        schema = signature(proto.op_type, opset) if reader and not domain_of(proto) else None
+        if reader is None or schema is None or self.header.function(proto) is not None:
             raise VerifyException(f"it is no standard op of opset {opset}")
         check(opset in MODELLED_OPSETS, "its opset is not modelled")
-        check(len(proto.input) in schema.arity, "it has too few or too many inputs")
-        check(proto.output and proto.output[0], "it has no output")
-        inputs = [value_of(name) if name else None for name in proto.input]
+        return reader
+
+    def _check_signature(self, proto: NodeProto, inputs: Sequence[SSAValue | None]) -> None:
+        schema = signature(proto.op_type, self.header.opset)
+        assert schema is not None
+        check(len(inputs) in schema.arity, "it has too few or too many inputs")
+        check(any(proto.output), "it has no output")
         dtypes: dict[str, object] = {}
         for index, value in enumerate(inputs):
             variable, allowed, is_optional = schema.input(index)
             dtype = None if value is None else tensor_of(value).dtype
             fits = dtype in allowed and dtypes.setdefault(variable, dtype) is dtype
             check(fits or (value is None and is_optional), "the type of an input is not modelled")
-        while inputs and inputs[-1] is None:
-            inputs.pop()
         for each in proto.attribute:
             fits = schema.attributes.get(each.name) == each.type and not each.ref_attr_name
             check(fits, f"its attribute {each.name} is not modelled")
-        node = Node(proto, inputs, opset, self.build, self._constant)
-        op = rule(node)
-        if node.unread or not self.used.isdisjoint(proto.output[len(op.results) :]):
-            op.drop_all_references()
-            extra = "".join(f"attribute {name}" for name in [*node.unread][:1]) or "further output"
-            raise VerifyException(f"its {extra} is not modelled")
-        if is_rare(proto.op_type, tensor_of(op.results[0]).dtype):
-            self.header.rare_ops.add(proto.op_type)
-        return op
 
     def _alone(self, node: NodeProto) -> tuple[list[SSAValue], ModelProto]:
         """A node's operands, and a model of its anonymous copy with all that is known of them."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from onnx import AttributeProto, NodeProto, helper
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.dtypes import I64, DType
@@ -13,6 +13,7 @@ from ascend_dialect.errors import check
 from ascend_dialect.ir.dims import Shape
 from ascend_dialect.ir.graph import GraphBuilder
 from ascend_dialect.ir.tensors import Array, Tensor
+from ascend_dialect.ops import TypedOp
 from ascend_dialect.ops.structure import const_of
 
 _REQUIRED: Any = object()
@@ -31,6 +32,13 @@ class Builder(GraphBuilder):
         super().__init__()
         self._lists: dict[tuple[tuple[int, ...], DType], SSAValue] = {}
         self._scalars: dict[tuple[str, DType], SSAValue] = {}
+        self.built: list[Operation] = []
+        """What the reader at work has added, but for constants."""
+
+    def insert(self, op: Operation) -> None:
+        super().insert(op)
+        if isinstance(op, TypedOp):
+            self.built.append(op)
 
     def ints(self, values: Iterable[int], dtype: DType = I64) -> SSAValue:
         key = tuple(values), dtype

@@ -10,13 +10,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, TypeGuard
 
 from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.formats import ND
 from ascend_dialect.ir.tensors import layout_of, stored_size, tensor_of
+from ascend_dialect.ops.base import operands_in
+from ascend_dialect.ops.traits import AnyAxisOrder, Elementwise, Role, has, trait_of
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.matching import (
@@ -31,27 +33,21 @@ from ascend_passes.matching import (
 MAX_REGION = 48
 _MAX_USERS = 16
 
-_ANY_ORDER = (
-    ops.ElementwiseOp,
-    ops.CastOp,
-    ops.ConcatDOp,
-    ops.SplitVDOp,
-    ops.SoftmaxV2Op,
-    ops.ReductionOp,
-    ops.PadV3Op,
-    ops.StridedSliceV2Op,
-)
-
 
 def _data(op: Operation) -> Sequence[SSAValue]:
     """The operands that have the axes of the result, unlike bounds and lists of axes."""
-    return op.operands if isinstance(op, ops.ElementwiseOp | ops.ConcatDOp) else op.operands[:1]
+    return op.operands[:1] if isinstance(op, ops.PadV3Op) else operands_in(op, Role.DATA)
 
 
 def _axis_list(op: Operation) -> SSAValue | None:
-    if isinstance(op, ops.ReductionOp | ops.StridedSliceV2Op):
-        return op.axes
-    return op.paddings if isinstance(op, ops.PadV3Op) else None
+    if isinstance(op, ops.PadV3Op):
+        return op.paddings
+    return next(iter(operands_in(op, Role.AXES)), None)
+
+
+def _takes_any_order(op: object) -> TypeGuard[ops.TypedOp]:
+    is_free = has(op, Elementwise, AnyAxisOrder) or isinstance(op, ops.PadV3Op)
+    return is_free and isinstance(op, ops.TypedOp) and op.is_pure
 
 
 def _users(value: SSAValue) -> list[Operation]:
@@ -81,7 +77,7 @@ class _Region:
         return isinstance(op, ops.ReductionOp) and not op.keep_dims
 
     def admits(self, op: object) -> bool:
-        if not isinstance(op, _ANY_ORDER) or op.parent is not self.build.root.parent:
+        if not _takes_any_order(op) or op.parent is not self.build.root.parent:
             return False
         rank, axes = len(self.perm), _axis_list(op)
         if axes is not None and constant_ints(axes) is None:
@@ -94,7 +90,7 @@ class _Region:
             # Its result stays as it is, so the axes that are left must be in order.
             left = [old for axis, old in enumerate(self.perm) if axis not in self._reduced(op)]
             return tensor_of(op.x).rank == rank and left == sorted(left)
-        return tensor_of(op.results[0]).rank == rank
+        return all(tensor_of(y).rank == rank for y in op.results)
 
     def _is_plain_transpose(self, op: object, perm: tuple[int, ...]) -> bool:
         if permutation_of(op) != perm or not isinstance(op, ops.Transposition):
@@ -171,21 +167,26 @@ class _Region:
 
     def _reordered(self, op: Any, data: list[SSAValue]) -> Operation:
         build, perm, values = self.build, self.perm, dict[str, object](op.properties)
-        rest = list(op.operands[len(data) :])
+        renewed = dict(zip(_data(op), data))
+        operands = [
+            renewed[x] if role is Role.DATA and x in renewed else x
+            for x, role in zip(op.operands, op.roles)
+        ]
         if isinstance(op, ops.ReductionOp):
-            rest = [build.ints(sorted(perm[axis] for axis in self._reduced(op)))]
-        elif isinstance(op, ops.StridedSliceV2Op):
-            dtype = tensor_of(op.axes).dtype
-            rest[2] = build.ints((perm[axis] for axis in constant_ints(op.axes) or ()), dtype)
+            operands[1] = build.ints(sorted(perm[axis] for axis in self._reduced(op)))
         elif isinstance(op, ops.PadV3Op):
             pairs = op.pairs(constant_ints(op.paddings) or ())
-            rest[0] = build.ints(pairs[axis][side] for side in (0, 1) for axis in self.inverse)
+            amounts = build.ints(pairs[axis][side] for side in (0, 1) for axis in self.inverse)
+            operands[1:] = [amounts, *op.operands[2:]]
             values["paddings_contiguous"] = False
-        elif isinstance(op, ops.SoftmaxV2Op):
-            values["axes"] = sorted(perm[axis] for axis in op.axes)
-        for name in {"concat_dim", "split_dim"} & values.keys():
-            values[name] = perm[getattr(op, name)]
-        return type(op)(*data, *rest, to=tensor_of(op.results[0]).dtype, **values)
+        elif (axes := _axis_list(op)) is not None:
+            moved = [perm[axis] for axis in constant_ints(axes) or ()]
+            operands[op.roles.index(Role.AXES)] = build.inline(moved, tensor_of(axes))
+        if (trait := trait_of(op, AnyAxisOrder)) and (name := trait.axis_property):
+            old = getattr(op, name)
+            values[name] = perm[old] if isinstance(old, int) else sorted(perm[i] for i in old)
+        to = tensor_of(op.results[0]).dtype
+        return type(op)(*op.in_place(operands), to=to, result_count=len(op.results), **values)
 
     def _hand_over(self, old: SSAValue, new: SSAValue) -> None:
         build = self.build
@@ -203,11 +204,11 @@ class MoveTransposes(Fusion):
     """transposes around elementwise ops, reductions, concat, pad and slice -> fewer transposes"""
 
     name = "TransposeMotionPass"
-    root = _ANY_ORDER
+    root = ops.TypedOp
     stage = Stage.LATE
 
     def rewrite(self, op: Operation, build: Builder) -> Sequence[SSAValue] | None:
-        for value in _data(op):
+        for value in _data(op) if _takes_any_order(op) else ():
             if (perm := permutation_of(transpose := value.owner)) is None:
                 continue
             assert isinstance(transpose, Operation)

@@ -1,9 +1,9 @@
 """The table of ONNX forms, and the ways to add to it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias, TypeVar
 
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect.ops import TypedOp
 from ascend_dialect.ops.base import AscendOp
@@ -11,8 +11,11 @@ from ascend_dialect.ops.fused import FusedOp
 from ascend_tools.onnx.emitter import Emitter, Value
 from ascend_tools.onnx.node import Node
 
-Reader: TypeAlias = Callable[[Node], TypedOp]
-"""Raises VerifyException for a form that it cannot model exactly. That node stays opaque."""
+Reader: TypeAlias = Callable[[Node], TypedOp | SSAValue | Sequence[SSAValue]]
+"""Gives an op, or the results of several that it added with `node.build`.
+
+It raises VerifyException for a form that it cannot model exactly. That node stays opaque.
+"""
 Writer: TypeAlias = Callable[..., Value | list[Value] | None]
 """writer(emitter, op, *operands) -> the result, or a list of them. An absent operand is None.
 
