@@ -1,8 +1,11 @@
 """Verification of a whole module, with one short error that names the op."""
 
+from collections.abc import Callable
+from functools import cache
+
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Operation, OpResult
+from xdsl.ir import Block, Operation, OpResult
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.errors import AscendError, check
@@ -12,11 +15,20 @@ from ascend_dialect.ops import AscendOp
 from ascend_dialect.ops.structure import check_contents
 
 
-def _check_order(op: Operation, defined: set[Operation]) -> None:
+def _is_egraph(block: Block) -> bool:
+    """Between xDSL's equality saturation passes, a block has cycles and no order."""
+    return any(op.name.startswith("equivalence.") for op in block.ops)
+
+
+def _check_order(
+    op: Operation, defined: set[Operation], is_egraph: Callable[[Block], bool]
+) -> None:
     """xDSL does not check dominance: two ops that feed each other would pass."""
     for index, operand in enumerate(op.operands):
         if isinstance(operand, OpResult) and operand.op not in defined:
             block = operand.op.parent
+            if block is not None and is_egraph(block):
+                continue
             region = block.parent if block else None
             # Another block may dominate this one from further down in the text.
             if region is None or block is op.parent or len(region.blocks) == 1:
@@ -50,9 +62,10 @@ def _verify_op(op: Operation) -> None:
 def verify(module: ModuleOp) -> None:
     """Raise AscendError for the first op that breaks a rule."""
     defined: set[Operation] = set()
+    is_egraph = cache(_is_egraph)
     for op in module.walk():
         try:
-            _check_order(op, defined)
+            _check_order(op, defined, is_egraph)
             _verify_op(op)
         except Exception as error:
             # Other dialects' verifiers also assert, and raise errors of their own.

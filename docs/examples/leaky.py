@@ -1,19 +1,15 @@
 from ascend_dialect import ops
-from ascend_passes import Fusion, require
-from ascend_passes.formulas import Call, Number, Value, find
+from ascend_passes import Rule, require
+from ascend_passes.patterns import Formula, Number, Op, Value
 
 x, slope = Value(), Number()
 
 
-class LeakyRelu(Fusion):
+class LeakyRelu(Rule):
     """maximum(x, slope * x) -> leaky_relu(x) [0 < slope < 1]"""
 
-    name = "LeakyReluFusionPass"
-    root = ops.MaximumOp
+    pattern = Formula(Op(ops.MaximumOp, x, slope * x), of=x)
 
-    def rewrite(self, op, build):
-        match = find(op, x, build, Call(ops.MaximumOp, x, slope * x))
-        if match is None:
-            return None
-        require(0 < match.numbers[slope] < 1, "the slope is not between 0 and 1")
-        return build(ops.LeakyReluOp(match.values[x], negative_slope=match.numbers[slope]))
+    def rewrite(self, match, build):
+        require(0 < match[slope] < 1, "the slope is not between 0 and 1")
+        return build(ops.LeakyReluOp(match[x], negative_slope=match[slope]))

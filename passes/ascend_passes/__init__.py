@@ -4,6 +4,7 @@ from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.engine.log import Log, Remark
 from ascend_passes.engine.options import GeVersion, Options
+from ascend_passes.patterns.rule import Rule
 from ascend_passes.pipeline import FusionPipeline, fuse
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "Log",
     "Options",
     "Remark",
+    "Rule",
     "Stage",
     "fuse",
     "require",

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TypeVar
 
-from xdsl.ir import Operation, OpResult, SSAValue
+from xdsl.ir import Block, Operation, OpResult, SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.formats import ND, Layout
 from ascend_dialect.ir.tensors import Array, layout_of, stored_size, tensor_of
 from ascend_dialect.targets import ASCEND_950
-from ascend_passes.engine.builder import Builder, Declined, require
+from ascend_passes.engine.builder import ROOT_BLOCK, Builder, Declined, require
 
 MAX_GROWTH = 1 << 20
 """The bytes that one rewrite may add to a model's constants."""
@@ -21,8 +21,17 @@ _T = TypeVar("_T")
 
 
 def producer(value: SSAValue, kind: type[_Op]) -> _Op | None:
-    """The op that computes `value`, if it is of this kind."""
-    return value.op if isinstance(value, OpResult) and isinstance(value.op, kind) else None
+    """The op that computes `value`, if it is of this kind.
+
+    A fusion sees only the ops of its root's block, and constants, so no work moves into a loop.
+    """
+    if not (isinstance(value, OpResult) and isinstance(value.op, kind)):
+        return None
+    return value.op if is_in_reach(value.op, ROOT_BLOCK.get()) else None
+
+
+def is_in_reach(op: Operation, block: Block | None) -> bool:
+    return op.parent is block or None in (block, op.parent) or is_constant(op.results[0])
 
 
 def known(answer: _T | None, reason: str) -> _T:

@@ -12,6 +12,7 @@ from xdsl.passes import ModulePass
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.graph import kept_self_contained
+from ascend_dialect.ir.opaque_nodes import NodeReader
 from ascend_dialect.targets import target_named
 from ascend_passes.engine.driver import apply_fusions
 from ascend_passes.engine.fusion import Fusion
@@ -59,9 +60,12 @@ def fuse(
     extra: Sequence[type[Fusion]] = (),
     ge_version: str = str(DEFAULT_GE_VERSION),
     allow_lossy_casts: bool = False,
+    read_node: NodeReader | None = None,
 ) -> Log:
     """Run the fusion pipeline for `target` on `module`, in place."""
-    options = Options(target_named(target), GeVersion.parse(ge_version), allow_lossy_casts)
+    options = Options(
+        target_named(target), GeVersion.parse(ge_version), allow_lossy_casts, read_node=read_node
+    )
     return apply_fusions(module, select_fusions(only, disable, extra), options)
 
 

@@ -19,7 +19,9 @@ def test_listed_names_exist(module):
     assert [name for name in PUBLIC[module] if not hasattr(import_module(module), name)] == []
 
 
-@pytest.mark.parametrize("package", ["ascend_dialect", "ascend_passes", "ascend_tools"])
+@pytest.mark.parametrize(
+    "package", ["ascend_dialect", "ascend_passes", "ascend_passes.patterns", "ascend_tools"]
+)
 def test_exported_names_are_listed(package):
     assert sorted(import_module(package).__all__) == sorted(PUBLIC[package])
 

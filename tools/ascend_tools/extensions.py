@@ -71,13 +71,15 @@ def _takes_one_argument(fusion: type[Fusion]) -> bool:
 
 
 def _checked(fusion: type, place: str) -> type[Fusion]:
-    from ascend_passes import Fusion, GeVersion, Stage
+    from ascend_passes import Fusion, GeVersion, Rule, Stage
 
     if not (isinstance(fusion, type) and issubclass(fusion, Fusion)):
         raise AscendError(f"{fusion!r} in {place} is neither a module nor a subclass of Fusion")
     root = getattr(fusion, "root", None)
     roots = root if isinstance(root, tuple) else (root,)
     rules = {
+        "a `pattern`": hasattr(fusion, "pattern") or not issubclass(fusion, Rule),
+        "a method `rewrite`": fusion.rewrite is not Fusion.rewrite,
         "a `name`": isinstance(getattr(fusion, "name", None), str),
         "an op class as its `root`": all(
             isinstance(each, type) and issubclass(each, Operation) for each in roots
@@ -85,7 +87,6 @@ def _checked(fusion: type, place: str) -> type[Fusion]:
         "a GeVersion as its `since`": isinstance(fusion.since, GeVersion),
         "a list as its `targets`": isinstance(fusion.targets, list | tuple),
         "a Stage as its `stage`": isinstance(fusion.stage, Stage),
-        "a method `rewrite`": fusion.rewrite is not Fusion.rewrite,
         "to be constructed from its options alone": _takes_one_argument(fusion),
     }
     for needed, holds in rules.items():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ from ascend_tools.streams.output import is_stream
 from ascend_tools.surgery.edits import Edits, InputShapes
 
 if TYPE_CHECKING:
+    from ascend_dialect.ir.opaque_nodes import NodeReader
     from ascend_dialect.reference.execute import Evaluator
 
 
@@ -51,6 +53,12 @@ def write_graph(
 def evaluator_for(module: ModuleOp) -> Evaluator | None:
     """What runs the module's opaque ops, if their format has a runtime."""
     return next(filter(None, (format.evaluator(module) for format in FORMATS.values())), None)
+
+
+def node_reader_for(module: ModuleOp) -> NodeReader:
+    """What reads the attributes of the module's opaque ops. It loads a front end on demand."""
+    reader = cache(lambda name: FORMATS[name].node_reader(module))
+    return lambda op: reader("air" if op.domain == "ge" else "onnx")(op)
 
 
 def check_output(flag: str, path: Path | None, used: Iterable[tuple[str, Path | None]]) -> None:

@@ -26,6 +26,7 @@ from ascend_tools.surgery.edits import Edits
 from ascend_tools.surgery.graph import apply_edits
 
 if TYPE_CHECKING:
+    from ascend_dialect.ir.opaque_nodes import NodeReader
     from ascend_dialect.reference.execute import Evaluator
 
 
@@ -60,6 +61,10 @@ class Format:
     def evaluator(self, module: ModuleOp) -> Evaluator | None:
         """What runs the module's opaque ops, if they are this format's."""
         return None
+
+    def node_reader(self, module: ModuleOp) -> NodeReader:
+        """What decodes the payloads of this format's opaque ops."""
+        raise NotImplementedError
 
     def cost(self, module: ModuleOp, options: FileOptions) -> Callable[[Operation], int] | None:
         """How many nodes an op is written as, if fusions should care."""
@@ -136,6 +141,11 @@ class _Onnx(Format):
 
         return evaluate
 
+    def node_reader(self, module: ModuleOp) -> NodeReader:
+        from ascend_tools import onnx
+
+        return onnx.node_reader(module)
+
     def cost(self, module: ModuleOp, options: FileOptions) -> Callable[[Operation], int]:
         from ascend_tools import onnx
 
@@ -161,6 +171,11 @@ class _Ge(Format):
 
         with _real_file(path, self) as path:
             return ge.write(module, path, binary=not self.is_text)
+
+    def node_reader(self, module: ModuleOp) -> NodeReader:
+        from ascend_tools.ge.opaque import node_reader
+
+        return node_reader(module)
 
 
 MLIR, ONNX = _Mlir("mlir", is_text=True), _Onnx("onnx", is_text=False)

@@ -2,25 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.formats import ND, Layout
 from ascend_dialect.ir.builder import OpBuilder
 from ascend_dialect.ir.dims import Dim, Sym
-from ascend_dialect.ir.tensors import Array
-from ascend_dialect.ops import ConstOp, DependOp
+from ascend_dialect.ir.opaque_nodes import OpaqueNode, built_node
+from ascend_dialect.ir.tensors import Array, Tensor
+from ascend_dialect.ops import ConstOp, DependOp, OpaqueOp
 from ascend_passes.engine.options import Options
+from ascend_passes.engine.order import Order
 from ascend_passes.engine.stash import Stash
+
+UNREADABLE = "nothing was given that can read an opaque node's attributes"
+
+ROOT_BLOCK: ContextVar[Block | None] = ContextVar("root_block", default=None)
+"""While a fusion runs, the block of the op that it was offered. Its match stays there."""
 
 
 class Declined(Exception):
     """A near miss: the ops matched, but the fusion must not be made, for this reason."""
+
+
+class Mismatch(Declined):
+    """A miss that is less near: the ops are of the right kinds, but a constant is another."""
 
 
 def require(condition: object, reason: str) -> None:
@@ -37,15 +50,28 @@ class Sweep:
     options: Options
     facts: Facts = field(default_factory=Facts)
     stash: Stash = field(default_factory=Stash)
+    order: Order = field(default_factory=Order)
+    outer: Sweep | None = None
+    """The sweep of the enclosing block, which waits at the op that holds this one."""
     seen: dict[Hashable, Operation] = field(default_factory=dict)
 
     def twin(self, key: Hashable, op: Operation) -> Operation | None:
-        """The op above that was filed under `key`. If there is none, `op` is filed there."""
-        first = self.seen.get(key)
-        if first is not None and first is not op and first.parent is not None:
-            return first
+        """The op filed under `key` that dominates `op`. If there is none, `op` is filed there."""
+        sweep = self
+        while sweep is not None:
+            first = sweep.seen.get(key)
+            if first is not None and first is not op and first.parent is not None:
+                return first
+            sweep = sweep.outer
         self.seen[key] = op
         return None
+
+    def node(self, op: OpaqueOp) -> OpaqueNode | None:
+        """What an opaque op's payload says, if it can be decoded here."""
+        if op.payload is None:
+            return OpaqueNode({})
+        read = self.options.read_node
+        return built_node(op) or (read and read(op))
 
     def input_with(self, dim: Dim | None) -> SSAValue | None:
         """The first argument of the block that has this dynamic dimension."""
@@ -63,7 +89,9 @@ class Sweep:
 
     @cached_property
     def has_control_edges(self) -> bool:
-        return any(isinstance(op, DependOp) for op in self.block.ops)
+        if self.outer is not None:
+            return self.outer.has_control_edges
+        return any(isinstance(op, DependOp) for op in self.block.walk())
 
 
 class Builder(OpBuilder):
@@ -75,9 +103,10 @@ class Builder(OpBuilder):
         self.sweep = sweep
         self.root = self._anchor = root
         self.new_ops: dict[Operation, Operation] = {}
-        """Each new op, with the op that it goes before."""
+        """Each new op, with its anchor: the op that it goes before, if dominance allows."""
         self.replacements: dict[SSAValue, SSAValue] = {}
         self.reorderings: dict[SSAValue, Sequence[SSAValue]] = {}
+        self.absorbed: set[Operation] = set()
         self.warnings: list[str] = []
         self.is_lossy = False
         """Set by an exact fusion for a rewrite that `--allow-lossy-casts` let through."""
@@ -89,8 +118,51 @@ class Builder(OpBuilder):
         return self(ConstOp.from_array(array, layout, self.sweep.stash.keep))
 
     def before(self, op: Operation) -> None:
-        """Put the ops built from now on before `op`, and not before the root."""
+        """The ops built from now on stand for `op`, and not for the root: they take its location,
+        and its place if they can."""
         self._anchor = op
+
+    def opaque(
+        self,
+        op_type: str,
+        inputs: Sequence[SSAValue | None] | Mapping[str, SSAValue | None],
+        results: Sequence[Tensor | Attribute] | Mapping[str, Tensor | Attribute],
+        attributes: Mapping[str, object] | None = None,
+        *,
+        domain: str = "",
+        pure: bool = False,
+    ) -> Sequence[SSAValue]:
+        """Add a node that the dialect does not model, and return its results.
+
+        `domain` is an ONNX domain, or "ge". GE knows ports by name, which mappings give.
+        """
+        values = list(inputs.values() if isinstance(inputs, Mapping) else inputs)
+        types = results.values() if isinstance(results, Mapping) else results
+        node = OpaqueNode(
+            attributes or {},
+            [position for position, value in enumerate(values) if value is None],
+            *(list(ports) if isinstance(ports, Mapping) else () for ports in (inputs, results)),
+        )
+        op = OpaqueOp(
+            [value for value in values if value is not None],
+            [each.type if isinstance(each, Tensor) else each for each in types],
+            op_type=op_type,
+            domain=domain,
+            pure=pure,
+            payload=node.payload(),
+        )
+        self.insert(op)
+        return op.results
+
+    def attributes(self, op: OpaqueOp) -> Mapping[str, Any]:
+        """An opaque op's ONNX or GE attributes, as Python values."""
+        if (node := self.sweep.node(op)) is None:
+            raise Declined(UNREADABLE)
+        return node.attributes
+
+    def absorb(self, op: Operation) -> None:
+        """The new ops do what `op` did, so it goes once it is unused, even if it has effects."""
+        self.absorbed.add(op)
 
     def replace(self, old: SSAValue, new: SSAValue) -> None:
         """Replace another value along with the root's."""

@@ -1,4 +1,4 @@
-"""The greedy driver: forward sweeps over each block, until none changes anything.
+"""The greedy driver: forward sweeps over a function and its regions, until none changes anything.
 
 xDSL's own offers every op to every pattern, loses locations and never gives up on a loop.
 """
@@ -6,20 +6,23 @@ xDSL's own offers every op to every pattern, loses locations and never gives up 
 from __future__ import annotations
 
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
 from xdsl.ir import Block, Operation
 from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.rewriter import InsertPoint
+from xdsl.traits import IsolatedFromAbove
 
 from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.errors import AscendError
-from ascend_passes.engine.builder import Declined, Sweep
+from ascend_passes.engine.builder import Declined, Mismatch, Sweep
+from ascend_passes.engine.effects import erase_dead
 from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.engine.log import Log, Remark
 from ascend_passes.engine.options import Options
-from ascend_passes.engine.rewrite import Rewrite, erase_dead
+from ascend_passes.engine.order import Order
+from ascend_passes.engine.rewrite import Rewrite
 from ascend_passes.engine.stash import Stash
 from ascend_passes.engine.wide_ops import editable_operands
 
@@ -41,47 +44,84 @@ class _Dispatch(dict[type[Operation], list[Fusion]]):
         return self[kind]
 
 
+def _blocks(op: Operation) -> list[Block]:
+    return [block for region in op.regions for block in region.blocks]
+
+
+def _is_scope(op: Operation) -> bool:
+    """Whether `op` is like a function: its regions use no value from outside."""
+    return bool(op.regions) and op.has_trait(IsolatedFromAbove)
+
+
+def _ops_within(scope: Operation) -> Iterator[Operation]:
+    """The ops of a scope, at any depth, but not those of the scopes inside it."""
+    for block in _blocks(scope):
+        for op in block.ops:
+            yield op
+            if op.regions and not _is_scope(op):
+                yield from _ops_within(op)
+
+
 class _Driver:
-    def __init__(self, block: Block, options: Options, observe: Observer | None) -> None:
-        self.block = block
+    """Rewrites one scope."""
+
+    def __init__(self, scope: Operation, options: Options, observe: Observer | None) -> None:
+        self.scope = scope
         self.options = options
         self.observe = observe
-        self.rewriter = PatternRewriter(InsertPoint.at_end(block))
-        self.budget = _SPARE_REWRITES + _REWRITES_PER_OP * len(block.ops)
-        self.facts, self.stash = Facts(), Stash()
+        self.rewriter = PatternRewriter(InsertPoint.at_end(_blocks(scope)[0]))
+        self.budget = _SPARE_REWRITES
+        self.facts, self.stash, self.order = Facts(), Stash(), Order()
         self.remarks: list[Remark] = []
-        self.misses: dict[tuple[Operation, str], str] = {}
+        self.misses: dict[tuple[Operation, str], tuple[str, bool]] = {}
+        """Each near miss's reason, and whether it is a mere mismatch."""
 
     def run(self, fusions: Sequence[Fusion]) -> list[Remark]:
-        erase_dead(self.block.ops, self.rewriter, self.facts)
+        ops = list(_ops_within(self.scope))
+        self.budget += _REWRITES_PER_OP * len(ops)
+        erase_dead(ops, self.rewriter, self.facts)
         for stage in Stage:
             newcomers = [fusion for fusion in fusions if fusion.stage == stage]
             if newcomers and self._sweep(_Dispatch(newcomers)):
                 everyone = _Dispatch([fusion for fusion in fusions if fusion.stage <= stage])
                 while self._sweep(everyone):
                     pass
-        return self.remarks + [
+        return self.remarks + self._near_misses()
+
+    def _near_misses(self) -> list[Remark]:
+        """Those on ops that are left. Where an op is one fusion's pattern, it is no news that it
+        is not another's."""
+        recognised = {op for (op, _), (_, is_mismatch) in self.misses.items() if not is_mismatch}
+        return [
             Remark("missed", name, reason, op.location, op)
-            for (op, name), reason in self.misses.items()
-            if op.parent is not None
+            for (op, name), (reason, is_mismatch) in self.misses.items()
+            if self.scope.is_ancestor(op) and not (is_mismatch and op in recognised)
         ]
 
     def _sweep(self, dispatch: _Dispatch) -> bool:
-        sweep, budget = Sweep(self.block, self.options, self.facts, self.stash), self.budget
-        pending = list(self.block.ops)[::-1]
+        budget = self.budget
+        for block in _blocks(self.scope):
+            self._sweep_block(block, dispatch, None)
+        if self.budget != budget:
+            self.facts = Facts()  # The old ones still hold, but more may follow now.
+        return self.budget != budget
+
+    def _sweep_block(self, block: Block, dispatch: _Dispatch, outer: Sweep | None) -> None:
+        sweep = Sweep(block, self.options, self.facts, self.stash, self.order, outer)
+        pending = list(block.ops)[::-1]
         while pending:
             op = pending.pop()
+            if op.regions and op.parent is not None and not _is_scope(op):
+                for inner in _blocks(op):
+                    self._sweep_block(inner, dispatch, sweep)
             if op.parent is None:
                 continue
             for fusion in dispatch[type(op)]:
                 if (rewrite := self._attempt(fusion, op, sweep)) is not None:
                     self._commit(rewrite)
-                    new_ops = rewrite.build.new_ops
-                    pending += [new for new in reversed(new_ops) if new_ops[new] is op]
+                    places = rewrite.placement.places
+                    pending += [new for new in reversed(places) if places[new] is op]
                     break
-        if self.budget != budget:
-            self.facts = Facts()  # The old ones still hold, but more may follow now.
-        return self.budget != budget
 
     def _attempt(self, fusion: Fusion, op: Operation, sweep: Sweep) -> Rewrite | None:
         if self.misses:
@@ -89,7 +129,7 @@ class _Driver:
         try:
             return fusion.attempt(op, sweep)
         except Declined as reason:
-            self.misses[op, fusion.name] = str(reason)
+            self.misses[op, fusion.name] = str(reason), isinstance(reason, Mismatch)
             return None
         except (AscendError, MemoryError):
             raise
@@ -123,7 +163,8 @@ def apply_fusions(
     """Rewrite `module` with those of `fusions` that apply to the target, and remove dead ops."""
     patterns = [fusion(options) for fusion in fusions if fusion.applies(options)]
     log = Log([pattern.name for pattern in patterns])
-    for block in list(module.walk_blocks()):
-        with editable_operands(block):
-            log.remarks += _Driver(block, options, observe).run(patterns)
+    for scope in [op for op in module.walk() if op is module or _is_scope(op)]:
+        if _blocks(scope):
+            with editable_operands(_ops_within(scope)):
+                log.remarks += _Driver(scope, options, observe).run(patterns)
     return log

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from enum import IntEnum
 from itertools import takewhile
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
 from xdsl.ir import Operation, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
@@ -16,7 +16,7 @@ from xdsl.utils.exceptions import VerifyException
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.weights import WeightError
 from ascend_dialect.targets import TARGETS, Target, target_named
-from ascend_passes.engine.builder import Builder, Declined, Sweep
+from ascend_passes.engine.builder import ROOT_BLOCK, Builder, Declined, Sweep
 from ascend_passes.engine.options import GeVersion, Options
 from ascend_passes.engine.rewrite import Rewrite
 
@@ -33,12 +33,12 @@ class Stage(IntEnum):
     """A target's own versions of ops that other fusions match."""
 
 
-def _stand_in(values: object, op: Operation) -> bool:
-    return (
-        isinstance(values, Sequence)
-        and len(values) == len(op.results)
-        and all(isinstance(value, SSAValue) for value in values)
-    )
+Replacement: TypeAlias = SSAValue | Sequence[SSAValue] | None
+
+
+def _declined(error: VerifyException | WeightError) -> Declined:
+    is_invalid = isinstance(error, VerifyException)
+    return Declined(f"the replacement would not verify: {error}" if is_invalid else str(error))
 
 
 class Fusion(RewritePattern):
@@ -79,23 +79,47 @@ class Fusion(RewritePattern):
 
     def attempt(self, op: Operation, sweep: Sweep) -> Rewrite | None:
         """The rewrite of `op`, not yet made. Raises Declined for a near miss."""
-        build = Builder(op, sweep)
-        rewrite = None
+        build = self._build(op, op.results, sweep, lambda build: self.rewrite(op, build))
+        return build and self._prepare(build)
+
+    def _build(
+        self,
+        root: Operation,
+        old: Sequence[SSAValue],
+        sweep: Sweep,
+        replace: Callable[[Builder], Replacement],
+    ) -> Builder | None:
+        """Let `replace` build the values that stand in for `old`."""
+        build, is_built = Builder(root, sweep), False
+        token = ROOT_BLOCK.set(sweep.block)
         try:
-            if (new := self.rewrite(op, build)) is not None:
-                values = [new] if isinstance(new, SSAValue) else new
-                if not _stand_in(values, op) and (values or not build.replacements):
-                    raise AscendError(f"{self.name} must return a value for each result", op)
-                build.replacements.update(zip(op.results, values))
-                rewrite = Rewrite.prepare(self.name, self.exact, build)
-        except VerifyException as error:
-            raise Declined(f"the replacement would not verify: {error}") from error
-        except WeightError as error:
-            raise Declined(str(error)) from error
+            if (new := replace(build)) is None:
+                return None
+            values = [new] if isinstance(new, SSAValue) else new
+            if not (
+                isinstance(values, Sequence)
+                and all(isinstance(value, SSAValue) for value in values)
+                and (len(values) == len(old) or (not values and build.replacements))
+            ):
+                raise AscendError(f"{self.name} must return a value for each result", root)
+            build.replacements.update(zip(old, values))
+            is_built = True
+            return build
+        except (VerifyException, WeightError) as error:
+            raise _declined(error) from error
         finally:
-            if rewrite is None:
+            ROOT_BLOCK.reset(token)
+            if not is_built:
                 build.discard()
-        return rewrite
+
+    def _prepare(self, build: Builder) -> Rewrite:
+        try:
+            return Rewrite.prepare(self.name, self.exact, build)
+        except BaseException as error:
+            build.discard()
+            if isinstance(error, VerifyException | WeightError):
+                raise _declined(error) from error
+            raise
 
     def _sweep_to(self, op: Operation) -> Sweep:
         """The state that our driver would have on reaching `op`, for use in another."""

@@ -13,6 +13,7 @@ from ascend_dialect.errors import AscendError
 from ascend_dialect.targets import Target
 
 if TYPE_CHECKING:
+    from ascend_dialect.ir.opaque_nodes import NodeReader
     from ascend_dialect.reference.execute import Evaluator
 
 
@@ -44,3 +45,5 @@ class Options:
     size_of: Callable[[Operation], int] | None = None
     """How many nodes an op becomes in the output format. A fusion to an op that takes several
     is made only if it still leaves fewer."""
+    read_node: NodeReader | None = None
+    """Decodes the opaque ops that came from a file, so that a fusion can read their attributes."""

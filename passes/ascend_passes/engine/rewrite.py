@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
@@ -11,40 +11,18 @@ from xdsl.ir import Operation, OpResult, SSAValue, Use
 from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.rewriter import InsertPoint
 
-from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.names import fuse_locations
 from ascend_dialect.ir.tensors import Tensor, tensor_of
-from ascend_dialect.ops import AscendOp, ConstOp, OpaqueOp, TypedOp
+from ascend_dialect.ops import ConstOp, TypedOp
+from ascend_dialect.ops.base import label_of
 from ascend_dialect.ops.structure import is_ordering
 from ascend_dialect.ops.traits import Kernel, has
 from ascend_passes.engine.builder import Builder, require
+from ascend_passes.engine.effects import erase_dead, is_pure, producers
+from ascend_passes.engine.placement import Placement
 from ascend_passes.engine.wide_ops import replace_wide_uses
-
-
-def is_dead(op: Operation) -> bool:
-    return (
-        all(result.first_use is None for result in op.results)
-        and isinstance(op, AscendOp)
-        and op.is_pure
-    )
-
-
-def producers(values: Iterable[SSAValue]) -> list[Operation]:
-    return [value.op for value in values if isinstance(value, OpResult)]
-
-
-def erase_dead(ops: Iterable[Operation], rewriter: PatternRewriter, facts: Facts) -> None:
-    """Erase those of `ops` that nothing uses, the last first, and whatever only they used."""
-    pending = list(ops)
-    while pending:
-        op = pending.pop()
-        if op.parent is not None and is_dead(op):
-            pending += producers(op.operands)
-            facts.forget(op)
-            rewriter.erase(op)
-            if isinstance(op, ConstOp):  # An erased op is a cycle, which would keep the bytes.
-                op.properties.clear()
+from ascend_passes.matching import is_constant
 
 
 @dataclass
@@ -56,6 +34,7 @@ class Rewrite:
     build: Builder
     removed: Sequence[Operation]
     """The ops that will be left without a use, users first."""
+    placement: Placement
 
     @staticmethod
     def prepare(fusion: str, exact: bool, build: Builder) -> Rewrite:
@@ -72,8 +51,11 @@ class Rewrite:
             _keep_type(fusion, build, old)
         for op in build.new_ops:
             op.verify_()
-        rewrite = Rewrite(fusion, exact and not build.is_lossy, build, _left_unused(build))
-        _require_kernels(build, rewrite.removed)
+        removed = _left_unused(build)
+        _keep_to_the_block(build, removed)
+        _require_kernels(build, removed)
+        placement = Placement(build, removed)
+        rewrite = Rewrite(fusion, exact and not build.is_lossy, build, removed, placement)
         if (size_of := build.options.size_of) is not None:
             sizes = {op: size_of(op) for op in build.new_ops}
             if expanded := [op.name for op, size in sizes.items() if size > 1]:
@@ -92,7 +74,7 @@ class Rewrite:
 
         def names(ops: Sequence[Operation]) -> str:
             shown = [op for op in ops if not isinstance(op, ConstOp)] or ops[:1]
-            words = [op.op_type if isinstance(op, OpaqueOp) else op.name[7:] for op in shown[:12]]
+            words = map(label_of, shown[:12])
             return ", ".join(words) + (f" and {len(shown) - 12} more" if len(shown) > 12 else "")
 
         old, new = self.removed[::-1] or [self.root], list(self.build.new_ops)
@@ -108,9 +90,12 @@ class Rewrite:
 
     def commit(self, rewriter: PatternRewriter) -> None:
         build = self.build
+        for op, place in self.placement.hoisted.items():
+            op.detach()
+            self._insert(op, place, rewriter)
         for op, anchor in build.new_ops.items():
             op.location = self._location(op, anchor)
-            rewriter.insert(op, InsertPoint.before(anchor))
+            self._insert(op, self.placement.places[op], rewriter)
         for old, new in build.replacements.items():
             if new.owner in build.new_ops:
                 new.name_hint = new.name_hint or old.name_hint
@@ -124,7 +109,19 @@ class Rewrite:
                 after = [value for each in after for value in (new if each is old else [each])]
                 depend.operands = [x, *dict.fromkeys(after)]
                 rewriter.notify_op_modified(depend)
-        erase_dead([*self.removed, *build.new_ops][::-1], rewriter, build.tensor)
+        erase_dead([*self.removed, *build.new_ops][::-1], rewriter, build.tensor, {*self.removed})
+
+    def _insert(self, op: Operation, place: Operation, rewriter: PatternRewriter) -> None:
+        rewriter.insert(op, InsertPoint.before(place))
+        self.build.sweep.order.inserted(op, place)
+
+
+def _keep_to_the_block(build: Builder, removed: Sequence[Operation]) -> None:
+    """For a fusion that walks the graph without `producer`, which stops at the block's edge."""
+    if outer := [op for op in removed if op.parent is not build.sweep.block]:
+        read = {x for op in build.new_ops for x in op.operands if not is_constant(x)}
+        moved = any(x in read for op in outer for x in op.operands)
+        require(not moved, "work would move into the region")
 
 
 def _require_kernels(build: Builder, removed: Sequence[Operation]) -> None:
@@ -179,11 +176,19 @@ def _left_unused(build: Builder) -> list[Operation]:
             return True
         return value not in kept and all(is_gone(use, value) for use in value.uses)
 
+    # An op with effects goes only if the rewrite stands in for it.
+    replaced = {*producers(build.replacements), *build.absorbed}
     pending = producers([*build.reorderings, *build.replacements])
+    pending.append(build.root)
+    if not build.root.results:
+        replaced.add(build.root)
     while pending:
         op = pending.pop()
-        is_removable = isinstance(op, AscendOp) and op.is_pure and op not in removed
-        if is_removable and all(map(is_unused, op.results)):
+        if op in removed or not (op in replaced or is_pure(op)):
+            continue
+        if all(map(is_unused, op.results)):
             removed[op] = None
             pending += producers(op.operands)
+    for op in replaced - removed.keys():
+        require(is_pure(op) or op in build.absorbed, f"{label_of(op)} has effects, and would stay")
     return list(removed)

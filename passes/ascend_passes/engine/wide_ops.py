@@ -4,11 +4,11 @@ xDSL copies all operands to change one, so rewriting everything above such an op
 quadratic. The way around it needs xDSL's private members, and this is the only place that does.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from xdsl.ir import Block, SSAValue, SSAValues
+from xdsl.ir import Operation, SSAValue, SSAValues
 
 WIDE = 64
 
@@ -18,9 +18,9 @@ class _Editable(list[SSAValue]):
 
 
 @contextmanager
-def editable_operands(block: Block) -> Iterator[None]:
-    """Meanwhile, the block's wide ops keep their operands in lists."""
-    wide: list[Any] = [op for op in block.ops if len(op.operands) > WIDE]
+def editable_operands(ops: Iterable[Operation]) -> Iterator[None]:
+    """Meanwhile, the wide ones among `ops` keep their operands in lists."""
+    wide: list[Any] = [op for op in ops if len(op.operands) > WIDE]
     for op in wide:
         op._operands = _Editable(op._operands)
     try:

@@ -2,103 +2,84 @@
 
 import math
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import F32
 from ascend_passes.engine.builder import Builder, require
-from ascend_passes.engine.fusion import Fusion
-from ascend_passes.formulas import Match, Number, Value, clip, erf, find, is_near, sigmoid, tanh
+from ascend_passes.patterns import Formula, Match, Number, Optional, Value, clip, erf, sigmoid, tanh
+from ascend_passes.patterns.rule import Rule
 
 x = Value()
-scale, shift, limit = Number(), Number(), Number()
+scale, shift, low, limit = Number(), Number(), Number(), Number()
 
-_PRODUCTS = (ops.MulOp, ops.RealDivOp)
 _C, _K = math.sqrt(2 / math.pi), 0.044715
 
 
-class GeluErf(Fusion):
+class GeluErf(Rule):
     """x / 2 * (1 + erf(x / sqrt(2))) -> gelu_v2(x)"""
 
     name = "GeluErfFusionPass"
-    root = _PRODUCTS
-    FORMS = (
+    pattern = Formula(
         x / 2 * (1 + erf(x / math.sqrt(2))),
         x * (0.5 + erf(x / math.sqrt(2)) / 2),
         x / 2 * (1 - erf(-x / math.sqrt(2))),  # From erfc.
+        of=x,
     )
 
-    def rewrite(self, op: Operation, build: Builder) -> SSAValue | None:
-        match = is_near(op, ops.ErfOp, 5) and find(op, x, build, *self.FORMS)
-        return build(ops.GeluV2Op(match.values[x])) if match else None
+    def rewrite(self, match: Match, build: Builder) -> SSAValue:
+        return build(ops.GeluV2Op(match[x]))
 
 
-class GeluTanh(Fusion):
+class GeluTanh(Rule):
     """x / 2 * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x^3))) -> gelu(x)"""
 
     name = "GeluFusionPass"
-    root = _PRODUCTS
-    FORMS = (
+    pattern = Formula(
         x / 2 * (1 + tanh(_C * (x + _K * x**3))),
         x / 2 * (1 + tanh(_C * x * (1 + _K * x**2))),
         x / 2 * (1 + tanh(_C * x + _C * _K * x**3)),
         x / 2 * (1 + tanh(x * (_C + _C * _K * x**2))),
+        of=x,
     )
 
-    def rewrite(self, op: Operation, build: Builder) -> SSAValue | None:
-        match = is_near(op, ops.TanhOp, 5) and find(op, x, build, *self.FORMS)
-        return build(ops.GeluOp(match.values[x])) if match else None
+    def rewrite(self, match: Match, build: Builder) -> SSAValue:
+        return build(ops.GeluOp(match[x]))
 
 
-class FastGelu(Fusion):
+class FastGelu(Rule):
     """x * sigmoid(1.702 * x) -> fast_gelu(x)"""
 
     name = "FastGeluFusionPass"
-    root = ops.MulOp
-    FORM = x * sigmoid(1.702 * x)
+    pattern = Formula(x * sigmoid(1.702 * x), of=x)
 
-    def rewrite(self, op: Operation, build: Builder) -> SSAValue | None:
-        match = is_near(op, ops.SigmoidOp, 2) and find(op, x, build, self.FORM)
-        return build(ops.FastGeluOp(match.values[x])) if match else None
+    def rewrite(self, match: Match, build: Builder) -> SSAValue:
+        return build(ops.FastGeluOp(match[x]))
 
 
-class Swish(Fusion):
+class Swish(Rule):
     """x * sigmoid(scale * x) -> swish(x)"""
 
     name = "SwishFusionPass"
-    root = ops.MulOp
-    FORM = x * sigmoid(scale * x)
+    pattern = Formula(x * sigmoid(scale * x), of=x)
 
-    def rewrite(self, op: Operation, build: Builder) -> SSAValue | None:
-        if not (match := is_near(op, ops.SigmoidOp, 2) and find(op, x, build, self.FORM)):
-            return None
-        require(1e-30 < abs(match.numbers[scale]) < F32.max, "the scale does not fit f32")
-        return build(ops.SwishOp(match.values[x], scale=match.numbers[scale]))
+    def rewrite(self, match: Match, build: Builder) -> SSAValue:
+        require(1e-30 < abs(match[scale]) < F32.max, "the scale does not fit f32")
+        return build(ops.SwishOp(match[x], scale=match[scale]))
 
 
-class HardSigmoid(Fusion):
+class HardSigmoid(Rule):
     """clip(x + shift, 0, limit) / limit -> hard_sigmoid(x)"""
 
     name = "HardSigmoidFusionPass"
-    root = _PRODUCTS
-    low = Number()
-    FORMS = (scale * clip(x + shift, low, limit), scale * clip(x, low, limit))
-    GATED = x * scale * clip(x + shift, low, limit)
-    """Hard swish, where x may be multiplied in before the scale."""
+    hard_swish = x * scale * clip(x + shift, low, limit)  # x may come in before the scale.
+    pattern = Formula(scale * clip(x + Optional(shift), low, limit), hard_swish, of=x)
 
-    def rewrite(self, op: Operation, build: Builder) -> SSAValue | None:
-        if not is_near(op, ops.ClipByValueOp, 2):
-            return None
-        if match := find(op, x, build, *self.FORMS):
-            return self._gate(match, build)
-        if match := find(op, x, build, self.GATED):
-            return build(ops.MulOp(match.values[x], self._gate(match, build)))
-        return None
-
-    def _gate(self, match: Match, build: Builder) -> SSAValue:
-        alpha, offset = match.numbers[scale], match.numbers.get(shift, 0)
-        require(match.numbers[self.low] == 0 < alpha, "the range does not start at 0")
-        top = match.expecting("the top of the range", alpha * match.numbers[limit], 1)
+    def rewrite(self, match: Match, build: Builder) -> SSAValue:
+        alpha, offset = match[scale], match.get(shift, 0)
+        require(match[low] == 0 < alpha, "the range does not start at 0")
+        top = match.expecting("the top of the range", alpha * match[limit], 1)
         require(not top.flaw, top.flaw)
         require(abs(alpha * offset) < F32.max, "the shift does not fit f32")
-        return build(ops.HardSigmoidOp(match.values[x], alpha=alpha, beta=alpha * offset))
+        gate = build(ops.HardSigmoidOp(match[x], alpha=alpha, beta=alpha * offset))
+        return build(ops.MulOp(match[x], gate)) if self.hard_swish in match else gate

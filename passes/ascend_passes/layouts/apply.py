@@ -17,7 +17,7 @@ from ascend_dialect.ops.traits import (
     ConvertsDType,
     has,
 )
-from ascend_passes.engine.rewrite import erase_dead
+from ascend_passes.engine.effects import erase_dead
 from ascend_passes.layouts.forms import Choice, Form, declared
 from ascend_passes.layouts.problem import Node, Problem, Value
 from ascend_passes.layouts.routes import Step

@@ -1,76 +1,65 @@
-"""Matching through control edges, and relinking them to what replaces the match."""
+"""Relinking the control edges of a match to what replaces it."""
 
 from __future__ import annotations
-
-from collections.abc import Iterable
-from typing import TypeVar
 
 from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect.ops import DependOp
 from ascend_dialect.ops.structure import is_ordering
 from ascend_passes.engine.builder import Builder
-from ascend_passes.matching import producer
-
-_Op = TypeVar("_Op", bound=Operation)
-
-
-def _behind_edges(value: SSAValue) -> tuple[SSAValue, list[DependOp]]:
-    """The value that `value` is once it has waited, and the waits, from the top."""
-    waits: list[DependOp] = []
-    while depend := producer(value, DependOp):
-        value = depend.x
-        waits.append(depend)
-    return value, waits[::-1]
+from ascend_passes.engine.effects import producers
+from ascend_passes.matching import is_constant
+from ascend_passes.patterns.match import Match
 
 
-class Path:
-    """Ops of which each feeds the next, with any `depend` between them. The root is last."""
+def _from_the_top(match: Match) -> list[Operation]:
+    """The matched ops, each after those that it uses."""
+    inside, ordered = set(match.ops), dict[Operation, None]()
 
-    def __init__(self, *ops: Operation) -> None:
-        self.ops = list(ops)
-        self._side_waits: dict[Operation, list[DependOp]] = {}
+    def visit(op: Operation) -> None:
+        if op in inside and op not in ordered:
+            for above in producers(op.operands):
+                visit(above)
+            ordered[op] = None
 
-    @property
-    def source(self) -> SSAValue:
-        return self.ops[0].operands[0]
+    for op in producers(match.outputs):
+        visit(op)
+    return list(ordered)
 
-    def peek(self, value: SSAValue, kind: type[_Op]) -> _Op | None:
-        """The op of this kind that computes `value`, behind any control edges."""
-        return producer(_behind_edges(value)[0], kind)
 
-    def up(self, value: SSAValue, kind: type[_Op]) -> _Op | None:
-        """The same for an operand of the first op. The path then starts there."""
-        source, waits = _behind_edges(value)
-        if op := producer(source, kind):
-            self.ops[:0] = [op, *waits]
-        return op
+def dying(match: Match) -> list[Operation]:
+    """The matched ops that nothing else reads, from the top. Others may still wait for them."""
+    found = dict.fromkeys(producers(match.outputs))
+    ordered = _from_the_top(match)
+    for op in reversed(ordered):
+        if all(use.operation in found or is_ordering(use) for y in op.results for use in y.uses):
+            found[op] = None
+    return [op for op in ordered if op in found]
 
-    def beside(self, op: Operation, operand: SSAValue) -> SSAValue:
-        """An operand that is off the path, behind any control edges. `op` goes on waiting."""
-        source, waits = _behind_edges(operand)
-        self._side_waits.setdefault(op, []).extend(waits)
-        return source
 
-    def dying(self) -> list[Operation]:
-        """The ops that no other path needs, once what waits for them waits for something else."""
-        for index in reversed(range(len(self.ops) - 1)):
-            user = self.ops[index + 1]
-            uses = self.ops[index].results[0].uses
-            if any(use.operation is not user and not is_ordering(use) for use in uses):
-                return self.ops[index + 1 :]
-        return self.ops
+def relink(match: Match, source: SSAValue, build: Builder) -> SSAValue:
+    """`source`, behind all the control edges that entered the match.
 
-    def _waits(self, op: Operation) -> Iterable[DependOp]:
-        return [op] if isinstance(op, DependOp) else self._side_waits.get(op, ())
-
-    def ordered_source(self, build: Builder) -> SSAValue:
-        """The source, behind all the path's control edges. Edges that left it are relinked."""
-        dying, after = set(self.dying()), dict[SSAValue, None]()
-        for op in self.ops:
-            for wait in self._waits(op):
-                # What waits for a removed op is to wait for things that are in the list already.
-                after |= {value: None for value in wait.after if value not in build.reorderings}
-            if op in dying and op is not self.ops[-1]:
-                build.reorder(op.results[0], [self.source, *after])
-        return build(DependOp(self.source, *after)) if after else self.source
+    A control edge that left a dying op now leaves that op's inputs, and all that it waited for.
+    """
+    inputs: dict[object, list[SSAValue]] = {}
+    awaited: dict[object, list[SSAValue]] = {}
+    roots, going = producers(match.outputs), dying(match)
+    for op in _from_the_top(match):
+        data, after = op.operands, ()
+        if isinstance(op, DependOp):
+            data, after = [op.x], op.after
+        inputs[op], awaited[op] = [], []
+        for x in sorted(data, key=lambda x: not inputs.get(x.owner)):
+            is_input = x is source or not is_constant(x)
+            inputs[op] += inputs.get(x.owner, [x] if is_input else [])
+            awaited[op] += awaited.get(x.owner, [])
+        for x in after:
+            awaited[op] += [y for y in build.reorderings.get(x, [x]) if y is x or y is not source]
+        awaited[op] = list(dict.fromkeys(awaited[op]))
+        inputs[op] = list(dict.fromkeys(inputs[op]))
+        if inputs[op] and op in going and op not in roots:
+            for result in op.results:
+                build.reorder(result, [*inputs[op], *awaited[op]])
+    after = dict.fromkeys(x for root in roots for x in awaited[root])
+    return build(DependOp(source, *after)) if after else source

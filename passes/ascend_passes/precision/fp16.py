@@ -25,7 +25,7 @@ from ascend_dialect.ops.traits import (
     Role,
     has,
 )
-from ascend_passes.engine.rewrite import producers
+from ascend_passes.engine.effects import producers
 from ascend_passes.layouts.compile_time import Weights
 from ascend_passes.layouts.kernels import values_of
 

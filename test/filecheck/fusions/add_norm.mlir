@@ -144,7 +144,7 @@ func.func @two_axes(%x: tensor<?x8xf32> {ascend.dims = ["b", ""]}, %z: tensor<?x
 // NOT-310B-910-NEXT: %1 = ascend.relu %0 : tensor<8xf32>
 // NOT-310B-910-NEXT: %2 = ascend.rms_norm %0, %1 : tensor<8xf32>
 // NOT-310B-910-NEXT: func.return %2 : tensor<8xf32>
-// WHY-310P-910B-A3-950: AddRmsNormFusionGraphPass declined: the sum is used elsewhere, and a parameter is computed
+// WHY-310P-910B-A3-950: AddRmsNormFusionGraphPass declined: the replacement needs a value that is computed after one of its users
 func.func @scale_comes_from_the_sum(%x: tensor<8xf32>, %z: tensor<8xf32>) -> tensor<8xf32> {
   %0 = ascend.add %x, %z : tensor<8xf32>
   %1 = ascend.relu %0 : tensor<8xf32>

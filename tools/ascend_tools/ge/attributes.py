@@ -81,7 +81,10 @@ def put(holder: Message, values: Mapping[str, object]) -> None:
             case [str(), *_]:
                 attr.list.val_type = "VT_LIST_STRING"
                 attr.list.s.extend(str(text).encode(errors="surrogateescape") for text in value)
-            case [float(), *_]:
+            case [bool(), *_]:
+                attr.list.val_type = "VT_LIST_BOOL"
+                attr.list.b.extend(value)
+            case [*items] if any(isinstance(item, float) for item in items):
                 attr.list.val_type = "VT_LIST_FLOAT"
                 attr.list.f.extend(value)
             case _:

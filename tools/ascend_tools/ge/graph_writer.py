@@ -16,6 +16,7 @@ from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.errors import AscendError, check
 from ascend_dialect.ir.constants import source_of
 from ascend_dialect.ir.names import GE_NODE, input_ports, node_name, output_ports, read_name
+from ascend_dialect.ir.opaque_nodes import OpaqueNode, built_node
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ir.weights import Source
 from ascend_dialect.ops.base import label_of
@@ -29,6 +30,7 @@ from ascend_tools.ge.attributes import put
 from ascend_tools.ge.descriptors import resize_descriptor
 from ascend_tools.ge.lowering import lower
 from ascend_tools.ge.nodes import constant_node, inherit_origin, new_node, typed_node
+from ascend_tools.ge.opaque import node_for
 from ascend_tools.ge.reader import (
     DIM_NAMES,
     GRAPH,
@@ -162,6 +164,9 @@ class GraphWriter:
                 elif isinstance(op, ReturnOp):
                     self._outputs(op.operands)
                 elif isinstance(op, ops.OpaqueOp):
+                    if op.domain == "ge" and (built := built_node(op)):
+                        self._built(op, built)
+                        continue
                     check(op.domain != "ge", f"{op.op_type}: the module's {MODEL} lacks its node")
                     self.refused[f"{op.domain}.{op.op_type}".lstrip(".")] += 1
                 elif isinstance(op, ops.DependOp):
@@ -274,6 +279,14 @@ class GraphWriter:
             inherit_origin(node, source)
         self._add(node, name)
         self.refs.update((result, Ref(name, port)) for result, port in zip(op.results, ports))
+
+    def _built(self, op: ops.OpaqueOp, built: OpaqueNode) -> None:
+        data, control = self._edges(op.operands)
+        for port in sorted(built.absent):
+            data.insert(port, None)
+        node = self._add(node_for(op, built), self.names.new(node_name(op) or op.op_type))
+        set_inputs(node, Edges(data, control))
+        self.refs.update((result, Ref(node.name, port)) for port, result in enumerate(op.results))
 
     def _outputs(self, values: Sequence[SSAValue]) -> None:
         if self.is_new:

@@ -17,7 +17,8 @@ from ascend_dialect.ir.graph import GraphBuilder
 from ascend_dialect.ir.names import Port
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.reference.execute import Step, run_ops
-from ascend_passes.engine.rewrite import Rewrite, producers
+from ascend_passes.engine.effects import producers
+from ascend_passes.engine.rewrite import Rewrite
 
 _REACH = 64
 """How many surviving ops are searched for the path from a new op's operand to the old result."""

@@ -10,6 +10,7 @@ except ImportError as error:
 from ascend_tools.onnx.exporter import size_of, write
 from ascend_tools.onnx.header import data_files
 from ascend_tools.onnx.importer import read
+from ascend_tools.onnx.opaque import node_reader
 from ascend_tools.onnx.protos import load, serialize
 from ascend_tools.onnx.runtime import evaluator, missing_custom_op, random_op, runner
 
@@ -18,6 +19,7 @@ __all__ = [
     "evaluator",
     "load",
     "missing_custom_op",
+    "node_reader",
     "random_op",
     "read",
     "runner",

@@ -6,6 +6,7 @@ from onnx import GraphProto, NodeProto, TensorProto, numpy_helper
 
 from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.ir.constants import MAX_INLINE_ELEMENTS, source_of
+from ascend_dialect.ir.opaque_nodes import built_node
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ir.weights import InMemory
 from ascend_dialect.ops import OpaqueOp
@@ -49,6 +50,9 @@ def emit_opaque(e: Emitter, op: OpaqueOp, operands: Sequence[Value], header: Hea
         return [Value(dtype_for(tensor.data_type), constant=constant)]
     graph = opaque.payload_of(op)
     node = graph.node[0]
+    if built_node(op):
+        header.opsets.setdefault(op.domain, 1 if op.domain else header.opset)
+        opaque.check_node(node, header)
     results = [Value(tensor_of(result).dtype) for result in op.results]
     values = dict(zip(opaque.operand_names(node), operands))
     values.update(zip(opaque.result_names(node), results))

@@ -190,12 +190,15 @@ class _Exporter:
             standard = [model.opset_import.add(domain="")]
         for entry in standard:
             entry.version = header.target
+        declared = {"", *(entry.domain for entry in model.opset_import)}
+        used = {domain_of(node) for node in model.graph.node}  # A fusion may have added one.
+        model.opset_import.extend(
+            helper.make_opsetid(domain, header.opsets[domain])
+            for domain in sorted(header.opsets.keys() - declared)
+            if domain in used or header.converts or not model.ir_version
+        )
         if header.converts or not model.ir_version:
             del model.functions[:]  # Their calls were inlined.
-            missing = header.opsets.keys() - {"", *(entry.domain for entry in model.opset_import)}
-            model.opset_import.extend(
-                helper.make_opsetid(domain, header.opsets[domain]) for domain in sorted(missing)
-            )
             needed = helper.find_min_ir_version_for(standard, ignore_unknown=True)
             model.ir_version = max(model.ir_version, needed)
         # From version 4 on, an initializer need not be an input.

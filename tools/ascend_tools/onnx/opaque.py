@@ -7,17 +7,33 @@ constant of an unmodelled element type is an `Initializer`, whose payload is its
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
 
-from onnx import GraphProto, ModelProto, NodeProto, TensorProto, TypeProto, checker, helper
+from onnx import (
+    AttributeProto,
+    GraphProto,
+    ModelProto,
+    NodeProto,
+    TensorProto,
+    TypeProto,
+    checker,
+    defs,
+    helper,
+    numpy_helper,
+)
 from onnx.shape_inference import InferenceError
+from xdsl.dialects.builtin import ModuleOp
 
+from ascend_dialect.dtypes import DType
 from ascend_dialect.errors import AscendError
+from ascend_dialect.ir.opaque_nodes import NodeReader, OpaqueNode, built_node
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops import OpaqueOp
 from ascend_tools.onnx.header import Header, decode, domain_of
 from ascend_tools.onnx.schemas import NEWEST_OPSET, signature
 from ascend_tools.onnx.scopes import Names, captures, rename_inside, subgraphs
-from ascend_tools.onnx.value_types import element_code
+from ascend_tools.onnx.value_types import CODES, element_code, export_type
 
 INITIALIZER = "Initializer"
 
@@ -84,10 +100,54 @@ def initializer_of(op: OpaqueOp) -> TensorProto:
     raise AscendError("an Initializer needs a payload, and one result of a static shape", op)
 
 
+def _graph_for(op: OpaqueOp, built: OpaqueNode) -> GraphProto:
+    """The payload that an op which a fusion built would have had from a file."""
+    inputs = [f"x{i}" if x else "" for i, x in enumerate(built.in_place(op.operands))]
+    outputs = [f"y{i}" for i in range(len(op.results))]
+    node = helper.make_node(op.op_type, inputs, outputs, domain=op.domain or None)
+    for name, value in built.attributes.items():
+        plain = CODES[value] if isinstance(value, DType) else value
+        kind = AttributeProto.INTS if value == () else None
+        node.attribute.append(helper.make_attribute(name, plain, attr_type=kind))
+    types = map(helper.make_value_info, outputs, map(export_type, op.result_types))
+    return GraphProto(node=[node], value_info=types if op.domain else ())
+
+
+def _python(value: Any) -> Any:
+    if isinstance(value, list):
+        return tuple(map(_python, value))
+    if isinstance(value, TensorProto):
+        return numpy_helper.to_array(value)
+    return value.decode(errors="replace") if isinstance(value, bytes) else value
+
+
+def node_reader(module: ModuleOp) -> NodeReader:
+    """Reads the opaque ops of a module that came from ONNX. Attributes have their defaults."""
+    header = Header.of(module)
+
+    def read(op: OpaqueOp) -> OpaqueNode:
+        if is_initializer(op):
+            return OpaqueNode({})
+        node, given = payload_of(op).node[0], {}
+        if function := header.function(node):
+            given = {each.name: each for each in function.attribute_proto}
+        else:
+            with suppress(defs.SchemaError):
+                version = header.opsets.get(op.domain, header.opset)
+                declared = defs.get_schema(op.op_type, version, op.domain).attributes
+                given = {name: each.default_value for name, each in declared.items()}
+        given |= {each.name: each for each in node.attribute}
+        values = {k: _python(helper.get_attribute_value(v)) for k, v in given.items() if v.type}
+        return OpaqueNode(values, [place for place, name in enumerate(node.input) if not name])
+
+    return read
+
+
 def payload_of(op: OpaqueOp) -> GraphProto:
     if op.domain == "ge" or op.payload is None:
         raise AscendError(f"the opaque op {op.op_type} did not come from ONNX, which lacks it", op)
-    graph = decode(op.payload, GraphProto)
+    built = built_node(op)
+    graph = _graph_for(op, built) if built else decode(op.payload, GraphProto)
     counts = [(len(operand_names(node)), len(result_names(node))) for node in graph.node]
     if counts != [(len(op.operands), len(op.results))]:
         raise AscendError(f"the payload of {op.op_type} does not fit its operands and results", op)
@@ -113,7 +173,8 @@ def model_of(
     return ModelProto(
         ir_version=max(header.model.ir_version, 4),
         opset_import=[
-            helper.make_opsetid(*entry) for entry in ({"": header.opset} | header.opsets).items()
+            helper.make_opsetid(*entry)
+            for entry in ({node.domain: 1, "": header.opset} | header.opsets).items()
         ],
         graph=graph,
         functions=header.reached(node)[1],

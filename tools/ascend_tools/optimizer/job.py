@@ -19,6 +19,7 @@ from ascend_dialect.targets import Target
 from ascend_tools import files, mlir
 from ascend_tools.extensions import load_extensions
 from ascend_tools.formats import MLIR, ONNX, FileOptions
+from ascend_tools.optimizer import egraphs
 from ascend_tools.optimizer.request import Request
 from ascend_tools.optimizer.steps import Record, plan_steps
 from ascend_tools.streams.diagnostics import Diagnostic
@@ -171,6 +172,8 @@ class Job:
 
 
 def _verify_after(step: str, module: ModuleOp) -> None:
+    if step == egraphs.EXTRACTION:
+        egraphs.restore_dominance(module)
     try:
         verify(module)
     except AscendError as error:

@@ -13,7 +13,7 @@ from xdsl.ir import Operation
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.targets import Target, target_named
-from ascend_tools.files import evaluator_for
+from ascend_tools.files import evaluator_for, node_reader_for
 from ascend_tools.formats import FileOptions
 from ascend_tools.optimizer.request import Request
 from ascend_tools.streams.diagnostics import UsageError
@@ -53,7 +53,12 @@ def _fusion_step(name: str, fusions: Sequence[type[Fusion]], options: Options, c
     from ascend_passes.engine.driver import apply_fusions
 
     def run(module: ModuleOp, record: Record) -> None:
-        complete = replace(options, evaluate=evaluator_for(module), size_of=cost(module))
+        complete = replace(
+            options,
+            evaluate=evaluator_for(module),
+            size_of=cost(module),
+            read_node=node_reader_for(module),
+        )
         log = apply_fusions(module, fusions, complete, record.observe)
         if record.log is not None:
             log.fusions = list(dict.fromkeys(record.log.fusions + log.fusions))

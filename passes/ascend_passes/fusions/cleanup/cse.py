@@ -33,6 +33,8 @@ class _TwinFusion(Fusion):
         key = type(op), tuple(op.operands), op.result_types, properties, _attributes(op)
         if not (twin := build.sweep.twin(key, op)):
             return None
+        if not all(a.is_structurally_equivalent(b) for a, b in zip(op.regions, twin.regions)):
+            return None
         require(op.is_pure, "the op may be random, or have effects")
         return list(twin.results)
 

@@ -47,7 +47,7 @@ class ConstantFolding(Fusion):
     stage = Stage.CLEAN
 
     def rewrite(self, op: ops.AscendOp, build: Builder) -> Sequence[SSAValue] | None:
-        if not (op.operands and all(map(is_constant, op.operands))):
+        if not (op.operands and all(map(is_constant, op.operands))) or op.regions:
             return None
         require(op.is_pure, "the op may be random, or have effects")
         if isinstance(op, ops.OpaqueOp):

@@ -9,6 +9,13 @@ from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.fusions.cleanup.reshaping import view
 from ascend_passes.matching import constant_ints, is_constant, known, producer, require_sole_use
+from ascend_passes.patterns import (
+    Constant,
+    Match,
+    Op,
+    Value,
+)
+from ascend_passes.patterns.rule import Rule
 
 
 def nonzero_dims(op: ops.ViewOp, build: Builder) -> list[Dim]:
@@ -59,20 +66,19 @@ class MergeReshapes(Fusion):
         )
 
 
-class KeepDims(Fusion):
+class KeepDims(Rule):
     """reshape(reduce(x)) -> reduce(x) with keep_dims [the reshape puts the reduced axes back]"""
 
     name = "ReduceKeepDimsFusionPass"
-    root = ops.ViewOp
     stage = Stage.CLEAN
     exact = True
+    reduce = Op(ops.ReductionOp, Value(), Constant()).shared()
+    pattern = Op(ops.ViewOp, reduce, ...)
 
-    def rewrite(self, op: ops.ViewOp, build: Builder) -> SSAValue | None:
-        reduce = producer(op.x, ops.ReductionOp)
-        if not reduce or reduce.keep_dims:
-            return None
+    def rewrite(self, match: Match, build: Builder) -> SSAValue | None:
+        op, reduce = match.root, match.op(self.reduce)
         x, axes, result = build.tensor(reduce.x), constant_ints(reduce.axes), build.tensor(op.y)
-        if x.shape is None or axes is None or x.rank != result.rank:
+        if reduce.keep_dims or x.shape is None or axes is None or x.rank != result.rank:
             return None
         reduced = reduce.reduced_axes(axes, len(x.shape))
         kept = tuple(1 if axis in reduced else dim for axis, dim in enumerate(x.shape))
@@ -103,17 +109,17 @@ def _compose(size: Dim, first: _Bounds, second: _Bounds) -> _Bounds:
     return kept.start, kept.stop if kept.stop >= 0 else -size - 1, kept.step
 
 
-class MergeSlices(Fusion):
+class MergeSlices(Rule):
     """slice(slice(x)) -> slice(x) [constant bounds; a shared axis is static]"""
 
     name = "SliceMergePass"
-    root = ops.StridedSliceV2Op
+    inner = Op(ops.StridedSliceV2Op, ...).shared()
+    pattern = Op(ops.StridedSliceV2Op, inner, ...)
     stage = Stage.CLEAN
     exact = True
 
-    def rewrite(self, op: ops.StridedSliceV2Op, build: Builder) -> SSAValue | None:
-        if not (inner := producer(op.x, ops.StridedSliceV2Op)):
-            return None
+    def rewrite(self, match: Match, build: Builder) -> SSAValue:
+        op, inner = match.root, match.op(self.inner)
         shape = known(build.tensor(inner.x).shape, "the input's rank is unknown")
         merged = _bounds_by_axis(inner, len(shape))
         for axis, bounds in _bounds_by_axis(op, len(shape)).items():

@@ -27,6 +27,7 @@ from ascend_passes.matching import (
     constant_ints,
     is_constant,
     permutation_of,
+    producer,
     transposed,
 )
 
@@ -95,7 +96,7 @@ class _Region:
     def _is_plain_transpose(self, op: object, perm: tuple[int, ...]) -> bool:
         if permutation_of(op) != perm or not isinstance(op, ops.Transposition):
             return False
-        return layout_of(op.x) == layout_of(op.y) == ND
+        return op.parent is self.build.root.parent and layout_of(op.x) == layout_of(op.y) == ND
 
     def _is_inside(self, value: SSAValue) -> bool:
         return value.owner in self.ops and not self._drops_axes(value.owner)
@@ -209,9 +210,9 @@ class MoveTransposes(Fusion):
 
     def rewrite(self, op: Operation, build: Builder) -> Sequence[SSAValue] | None:
         for value in _data(op) if _takes_any_order(op) else ():
-            if (perm := permutation_of(transpose := value.owner)) is None:
+            if (perm := permutation_of(transpose := producer(value, Operation))) is None:
                 continue
-            assert isinstance(transpose, Operation)
+            assert transpose is not None
             region = _Region(transpose, perm, build)
             if region.admits(op) and region.grow(op):
                 for member in region.ops:

@@ -5,29 +5,37 @@ from xdsl.ir import SSAValue
 from ascend_dialect import ops
 from ascend_dialect.ir.tensors import layout_of
 from ascend_passes.engine.builder import Builder, require
-from ascend_passes.engine.fusion import Fusion, Stage
+from ascend_passes.engine.fusion import Stage
 from ascend_passes.fusions.cleanup.reshaping import view
 from ascend_passes.fusions.conversions.chains import is_layout_transpose
-from ascend_passes.matching import known, permutation_of, producer, transposed
+from ascend_passes.matching import known, permutation_of, transposed
+from ascend_passes.patterns import (
+    Match,
+    Op,
+    Value,
+)
+from ascend_passes.patterns.rule import Rule
 
-_Transpose = ops.TransposeOp | ops.TransposeDOp
+_TRANSPOSES = (ops.TransposeOp, ops.TransposeDOp)
+
+x = Value()
 
 
-class _TransposeFusion(Fusion):
-    root = (ops.TransposeOp, ops.TransposeDOp)
+class _TransposeRule(Rule):
+    pattern = Op(_TRANSPOSES, x, ...)
     stage = Stage.CLEAN
     exact = True
 
 
-class ComposeTransposes(_TransposeFusion):
+class ComposeTransposes(_TransposeRule):
     """transpose(transpose(x)) -> transpose(x), or x [constant permutations]"""
 
     name = "TransposeMergePass"
+    inner = Op(_TRANSPOSES, x, ...).shared()
+    pattern = Op(_TRANSPOSES, inner, ...)
 
-    def rewrite(self, op: _Transpose, build: Builder) -> SSAValue | None:
-        inner = producer(op.x, ops.Transposition)
-        if not isinstance(inner, _Transpose):
-            return None
+    def rewrite(self, match: Match, build: Builder) -> SSAValue:
+        op, inner = match.root, match.op(self.inner)
         reason = "a permutation is not constant"
         first, second = known(permutation_of(inner), reason), known(permutation_of(op), reason)
         perm, layout = [first[axis] for axis in second], layout_of(op.y)
@@ -36,24 +44,26 @@ class ComposeTransposes(_TransposeFusion):
         return transposed(build, inner.x, perm, layout, like=op)
 
 
-class RemoveUnchangedTranspose(_TransposeFusion):
+class RemoveUnchangedTranspose(_TransposeRule):
     """transpose(x) -> x [only dimensions of 1 change places]"""
 
     name = "UnchangedTransposeRemovePass"
 
-    def rewrite(self, op: _Transpose, build: Builder) -> SSAValue | None:
-        perm, x = permutation_of(op), build.tensor(op.x)
-        if perm is None or x.shape is None or x.layout != layout_of(op.y):
+    def rewrite(self, match: Match, build: Builder) -> SSAValue | None:
+        perm, source = permutation_of(match.root), build.tensor(match[x])
+        if perm is None or source.shape is None or source.layout != layout_of(match.root.y):
             return None
-        return op.x if all(axis == i or x.shape[i] == 1 for i, axis in enumerate(perm)) else None
+        stays = all(axis == i or source.shape[i] == 1 for i, axis in enumerate(perm))
+        return match[x] if stays else None
 
 
-class UnitTransposeToReshape(_TransposeFusion):
+class UnitTransposeToReshape(_TransposeRule):
     """transpose(x) -> reshape(x) [the dimensions other than 1 keep their order]"""
 
     name = "Dim1TransposeToSqueezePass"
 
-    def rewrite(self, op: _Transpose, build: Builder) -> SSAValue | None:
+    def rewrite(self, match: Match, build: Builder) -> SSAValue | None:
+        op = match.root
         perm, shape = permutation_of(op), build.tensor(op.x).shape
         if perm is None or shape is None:
             return None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from xdsl.ir import Operation, SSAValue
@@ -17,10 +16,14 @@ from ascend_passes.engine.builder import Builder, Declined, require
 from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.fusions.conversions.lossless import shortest_chain
 from ascend_passes.matching import permutation_of
-from ascend_passes.patterns.control_edges import Path
-
-MAX_RUN = 32
-"""How many ops a match looks back, so that a chain that cannot fuse costs linear time."""
+from ascend_passes.patterns import (
+    Chain,
+    Match,
+    Value,
+)
+from ascend_passes.patterns.control_edges import dying, relink
+from ascend_passes.patterns.match import Search
+from ascend_passes.patterns.search import matches
 
 _NO_GAIN = "the path would not get shorter"
 _FORMATS = ("NCHW", "NHWC", "NC1HWC0", "FRACTAL_Z")
@@ -50,24 +53,6 @@ def has_kernel(target: Target, kind: type[Operation], x: Tensor, y: Tensor) -> b
     return target.has_kernel(name, (x.dtype, "ND"), (y.dtype, "ND"))
 
 
-def _conversions(run: Iterable[Operation]) -> list[Operation]:
-    return [op for op in run if not isinstance(op, ops.DependOp)]
-
-
-def _runs_ending_at(root: Operation) -> Iterator[Path]:
-    """The paths of conversions that end at `root`, the longest first."""
-    path = [root]
-    while len(path) < MAX_RUN:
-        above = path[-1].operands[0].owner
-        if not isinstance(above, Operation):
-            break
-        if not (isinstance(above, ops.DependOp) or _is_conversion(above)):
-            break
-        path.append(above)
-    path.reverse()
-    return (Path(*path[i:]) for i, op in enumerate(path) if not isinstance(op, ops.DependOp))
-
-
 class ConversionChain(Fusion):
     """casts, trans_datas and layout transposes -> one cast and one trans_data at most"""
 
@@ -75,21 +60,21 @@ class ConversionChain(Fusion):
     root = (ops.CastOp, ops.TransDataOp, ops.TransposeOp, ops.TransposeDOp)
     stage = Stage.CLEAN
     exact = True
+    source = Value()
+    run = Chain(root, source, where=_is_conversion)
 
     def rewrite(self, op: Operation, build: Builder) -> SSAValue | None:
-        if not _is_conversion(op):
-            return None
         reason = None
-        for run in _runs_ending_at(op):
-            if len(run.ops) == 1 and op.operands[0].type != op.results[0].type:
+        for match in matches([self.run], Search(op, build.sweep, through_control_edges=True)):
+            if len(match.ops) == 1 and op.operands[0].type != op.results[0].type:
                 break
             try:
-                steps = self._plan(run, build)
+                steps = self._plan(match, build)
             except Declined as declined:
                 # The shortest run's is the most to the point, unless it had nothing to gain.
                 reason = reason if reason and str(declined) == _NO_GAIN else declined
                 continue
-            x = run.ordered_source(build)
+            x = relink(match, match[self.source], build)
             for kind, to in steps:
                 x = build(kind(x, to=to))
             return x
@@ -97,10 +82,10 @@ class ConversionChain(Fusion):
             raise reason
         return None
 
-    def _plan(self, run: Path, build: Builder) -> list[tuple[type[ops.TypedOp], Tensor]]:
-        """The conversions that replace `run`, each with the dtype and layout that it gives."""
-        old = _conversions(run.ops)
-        types = [tensor_of(run.source), *(tensor_of(op.results[0]) for op in old)]
+    def _plan(self, match: Match, build: Builder) -> list[tuple[type[ops.TypedOp], Tensor]]:
+        """The conversions that replace the run, each with the dtype and layout that it gives."""
+        old = match.chain(self.run)
+        types = [tensor_of(match[self.source]), *(tensor_of(op.results[0]) for op in old)]
         first, last = types[0], types[-1]
         require(first.rank is not None, "the source's rank is unknown")
         for op, pair in zip(old, pairwise(types)):
@@ -124,9 +109,9 @@ class ConversionChain(Fusion):
             steps.append((ops.CastOp, last))
 
         require(len(steps) < len(old), _NO_GAIN)
-        dying = _conversions(run.dying())
+        going = set(dying(match)).intersection(old)
         require(
-            len(steps) <= len(dying), "other paths need these conversions, so ops would be added"
+            len(steps) <= len(going), "other paths need these conversions, so ops would be added"
         )
         target = build.options.target
         before = sum(

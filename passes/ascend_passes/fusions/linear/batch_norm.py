@@ -5,30 +5,28 @@ from xdsl.ir import SSAValue
 from ascend_dialect import ops
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_passes.engine.builder import Builder
-from ascend_passes.engine.fusion import Fusion
-from ascend_passes.fusions.linear.channels import either_order, rounded, scale_or_offset
-from ascend_passes.matching import constant, is_constant, require_sole_use
+from ascend_passes.fusions.linear.channels import rounded, scale_or_offset
+from ascend_passes.matching import constant
+from ascend_passes.patterns import (
+    Constant,
+    Match,
+    Op,
+)
+from ascend_passes.patterns.rule import Rule
 
 
-class BatchNormScale(Fusion):
+class BatchNormScale(Rule):
     """bn_infer(x) * c, or + c -> bn_infer(x) [c is constant, and one for each channel]"""
 
     name = "BatchNormScaleFusionPass"
-    root = (ops.MulOp, ops.RealDivOp, ops.AddOp, ops.SubOp)
+    norm, c = Op(ops.BNInferOp, ...).called("the batch norm's result"), Constant()
+    pattern = Op((ops.MulOp, ops.RealDivOp, ops.AddOp, ops.SubOp), norm, c)
 
-    def rewrite(self, op: ops.BinaryOp, build: Builder) -> SSAValue | None:
-        for norm, other in either_order(op, ops.BNInferOp):
-            if is_constant(other):
-                return self._fold(op, norm, other, build)
-        return None
-
-    def _fold(
-        self, op: ops.BinaryOp, norm: ops.BNInferOp, other: SSAValue, build: Builder
-    ) -> SSAValue:
+    def rewrite(self, match: Match, build: Builder) -> SSAValue:
         import numpy as np
 
-        require_sole_use(norm.y, "the batch norm's result")
-        factor, addend = scale_or_offset(op, norm, other)
+        norm = match.op(self.norm)
+        factor, addend = scale_or_offset(match.root, norm, match[self.c])
         scale, offset = norm.scale, constant(norm.offset, "the offset").astype(np.float64)
         with np.errstate(all="ignore"):
             if factor is not None:

@@ -2,37 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TypeVar
-
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import DType
 from ascend_dialect.ir.tensors import Array, Tensor, layout_of, stored_size, tensor_of
-from ascend_dialect.ops.traits import (
-    Commutative,
-    has,
-)
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.matching import (
     constant,
     known,
-    producer,
     require_no_growth,
-    require_plain,
-    require_sole_use,
 )
 
 Linear = ops.ConvolutionOp | ops.ProductOp
-_Op = TypeVar("_Op", ops.ConvolutionOp, ops.ProductOp, ops.BNInferOp)
-
-
-def either_order(op: ops.BinaryOp, kind: type[_Op]) -> Iterator[tuple[_Op, SSAValue]]:
-    """The operand that is a `kind`, with the other one. A divisor is never the former."""
-    for x, other in [(op.x1, op.x2), (op.x2, op.x1)][: 2 if has(op, Commutative) else 1]:
-        if linear := producer(x, kind):
-            yield linear, other
 
 
 def _channel_axis(op: Linear | ops.BNInferOp) -> int:
@@ -82,12 +64,10 @@ def fold(op: Linear, scale: Array | None, offset: Array | None, build: Builder) 
 
     x, weights, bias = op.operands[0], op.operands[1], op.bias
     result, tensor = tensor_of(op.y), tensor_of(weights)
-    require_plain(op)
     require(
         tensor.dtype.is_float and tensor.dtype is result.dtype,
         "it does not compute in one float type",
     )
-    require_sole_use(op.y, f"the result of {op.name}")
     channels = known(result.shape, "the rank is unknown")[_channel_axis(op)]
     require(isinstance(channels, int), "the number of channels is dynamic")
     total = None if bias is None else constant(bias, "the bias").astype(np.float64)
@@ -133,7 +113,6 @@ def scale_or_offset(
     op: ops.BinaryOp, source: Linear | ops.BNInferOp, other: SSAValue
 ) -> tuple[Array, None] | tuple[None, Array]:
     """An add, sub, mul or div of `source` and the constant `other`, for each channel."""
-    require_plain(op)
     require(layout_of(op.y) == layout_of(source.y), "the format would change")
     if isinstance(op, ops.AddOp | ops.SubOp):
         offset = _per_channel(source, other, "the addend")

@@ -5,65 +5,67 @@ from xdsl.ir import SSAValue
 from ascend_dialect import ops
 from ascend_dialect.ir.tensors import layout_of, tensor_of
 from ascend_passes.engine.builder import Builder, require
-from ascend_passes.engine.fusion import Fusion
-from ascend_passes.fusions.linear.channels import either_order, fold_batch_norm, fold_binary
+from ascend_passes.fusions.linear.channels import fold_batch_norm, fold_binary
 from ascend_passes.matching import (
     constant_ints,
-    is_constant,
     known,
-    producer,
-    require_sole_use,
     scalar,
 )
+from ascend_passes.patterns import (
+    Constant,
+    Match,
+    Op,
+    Value,
+)
+from ascend_passes.patterns.rule import Rule
 
 _MAX_PAD = 255
 
+x, c = Value(), Constant()
+conv = Op(ops.ConvolutionOp, ...).called("the result of {}")
 
-class ConvBatchNorm(Fusion):
+
+class ConvBatchNorm(Rule):
     """bn_infer(conv2d(x)) -> conv2d(x) [constant filter, bias and statistics]"""
 
     name = "ConvBatchnormFusionPass"
-    root = ops.BNInferOp
+    pattern = Op(ops.BNInferOp, conv, ...)
 
-    def rewrite(self, op: ops.BNInferOp, build: Builder) -> SSAValue | None:
-        conv = producer(op.x, ops.ConvolutionOp)
-        return conv and fold_batch_norm(conv, op, build)
+    def rewrite(self, match: Match, build: Builder) -> SSAValue:
+        return fold_batch_norm(match.op(conv), match.root, build)
 
 
-class _ConvBinary(Fusion):
-    def rewrite(self, op: ops.BinaryOp, build: Builder) -> SSAValue | None:
-        for conv, other in either_order(op, ops.ConvolutionOp):
-            if is_constant(other):
-                return fold_binary(op, conv, other, build)
-        return None
+class _ConvBinary(Rule):
+    def rewrite(self, match: Match, build: Builder) -> SSAValue:
+        return fold_binary(match.root, match.op(conv), match[c], build)
 
 
 class ConvBias(_ConvBinary):
     """conv2d(x) + c -> conv2d(x) with a bias [c is constant, and one for each channel]"""
 
     name = "AABiasaddConvFusion"
-    root = (ops.AddOp, ops.SubOp)
+    pattern = Op((ops.AddOp, ops.SubOp), conv, c)
 
 
 class ConvScale(_ConvBinary):
     """conv2d(x) * c -> conv2d(x) [constant filter and bias; c is one for each channel]"""
 
     name = "AConv2dMulFusion"
-    root = (ops.MulOp, ops.RealDivOp)
+    pattern = Op((ops.MulOp, ops.RealDivOp), conv, c)
 
 
-class PadConv(Fusion):
+class PadConv(Rule):
     """conv2d(pad(x)) -> conv2d(x) with pads [zeros, around height and width alone]"""
 
     name = "PadConv2dFusionPass"
-    root = ops.ConvolutionOp
+    pad = Op(ops.PadV3Op, x, ...).called("the padded image")
+    pattern = Op(ops.ConvolutionOp, pad, ...)
+    takes_blocked = True  # The filter may be.
 
-    def rewrite(self, op: ops.ConvolutionOp, build: Builder) -> SSAValue | None:
-        if not (pad := producer(op.x, ops.PadV3Op)):
-            return None
+    def rewrite(self, match: Match, build: Builder) -> SSAValue:
+        op, pad = match.root, match.op(self.pad)
         fill = 0 if pad.constant_values is None else scalar(pad.constant_values)
         require(pad.mode == "constant" and fill == 0, "the padding is not zeros")
-        require_sole_use(pad.y, "the padded image")
         amounts = known(constant_ints(pad.paddings), "the paddings are not constant")
         around = dict(zip(layout_of(op.x).axes(4), pad.pairs(amounts)))
         require(len(amounts) == 8 and min(amounts) >= 0, "the pad crops")
@@ -71,4 +73,4 @@ class PadConv(Fusion):
         pads = [a + b for a, b in zip(op.pads, around["H"] + around["W"])]
         require(max(pads) <= _MAX_PAD, f"a convolution pads by {_MAX_PAD} at most")
         values = op.properties | {"pads": pads}
-        return build(type(op)(pad.x, op.filter, op.bias, to=tensor_of(op.y), **values))
+        return build(type(op)(match[x], op.filter, op.bias, to=tensor_of(op.y), **values))

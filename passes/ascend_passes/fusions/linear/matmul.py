@@ -9,64 +9,73 @@ from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Fusion
 from ascend_passes.fusions.cleanup.reshapes import has_computed_shape, nonzero_dims
 from ascend_passes.fusions.cleanup.reshaping import view
-from ascend_passes.fusions.linear.channels import either_order, fold_batch_norm, fold_binary
+from ascend_passes.fusions.linear.channels import fold_batch_norm, fold_binary
 from ascend_passes.matching import (
     is_constant,
     known,
     permutation_of,
     producer,
-    require_plain,
     require_sole_use,
 )
+from ascend_passes.patterns import (
+    Constant,
+    Match,
+    OneOf,
+    Op,
+    Value,
+)
+from ascend_passes.patterns.rule import Rule
+
+c = Value()
 
 
-class MatMulBias(Fusion):
+class MatMulBias(Rule):
     """matmul(a, b) + c -> matmul(a, b) with a bias [c is one for each column]"""
 
     name = "MatMulBiasAddFusionPass"
-    root = ops.AddOp
+    product = Op(ops.ProductOp, ...).shared()
+    pattern = Op(ops.AddOp, product, c)
 
-    def rewrite(self, op: ops.AddOp, build: Builder) -> SSAValue | None:
-        for product, other in either_order(op, ops.ProductOp):
-            result, addend = tensor_of(product.y), tensor_of(other)
-            if addend.rank == 1 and addend.shape == (result.shape or ())[-1:] and not product.bias:
-                require_plain(op)
-                require(result.dtype.is_float, "it does not compute in floats")
-                require_sole_use(product.y, "the product")
-                return build(
-                    type(product)(*product.operands, other, to=result, **product.properties)
-                )
-            if is_constant(other):
-                return fold_binary(op, product, other, build)
-        return None
+    def rewrite(self, match: Match, build: Builder) -> SSAValue | None:
+        product, addend = match.op(self.product), tensor_of(match[c])
+        result = tensor_of(product.y)
+        if addend.rank == 1 and addend.shape == (result.shape or ())[-1:] and not product.bias:
+            require(result.dtype.is_float, "it does not compute in floats")
+            require_sole_use(product.y, "the product")
+            return build(
+                type(product)(*product.operands, match[c], to=result, **product.properties)
+            )
+        if not is_constant(match[c]):
+            return None
+        require_sole_use(product.y, f"the result of {product.name}")
+        return fold_binary(match.root, product, match[c], build)
 
 
-class MatMulScale(Fusion):
+class MatMulScale(Rule):
     """matmul(a, b) * c, or its bn_infer -> matmul(a, b) [constant b; c is one for each column]"""
 
     name = "MatMulScaleFusionPass"
-    root = (ops.MulOp, ops.RealDivOp, ops.BNInferOp)
+    factor, product = (
+        Constant(),
+        Op(ops.ProductOp, Value(), Constant(), ...).called("the result of {}"),
+    )
+    rows = Op(ops.ViewOp, product, ...).called("the flattened product")  # Of a batch of matrices.
+    pattern = OneOf(
+        Op((ops.MulOp, ops.RealDivOp), product, factor), Op(ops.BNInferOp, rows.skippable(), ...)
+    )
 
-    def rewrite(self, op: ops.BinaryOp | ops.BNInferOp, build: Builder) -> SSAValue | None:
-        if isinstance(op, ops.BNInferOp):
-            return self._batch_norm(op, build)
-        for product, other in either_order(op, ops.ProductOp):
-            if is_constant(other) and is_constant(product.x2):
-                return fold_binary(op, product, other, build)
-        return None
-
-    def _batch_norm(self, op: ops.BNInferOp, build: Builder) -> SSAValue | None:
-        rows = producer(op.x, ops.ViewOp)  # A batch of matrices is flattened first.
-        if not (product := producer(rows.x if rows else op.x, ops.ProductOp)):
-            return None
+    def rewrite(self, match: Match, build: Builder) -> SSAValue:
+        op, product = match.root, match.op(self.product)
+        if self.factor in match:
+            return fold_binary(op, product, match[self.factor], build)
         shape, columns = build.tensor(op.x).shape or (), (build.tensor(product.y).shape or ())[-1:]
         require(
             len(shape) == 2 and shape[1:] == columns, "the channels are not the product's columns"
         )
-        if not rows:
-            return fold_batch_norm(product, op, build)
-        require_sole_use(rows.y, "the flattened product")
         folded = fold_batch_norm(product, op, build)
+        if self.rows not in match:
+            return folded
+        rows = match.op(self.rows)
         return build(
             type(rows)(folded, *rows.operands[1:], to=tensor_of(rows.y), **rows.properties)
         )
@@ -81,34 +90,31 @@ class TransposeIntoMatMul(Fusion):
     def rewrite(self, op: ops.ProductOp, build: Builder) -> SSAValue | None:
         operands, flags = list(op.operands), list(op.transposed)
         for index in (0, 1):
-            perm = permutation_of(transpose := operands[index].owner) or ()
+            transpose = producer(operands[index], ops.Transposition)
+            perm = permutation_of(transpose) or ()
             rank = len(perm)
-            if perm == (*range(rank - 2), rank - 1, rank - 2):
-                assert isinstance(transpose, ops.Transposition)
+            if transpose and perm == (*range(rank - 2), rank - 1, rank - 2):
                 operands[index], flags[index] = transpose.x, not flags[index]
         if tuple(flags) == op.transposed:
             return None
         return build(type(op)(*operands, to=tensor_of(op.y), **dict(zip(op.FLAGS, flags))))
 
 
-class ReshapesIntoMatMul(Fusion):
+class ReshapesIntoMatMul(Rule):
     """reshape(mat_mul(reshape(a), b)) -> batch_mat_mul(a, b) [the reshapes keep the last axis]"""
 
     name = "ReshapeMatMulFusionPass"
-    root = ops.ReshapeOp
+    rows = Op(ops.ViewOp, ...).shared()
+    product = Op(ops.MatMulV2Op, rows, ...).called("the product")
+    pattern = Op(ops.ReshapeOp, product, ...)
 
-    def rewrite(self, op: ops.ReshapeOp, build: Builder) -> SSAValue | None:
-        product = producer(op.x, ops.MatMulV2Op)
-        rows = product and producer(product.x1, ops.ViewOp)
-        if not (product and rows):
-            return None
+    def rewrite(self, match: Match, build: Builder) -> SSAValue:
+        op, product, rows = match.root, match.op(self.product), match.op(self.rows)
         result, matrix = build.tensor(op.y), build.tensor(product.x1)
         shape, columns = result.shape or (), (build.tensor(op.x).shape or ())[1:]
-        require_plain(product)
         require(not product.transpose_x1, "the rows are transposed")
         require(len(shape) > 2 and shape[-1:] == columns != (0,), "the last axis changes")
         require(result.layout == ND, "the format would change")
-        require_sole_use(product.y, "the product")
         if has_computed_shape(op) or has_computed_shape(rows):
             build.may_cut_edges()
         wanted = matrix.with_layout(ND).with_shape(shape[:-1] + (matrix.shape or ())[1:])

@@ -6,67 +6,73 @@ from ascend_dialect import ops
 from ascend_dialect.ir.tensors import layout_of, tensor_of
 from ascend_dialect.ops.reductions import spatial_axes
 from ascend_passes.engine.builder import Builder, require
-from ascend_passes.engine.fusion import Fusion, Stage
+from ascend_passes.engine.fusion import Stage
 from ascend_passes.engine.options import GeVersion
-from ascend_passes.matching import is_constant, require_plain, transposed
+from ascend_passes.matching import is_constant, transposed
+from ascend_passes.patterns import (
+    Match,
+    Op,
+    Value,
+)
+from ascend_passes.patterns.rule import Rule
+
+x, axes, target = Value(), Value(), Value()
 
 
-class PermuteToTranspose(Fusion):
+class PermuteToTranspose(Rule):
     """permute(x) -> transpose_d(x), or on 950 transpose(x, perm)"""
 
     name = "PermuteFusionPass"
-    root = ops.PermuteOp
+    pattern = Op(ops.PermuteOp, x)
     since = GeVersion(9, 1)
     stage = Stage.CLEAN
     exact = True
 
-    def rewrite(self, op: ops.PermuteOp, build: Builder) -> SSAValue:
-        return transposed(build, op.x, op.permutation, layout_of(op.y))
+    def rewrite(self, match: Match, build: Builder) -> SSAValue:
+        return transposed(build, match[x], match.root.permutation, layout_of(match.root.y))
 
 
-class GlobalAveragePoolToMean(Fusion):
+class GlobalAveragePoolToMean(Rule):
     """global_average_pool(x) -> reduce_mean(x, spatial axes) [rank 3 to 5]"""
 
     name = "GlobalavgpoolPass"
-    root = ops.GlobalAveragePoolOp
+    pattern = Op(ops.GlobalAveragePoolOp, x)
     since = GeVersion(9, 1)
     stage = Stage.CLEAN
     exact = True
 
-    def rewrite(self, op: ops.GlobalAveragePoolOp, build: Builder) -> SSAValue:
-        require_plain(op)
-        x = tensor_of(op.x)
-        require(x.rank in (3, 4, 5), "the input is not 3-, 4- or 5-dimensional")
-        return build(ops.ReduceMeanOp(op.x, build.ints(spatial_axes(x)), keep_dims=True))
+    def rewrite(self, match: Match, build: Builder) -> SSAValue:
+        image = tensor_of(match[x])
+        require(image.rank in (3, 4, 5), "the input is not 3-, 4- or 5-dimensional")
+        return build(ops.ReduceMeanOp(match[x], build.ints(spatial_axes(image)), keep_dims=True))
 
 
-class SplitMeanWithCast(Fusion):
+class SplitMeanWithCast(Rule):
     """reduce_mean_with_cast(x, axes) -> reduce_mean(cast(x), axes), with no cast if no dtype"""
 
     name = "ReduceMeanWithCastFusionPass"
-    root = ops.ReduceMeanWithCastOp
+    pattern = Op(ops.ReduceMeanWithCastOp, x, axes)
     since = GeVersion(9, 1)
     stage = Stage.CLEAN
     exact = True
 
-    def rewrite(self, op: ops.ReduceMeanWithCastOp, build: Builder) -> SSAValue:
-        require_plain(op)
-        x = op.x if op.dtype is None else build(ops.CastOp(op.x, to=op.dtype))
-        noop = op.noop_with_empty_axes
-        return build(
-            ops.ReduceMeanOp(x, op.axes, keep_dims=op.keep_dims, noop_with_empty_axes=noop)
-        )
+    def rewrite(self, match: Match, build: Builder) -> SSAValue:
+        op = match.root
+        source = match[x] if op.dtype is None else build(ops.CastOp(match[x], to=op.dtype))
+        flags = {"keep_dims": op.keep_dims, "noop_with_empty_axes": op.noop_with_empty_axes}
+        return build(ops.ReduceMeanOp(source, match[axes], **flags))
 
 
-class CastLikeToCast(Fusion):
+class CastLikeToCast(Rule):
     """cast_like(x, target) -> cast(x)"""
 
     name = "CastlikeFusionPass"
-    root = ops.CastLikeOp
+    pattern = Op(ops.CastLikeOp, x, target)
+    takes_blocked = True
     stage = Stage.CLEAN
     exact = True
 
-    def rewrite(self, op: ops.CastLikeOp, build: Builder) -> SSAValue:
-        if not is_constant(op.target):
+    def rewrite(self, match: Match, build: Builder) -> SSAValue:
+        if not is_constant(match[target]):
             build.may_cut_edges()
-        return build(ops.CastOp(op.x, to=tensor_of(op.y).dtype))
+        return build(ops.CastOp(match[x], to=match.dtype))

@@ -1,0 +1,50 @@
+"""Which ops may go when nothing uses them, and their removal."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable
+
+from xdsl.ir import Operation, OpResult, SSAValue
+from xdsl.pattern_rewriter import PatternRewriter
+from xdsl.transforms.dead_code_elimination import would_be_trivially_dead
+
+from ascend_dialect.analysis.facts import Facts
+from ascend_dialect.ops import AscendOp, ConstOp
+
+
+def is_pure(op: Operation) -> bool:
+    """Whether `op`, with all that is in its regions, does nothing but give its results."""
+    return op.is_pure if isinstance(op, AscendOp) else would_be_trivially_dead(op)
+
+
+def producers(values: Iterable[SSAValue]) -> list[Operation]:
+    return [value.op for value in values if isinstance(value, OpResult)]
+
+
+def erase_dead(
+    ops: Iterable[Operation],
+    rewriter: PatternRewriter,
+    facts: Facts,
+    replaced: Container[Operation] = (),
+) -> None:
+    """Erase those of `ops` that nothing uses, the last first, and whatever only they used.
+
+    An op with effects stays, unless it is among those that a rewrite has `replaced`.
+    """
+    pending = list(ops)
+    while pending:
+        op = pending.pop()
+        if op.parent is None or any(result.first_use is not None for result in op.results):
+            continue
+        if not (op in replaced or is_pure(op)):
+            continue
+        if op.regions:
+            inside = set(op.walk())
+            read = producers(operand for each in op.walk() for operand in each.operands)
+            pending = [each for each in (*pending, *read) if each not in inside]
+        else:
+            pending += producers(op.operands)
+        facts.forget(op)
+        rewriter.erase(op)
+        if isinstance(op, ConstOp):  # An erased op is a cycle, which would keep the bytes.
+            op.properties.clear()

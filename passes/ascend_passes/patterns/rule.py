@@ -1,0 +1,120 @@
+"""A fusion that is a pattern, guards and a replacement."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from xdsl.ir import Operation
+
+from ascend_passes.engine.builder import Builder, Declined, Sweep
+from ascend_passes.engine.fusion import Fusion, Replacement
+from ascend_passes.engine.rewrite import Rewrite
+from ascend_passes.patterns.control_edges import relink
+from ascend_passes.patterns.language import Pattern, Value
+from ascend_passes.patterns.match import Match, Search
+from ascend_passes.patterns.search import check, matches, nearest
+
+_MAX_LOOKAHEAD = 4
+_FIRST_TEST_DEPTH = 4
+
+
+class Rule(Fusion):
+    """A fusion whose `rewrite` is given each match of its `pattern`, until it accepts one."""
+
+    pattern: ClassVar[Pattern | tuple[Pattern, ...]]
+    """A tuple has several roots. Each shares a part with one before it."""
+    shares: ClassVar[bool] = False
+    """Whether any inner op may have users outside the match. It then stays for them."""
+    takes_blocked: ClassVar[bool] = False
+    """Whether the matched ops may be in blocked formats."""
+    control_edges_to: ClassVar[Value | None] = None
+    """Match through control edges, and make this input of the replacement wait for them."""
+
+    _roots: ClassVar[tuple[Pattern, ...]]
+
+    if TYPE_CHECKING:
+
+        def rewrite(self, match: Match, build: Builder) -> Replacement: ...  # pyright: ignore[reportIncompatibleMethodOverride]
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if not hasattr(cls, "pattern"):
+            return
+        cls._roots = cls.pattern if isinstance(cls.pattern, tuple) else (cls.pattern,)
+        seen: set[Pattern] = set()
+        for root in cls._roots or [None]:
+            if not (isinstance(root, Pattern) and root.roots):
+                raise TypeError(f"the pattern of {cls.__name__} must end in an op")
+            if seen and seen.isdisjoint(root.walk()):
+                raise TypeError(f"the roots of {cls.__name__} must share a part")
+            seen.update(root.walk())
+        cls.root = cls._roots[0].roots or ()
+        if "name" not in vars(cls) and cls.rewrite is not Fusion.rewrite:
+            cls.name = cls.__name__
+
+    def search(self, op: Operation, sweep: Sweep) -> Search:
+        return Search(op, sweep, self.control_edges_to is not None)
+
+    def attempt(self, op: Operation, sweep: Sweep) -> Rewrite | None:
+        if not self._may_end_at(op) or (self.name, op) in sweep.seen:
+            return None
+        return self.run(self.search(op, sweep))
+
+    def _may_end_at(self, op: Operation) -> bool:
+        return not op.results or self._roots[0].may_be(op.results[0], _FIRST_TEST_DEPTH)
+
+    def run(self, search: Search) -> Rewrite | None:
+        """The first match's rewrite. If there is none, `search.stop` tells how far it got."""
+        if self._roots[0].has_optional_end and self._ends_later(search):
+            return None
+        misses: list[Declined] = []
+        for _, build in self._accepted(search, misses):
+            try:
+                return self._prepare(build)
+            except Declined as miss:
+                misses.insert(0, miss)
+        if misses:
+            raise nearest(misses)
+        return None
+
+    def _accepted(self, search: Search, misses: list[Declined]) -> Iterator[tuple[Match, Builder]]:
+        for match in matches(self._roots, search):
+            try:
+                check(match, shares=self.shares, takes_blocked=self.takes_blocked)
+                replace = partial(self._replace, match)
+                build = self._build(search.root, match.outputs, search.sweep, replace)
+            except Declined as miss:
+                misses.append(miss)
+            else:
+                if build is not None:
+                    yield match, build
+
+    def _replace(self, match: Match, build: Builder) -> Replacement:
+        if (source := self.control_edges_to) is not None:
+            match = match.plus({source: relink(match, match[source], build)})
+        for op in match.ops:
+            build.absorb(op)
+        return self.rewrite(match, build)
+
+    def _ends_later(self, search: Search) -> bool:
+        """Whether a match with more of the pattern's optional end covers the search's root."""
+        sweep, below = search.sweep, [search.root]
+        while len(below) <= _MAX_LOOKAHEAD and below[-1].results:
+            user = below[-1].results[0].get_user_of_unique_use()
+            if not isinstance(user, self.root) or user.parent is not sweep.block:
+                break
+            below.append(user)
+        for end in filter(self._may_end_at, reversed(below[1:])):
+            with suppress(Declined):
+                for match, build in self._accepted(self.search(end, sweep), []):
+                    build.discard()
+                    if search.root in match.ops:
+                        # The ops on the way need not ask again in this sweep.
+                        sweep.seen.update(
+                            {(self.name, op): end for op in below[: below.index(end)]}
+                        )
+                        return True
+        return False
