@@ -109,6 +109,20 @@ def test_a_new_op_goes_below_its_operands_or_nowhere(kind, between, left, misses
     assert fused(module, kind) == (left, misses)
 
 
+def test_a_constant_right_below_the_last_operand_is_defined_first():
+    class Both(Pair):
+        pattern = Op(ops.MaximumOp, x, x), Op(ops.ClipByValueOp, x, y, z)
+
+    module = parse(f"""
+      %a = ascend.maximum %x, %x : T
+      %low = ascend.exp %w : T
+      {CONSTANT} {USE}
+      %b = ascend.clip_by_value %x, %low, %z : T
+      %y = ascend.add %u, %b : T
+      return %y : T""")
+    assert fused(module, Both) == ("exp const Pair neg add", [])
+
+
 def test_an_invariant_product_stays_outside_the_loop():
     module = loop(
         """%bias = ascend.const dense<[1.0, 2.0, 3.0, 4.0]> : tensor<4xf32>

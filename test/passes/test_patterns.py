@@ -225,7 +225,7 @@ def test_a_guard_that_fails_leads_to_the_next_match():
 
 def test_one_result_as_the_root_leaves_the_others():
     def rewrite(self, match, build):
-        return match[self.whole].owner.operands[1] if match[b].first_use else None
+        return match[self.whole].owner.operands[1]
 
     whole = Op(ops.ConcatDOp, Value(), Value())
     b = Op(ops.SplitVDOp, whole).result(1)

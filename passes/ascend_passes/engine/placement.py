@@ -46,6 +46,8 @@ class Placement:
                 earliest = self.places[operand.op]
             elif operand.op.parent is self._block and not is_constant(operand):
                 earliest = operand.op.next_op
+                while earliest and earliest.results and is_constant(earliest.results[0]):
+                    earliest = earliest.next_op  # A constant is no landmark: it may move.
             else:
                 continue
             if earliest is None:

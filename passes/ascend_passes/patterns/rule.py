@@ -21,6 +21,12 @@ _MAX_LOOKAHEAD = 4
 _FIRST_TEST_DEPTH = 4
 
 
+def _has_work(match: Match) -> bool:
+    """An op stays for its other results, so one result that is replaced already is no match."""
+    outputs = match.outputs
+    return any(each.first_use for each in outputs) or set(match.root.results) <= set(outputs)
+
+
 class Rule(Fusion):
     """A fusion whose `rewrite` is given each match of its `pattern`, until it accepts one."""
 
@@ -81,7 +87,7 @@ class Rule(Fusion):
         return None
 
     def _accepted(self, search: Search, misses: list[Declined]) -> Iterator[tuple[Match, Builder]]:
-        for match in matches(self._roots, search):
+        for match in filter(_has_work, matches(self._roots, search)):
             try:
                 check(match, shares=self.shares, takes_blocked=self.takes_blocked)
                 replace = partial(self._replace, match)
