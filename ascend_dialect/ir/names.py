@@ -1,4 +1,4 @@
-"""Users' names in the IR: node names in locations, input and output names in the signature."""
+"""Users' names: of nodes in locations, of tensors as SSA names, of ports as attributes."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from xdsl.dialects.builtin import (
     UnknownLoc,
 )
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute, Operation
+from xdsl.ir import Attribute, Operation, SSAValue
 
 MAX_FUSED_LOCATIONS = 8
 
@@ -29,6 +29,7 @@ REASON = "ascend.reason"
 """The attribute that says why an op of a modelled kind is opaque."""
 
 _UNSAFE = re.compile(r'[^ -~]|[%"\\]')
+_NOT_IN_HINT = re.compile(r"[^A-Za-z0-9_./]|\A[0-9]|\.(?=[0-9]+\Z)")
 _ESCAPES = re.compile(r"(?:%[0-9A-F]{2})+")
 
 
@@ -55,6 +56,24 @@ def read_name(attr: Attribute | None) -> str | None:
     if isinstance(attr, BytesAttr):  # Typed in Chinese, say, and then printed by stock xDSL.
         return unquote(attr.data.decode(errors="surrogateescape"))
     return unquote(attr.data) if isinstance(attr, StringAttr) else None
+
+
+def set_tensor_name(value: SSAValue, name: str) -> None:
+    """Keep a model's name for a tensor as its SSA name, which xDSL hands on to a replacement.
+
+    `/` is spelled `-`, and a final `_0` is `.0`, since xDSL would drop it. Any other byte that
+    an SSA name cannot hold is `$` and two hex digits.
+    """
+    hint = _NOT_IN_HINT.sub(
+        lambda match: "".join(f"${byte:02X}" for byte in match[0].encode(errors="replace")), name
+    )
+    value.name_hint = re.sub(r"_(?=[0-9]+\Z)", ".", hint).replace("/", "-") or None
+
+
+def tensor_name(value: SSAValue) -> str | None:
+    if not (hint := value.name_hint):
+        return None
+    return unquote(re.sub(r"\.(?=[0-9]+\Z)", "_", hint).replace("-", "/").replace("$", "%"))
 
 
 def name_location(name: str) -> LocationAttr:

@@ -49,6 +49,10 @@ def add_reading_flags(add: Callable[..., object]) -> None:
     """The flags that decide what graph is read."""
     add("--input-shape", action=Joined, const=";", metavar="SHAPES",
         help='fix dynamic dimensions: "a:1,3,224,224;b:1,10"')
+    add("--input-value", action=Joined, const=";", metavar="VALUES",
+        help='make inputs constants: "use_cache:true;scales:1,1,2,2"')
+    add("--out-nodes", action=Joined, const=";", metavar="OUTPUTS",
+        help='cut the graph at these outputs of nodes, or tensors: "node:0;other:1"')
     add("--load-fusions", action="append", metavar="FILE.py",
         help="add the fusions and ops that this Python file, or package.module, defines")
 # fmt: on

@@ -70,6 +70,10 @@ class Format:
         """How many nodes an op is written as, if fusions should care."""
         return None
 
+    def result_ports(self, op: Operation) -> Sequence[int] | None:
+        """Which outputs of this format's node the op's results are, if not the first ones."""
+        return None
+
     def data_files(self, module: ModuleOp) -> Iterable[Path]:
         """The files that the graph was read from, beyond those that its weights still name."""
         return ()
@@ -77,7 +81,7 @@ class Format:
 
 class _Mlir(Format):
     def read(self, path: Path, options: FileOptions) -> ModuleOp:
-        return apply_edits(mlir.read(path, options.context), options.edits)
+        return edit(mlir.read(path, options.context), options.edits)
 
     def write(
         self, module: ModuleOp | Sequence[ModuleOp], path: Path, options: FileOptions
@@ -104,11 +108,12 @@ def _real_file(path: Path, format: Format) -> Iterator[Path]:
 
 
 class _Onnx(Format):
-    def read(self, path: Path, options: FileOptions, data: bytes | None = None) -> ModuleOp:
-        """With `data`, the model is these bytes, and `path` only places its data files."""
+    def read(self, path: Path | bytes, options: FileOptions) -> ModuleOp:
+        """It also takes a serialized model."""
         from ascend_tools import onnx
 
-        module = onnx.read(as_file(path), options.edits.input_shapes, options.onnx_opset, data)
+        source = path if isinstance(path, bytes) else as_file(path)
+        module = onnx.read_edited(source, options.edits, options.onnx_opset)
         verify(module)
         return module
 
@@ -151,6 +156,13 @@ class _Onnx(Format):
 
         return onnx.size_of(module, options.onnx_opset)
 
+    def result_ports(self, op: Operation) -> Sequence[int] | None:
+        if not isinstance(op, OpaqueOp) or op.domain == "ge" or op.payload is None:
+            return None
+        from ascend_tools import onnx
+
+        return onnx.result_ports(op)
+
     def data_files(self, module: ModuleOp) -> Iterable[Path]:
         """Small tensors have been read, and no longer name their file."""
         from ascend_tools import onnx
@@ -164,7 +176,7 @@ class _Ge(Format):
 
         module = ge.read(as_file(path), binary=not self.is_text)
         verify(module)
-        return apply_edits(module, options.edits)
+        return edit(module, options.edits)
 
     def write(self, module: ModuleOp, path: Path, options: FileOptions) -> Counter[str]:
         from ascend_tools import ge
@@ -188,6 +200,17 @@ FORMATS: dict[str, Format] = {
         _Ge("txt", is_text=True, lookalikes=("pbtxt",)),
     )
 }
+
+
+def edit(module: ModuleOp, edits: Edits) -> ModuleOp:
+    """Edit a module in place, whichever format it first came from."""
+
+    def ports(op: Operation) -> Sequence[int]:
+        own = (format.result_ports(op) for format in FORMATS.values())
+        return next(filter(None, own), range(len(op.results)))
+
+    apply_edits(module, edits, ports)
+    return module
 
 
 def format_of(path: Path, name: str | None = None, *, is_input: bool = False) -> Format:

@@ -40,8 +40,9 @@ from ascend_tools.ge.reader import (
     constant_tensor,
     input_type,
     output_name,
+    output_names,
 )
-from ascend_tools.ge.relink import set_inputs, update_notes
+from ascend_tools.ge.relink import check_sources, set_inputs, update_notes
 from ascend_tools.ge.schema import Message, OpDef
 from ascend_tools.ge.topology import Edges, Ref, Topology
 from ascend_tools.ge.typed import result_ports, typed_op
@@ -140,7 +141,15 @@ class GraphWriter:
             node = unclaimed.get(name) if name is not None else None
             if node is not None and (is_opaque or _says_the_same(node, op)):
                 self.kept[op] = unclaimed.pop(node.name)
-        self.kept_names = {*self.before.inputs, *self.before.sinks}
+        self.inputs = self.before.inputs
+        """The input nodes that remain."""
+        input_names = dict.fromkeys(port.name for port in input_ports(function))
+        if is_main and input_names.keys() < self.inputs.keys():
+            self.inputs = {name: self.inputs[name] for name in input_names}
+        is_named = is_main and function.res_attrs is not None
+        results = [port.name for port in output_ports(function)]
+        self.has_new_outputs = self.is_new or (is_named and results != output_names(self.before))
+        self.kept_names = {*self.inputs, *(() if self.has_new_outputs else self.before.sinks)}
         self.kept_names.update(node.name for node in self.kept.values())
         names.taken |= self.kept_names
 
@@ -211,14 +220,19 @@ class GraphWriter:
     def _inputs(self) -> None:
         arguments, ports = self.function.args, input_ports(self.function)
         if not self.is_new:
-            if len(arguments) != len(self.before.inputs):
+            if len(arguments) != len(self.inputs):
                 raise AscendError(f"the function no longer has the inputs of its {MODEL}")
-            for argument, node in zip(arguments, map(self._copy, self.before.inputs.values())):
+            for argument, node in zip(arguments, map(self._copy, self.inputs.values())):
                 self.refs[argument] = Ref(node.name, 0)
                 tensor = tensor_of(argument)
                 if argument.type != input_type(node, self.is_main) and tensor.dtype is not OPAQUE:
                     for desc in (*node.input_desc, *node.output_desc):
                         resize_descriptor(desc, tensor)
+            if gone := self.before.inputs.keys() - self.inputs.keys():
+                for index, name in enumerate(self.inputs):
+                    put(self.nodes[name], {"index": index})
+                listed = [each for each in self.graph.input if each.rpartition(":")[0] not in gone]
+                self.graph.input[:] = listed
             return
         for argument, port in zip(arguments, ports):
             tensor, name = tensor_of(argument), self.names.new(port.name)
@@ -289,7 +303,7 @@ class GraphWriter:
         self.refs.update((result, Ref(node.name, port)) for port, result in enumerate(op.results))
 
     def _outputs(self, values: Sequence[SSAValue]) -> None:
-        if self.is_new:
+        if self.has_new_outputs:
             edges = self._edges(values)
             node = new_node(
                 "NetOutput", [(f"x{i}", tensor_of(y)) for i, y in enumerate(values)], []
@@ -297,7 +311,7 @@ class GraphWriter:
             for desc, port in zip(node.input_desc, output_ports(self.function)):
                 put(desc, {OUTPUT_NAME: port.name})
             set_inputs(self._add(node, self.names.new("Node_Output")), edges)
-            self.graph.output.extend(map(str, edges.data))
+            self.graph.output[:] = map(str, edges.data)
             return
         taken = {name: [*filter(None, self.before.linked(name).data)] for name in self.before.sinks}
         loose = self.before.loose_outputs
@@ -351,6 +365,7 @@ class GraphWriter:
         for node in nodes:
             node.id = node.id if node.name in self.kept_names else next(ids)
         if self._is_changed():
+            check_sources(self.nodes)
             update_notes(self.nodes, self.before, self.kept_names)
         del self.graph.op[:]
         self.graph.op.extend(nodes)

@@ -66,6 +66,20 @@ def output_name(descs: Sequence[Message], ref: Ref | None) -> str:
     return given if given and isinstance(given, str) else str(ref)
 
 
+def output_names(topology: Topology) -> list[str]:
+    """A distinct name for each of a graph's outputs."""
+    names = [
+        output_name(node.input_desc[port : port + 1], ref)
+        for name, node in topology.sinks.items()
+        for port, ref in enumerate(topology.linked(name).data)
+        if ref
+    ]
+    for ref in topology.loose_outputs:
+        names.append(output_name([topology.nodes[ref.node].output_desc[ref.port]], ref))
+    counts = Counter(names)
+    return [name if counts[name] == 1 else f"{name}#{i}" for i, name in enumerate(names)]
+
+
 def constant_tensor(node: Message) -> Tensor:
     """What a constant holds. Raises VerifyException unless its value and its output agree."""
     check(node.type in CONSTANTS and "value" in node.attr, "it has no value")
@@ -101,20 +115,9 @@ class _GraphReader:
         for name in topology.order():
             if name not in topology.inputs and name not in topology.sinks:
                 self._add(topology.nodes[name])
-        results: list[SSAValue] = []
-        names: list[str] = []
-        for name, node in topology.sinks.items():
-            refs = topology.linked(name).data
-            for port, value in enumerate(self._inputs(name)):
-                if value is not None:
-                    results.append(value)
-                    names.append(output_name(node.input_desc[port : port + 1], refs[port]))
-        for ref in topology.loose_outputs:
-            results.append(self.values[ref])
-            names.append(output_name([topology.nodes[ref.node].output_desc[ref.port]], ref))
-        counts = Counter(names)
-        ports = [Port(name if counts[name] == 1 else f"{name}#{i}") for i, name in enumerate(names)]
-        function = self.build.function(results, ports)
+        results = [y for name in topology.sinks for y in self._inputs(name) if y is not None]
+        results += [self.values[ref] for ref in topology.loose_outputs]
+        function = self.build.function(results, list(map(Port, output_names(topology))))
         function.attributes[GRAPH] = IntegerAttr(self.index, i64)
         return function
 

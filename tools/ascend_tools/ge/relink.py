@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
+from ascend_dialect.errors import AscendError
 from ascend_tools.ge.attributes import get, put
 from ascend_tools.ge.external import CONSTANTS
 from ascend_tools.ge.schema import Message
@@ -45,6 +47,34 @@ def _number_peers(changed: list[Message], before: Topology) -> None:
             numbers.append(free[entry] if entry else -1)
             free[entry] += 1
         put(node, {_PEER_ORDER: numbers})
+
+
+def check_sources(nodes: Mapping[str, Message]) -> None:
+    """Back edges, and edges into an input, are no operands, so a cut can remove their source."""
+    for name, node in nodes.items():
+        for source in (entry.rpartition(":")[0] for entry in node.input):
+            if source and source not in nodes:
+                raise AscendError(f"the node {name!r} needs {source!r}, which was cut off")
+
+
+def _called(graphs: Sequence[Message]) -> set[str]:
+    """The names of the graphs that the first one calls, directly or not."""
+    by_name, called = {graph.name: graph for graph in graphs[1:]}, list(graphs[:1])
+    for graph in called:  # It grows meanwhile.
+        names = (name for node in graph.op for name in node.subgraph_name)
+        called += [by_name.pop(name) for name in names if name in by_name]
+    return {graph.name for graph in called[1:]}
+
+
+@contextmanager
+def dropping_orphans(model: Message) -> Iterator[None]:
+    """Remove the subgraphs whose parent nodes the block removes."""
+    before = _called(model.graph)
+    yield
+    orphans = before - _called(model.graph)
+    for index in reversed(range(1, len(model.graph))):
+        if model.graph[index].name in orphans:
+            del model.graph[index]
 
 
 def update_notes(nodes: Mapping[str, Message], before: Topology, kept: set[str]) -> None:

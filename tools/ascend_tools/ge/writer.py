@@ -17,6 +17,7 @@ from ascend_dialect.ir.weights import Source
 from ascend_tools.ge import container, external
 from ascend_tools.ge.graph_writer import GraphWriter, NodeNames
 from ascend_tools.ge.reader import GRAPH, MODEL
+from ascend_tools.ge.relink import dropping_orphans
 from ascend_tools.ge.schema import GraphDef, Message, ModelDef
 from ascend_tools.streams.pairs import write_pair
 
@@ -77,8 +78,9 @@ def write_model(module: ModuleOp, path: Path, binary: bool) -> Counter[str]:
     if refused:
         listed = ", ".join(what if n == 1 else f"{what} ({n} times)" for what, n in refused.items())
         raise AscendError(f"cannot write {path}: no GE prototype is known for {listed}")
-    for writer in writers:
-        writer.finish()
+    with dropping_orphans(model):
+        for writer in writers:
+            writer.finish()
     files = _place_weights(model, writers)
     write_pair(external.GePair(container.serialize(model, binary), files, path), path)
     types = (node.type for graph in model.graph for node in graph.op)

@@ -13,15 +13,19 @@ from ascend_tools.onnx.importer import read
 from ascend_tools.onnx.opaque import node_reader
 from ascend_tools.onnx.protos import load, serialize
 from ascend_tools.onnx.runtime import evaluator, missing_custom_op, random_op, runner
+from ascend_tools.onnx.surgery import edited_file, read_edited, result_ports
 
 __all__ = [
     "data_files",
+    "edited_file",
     "evaluator",
     "load",
     "missing_custom_op",
     "node_reader",
     "random_op",
     "read",
+    "read_edited",
+    "result_ports",
     "runner",
     "serialize",
     "size_of",

@@ -1,6 +1,7 @@
 """An ONNX model as a module: typed ops where a rule fits exactly, and opaque ones elsewhere."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -48,14 +49,21 @@ _MAX_LITERAL_BYTES = 128
 
 
 def read(
-    path: Path | str,
-    input_shapes: InputShapes | None = None,
-    opset: int | None = None,
-    data: bytes | None = None,
+    path: Path | str, input_shapes: InputShapes | None = None, opset: int | None = None
 ) -> ModuleOp:
     """Import a model. `opset` is the one that it will be written in, by default its own."""
+    with placed_in(path):
+        return import_model(ModelFile(Path(path)), input_shapes or {}, opset)
+
+
+def import_model(file: ModelFile, input_shapes: InputShapes, opset: int | None) -> ModuleOp:
+    return _Importer(file, opset).run(input_shapes)
+
+
+@contextmanager
+def placed_in(path: Path | str) -> Iterator[None]:
     try:
-        return _Importer(ModelFile(Path(path), data), opset).run(input_shapes or {})
+        yield
     except (AscendError, VerifyException) as error:
         raise AscendError(f"{path}: {error}") from error
 

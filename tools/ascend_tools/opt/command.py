@@ -13,7 +13,7 @@ from ascend_dialect import AscendError
 from ascend_dialect.targets import TARGETS
 from ascend_tools import mlir
 from ascend_tools.extensions import load_extensions
-from ascend_tools.formats import MLIR
+from ascend_tools.formats import MLIR, edit
 from ascend_tools.mlir.literals import Splats
 from ascend_tools.opt.arguments import parse_arguments
 from ascend_tools.opt.expected import mismatches
@@ -22,7 +22,6 @@ from ascend_tools.optimizer.request import Request
 from ascend_tools.streams.diagnostics import Diagnostic, UsageError, prints_as_messages, tell
 from ascend_tools.streams.input import input_name, read_text
 from ascend_tools.streams.output import STANDARD_STREAM
-from ascend_tools.surgery.graph import apply_edits
 
 _MARKER = re.compile(rf"^[ \t]*{mlir.SPLIT_MARKER}[ \t]*$", re.MULTILINE)
 _ONLY_COMMENTS = re.compile(r"(?:\s++|//[^\n]*+)*+")
@@ -42,7 +41,7 @@ def _run_parts(job: Job, source: Path, output: Path) -> int:
                 with job.timed("read"):
                     module = mlir.parse(part, name, job.options.context, line, splats)
                 with prints_as_messages():
-                    modules.append(job.process(apply_edits(module, request.edits)))
+                    modules.append(job.process(edit(module, request.edits)))
         except AscendError as error:
             messages.append(Diagnostic.of(error))
         if request.verify_diagnostics:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import os
-import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from ascend_passes.engine.driver import Observer
 from ascend_tools import numerics
 from ascend_tools.files import evaluator_for
 from ascend_tools.ge.switches import switch_entry
+from ascend_tools.numerics import npz
 from ascend_tools.optimizer.request import Request
 from ascend_tools.optimizer.steps import Record, Step
 from ascend_tools.streams.diagnostics import Diagnostic
@@ -55,9 +55,10 @@ class Checks:
         self, request: Request, before: ModuleOp, record: Record, tell: Callable[[object], None]
     ) -> None:
         self.request, self.before, self.record, self.tell = request, before, record, tell
+        inputs = npz.read(request.inputs) if isinstance(request.inputs, Path) else request.inputs
         self.settings = numerics.Settings(
             tolerance=request.tolerance,
-            inputs=request.inputs,
+            inputs=None if inputs is None else request.edits.remaining(inputs),
             reproducer=_reproducer_path(request),
             lossy_precision=record.is_lossy,
         )
@@ -77,11 +78,10 @@ class Checks:
         )
 
     def compare_onnx_files(self, original: Path | bytes, written: Path) -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            if isinstance(original, bytes):
-                data, original = original, Path(folder, "original.onnx")
-                original.write_bytes(data)
-            self._conclude(numerics.check_onnx_files(original, written, self.before, self.settings))
+        from ascend_tools import onnx
+
+        with onnx.edited_file(original, self.request.edits) as path:
+            self._conclude(numerics.check_onnx_files(path, written, self.before, self.settings))
 
     def _conclude(self, outcome: numerics.Outcome) -> None:
         for line in outcome.lines:

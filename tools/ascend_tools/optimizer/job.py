@@ -18,14 +18,13 @@ from ascend_dialect.ops import OpaqueOp
 from ascend_dialect.targets import Target
 from ascend_tools import files, mlir
 from ascend_tools.extensions import load_extensions
-from ascend_tools.formats import MLIR, ONNX, FileOptions
+from ascend_tools.formats import MLIR, ONNX, FileOptions, edit
 from ascend_tools.optimizer import egraphs
 from ascend_tools.optimizer.request import Request
 from ascend_tools.optimizer.steps import Record, plan_steps
 from ascend_tools.streams.diagnostics import Diagnostic
 from ascend_tools.streams.input import as_file
 from ascend_tools.streams.output import STANDARD_STREAM, is_stream
-from ascend_tools.surgery.graph import apply_edits
 
 
 class Job:
@@ -55,9 +54,9 @@ class Job:
         with self.timed("read"):
             if isinstance(self.source, ModuleOp):
                 verify(self.source)
-                return apply_edits(self.source.clone(), self.options.edits)
+                return edit(self.source.clone(), self.options.edits)
             if isinstance(self.source, bytes):
-                return ONNX.read(Path("<model>"), self.options, self.source)
+                return ONNX.read(self.source, self.options)
             if self.request.input_format is ONNX:
                 self.source = as_file(self.source)  # The check reads it again.
             return self.request.input_format.read(self.source, self.options)

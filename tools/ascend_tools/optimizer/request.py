@@ -155,6 +155,8 @@ class Request:
         input_format: str | None = None,
         output_format: str | None = None,
         input_shape: Any = None,
+        input_value: Any = None,
+        out_nodes: Any = None,
         **options: Any,
     ) -> Request:
         """Convert each option, and raise UsageError for a bad one. None is not given."""
@@ -175,7 +177,8 @@ class Request:
             reads = ONNX if isinstance(source, bytes) else MLIR
         path = None if output is None else _output(output)
         writes = format_of(path or Path(), output_format) if path or output_format else reads
-        return Request(source, reads, writes, path, Edits.of(input_shape), target=chip, **values)
+        edits = Edits.of(input_shape, input_value, out_nodes)
+        return Request(source, reads, writes, path, edits, target=chip, **values)
 
     @cached_property
     def source_path(self) -> Path | None:

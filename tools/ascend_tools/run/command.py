@@ -43,9 +43,9 @@ def run(argv: Sequence[str] | None) -> int:
     used = [("the graph", args.graph), ("--inputs", args.inputs)]
     used += [("--load-fusions", file_of(each)) for each in extensions]
     files.check_output("-o", args.output, used)
-    edits = Edits.of(args.input_shape)
+    edits = Edits.of(args.input_shape, args.input_value, args.out_nodes)
     format = format_of(args.graph, args.format, is_input=True)
-    inputs = npz.read(args.inputs) if args.inputs else None
+    inputs = edits.remaining(npz.read(args.inputs)) if args.inputs else None
     with prints_as_messages():
         load_extensions(extensions)
         module = format.read(args.graph, FileOptions(edits))

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from ascend_tools.streams.diagnostics import UsageError
 
@@ -55,10 +55,39 @@ def _shapes(given: str | InputShapes) -> InputShapes:
     }
 
 
+def _values(given: str | Mapping[str, Any]) -> Mapping[str, Any]:
+    return dict(_by_input(given, "--input-value", "name:1") if isinstance(given, str) else given)
+
+
+def _outputs(given: str | Iterable[str]) -> tuple[str, ...]:
+    if not (names := tuple(_entries(given) if isinstance(given, str) else given)):
+        raise UsageError("--out-nodes names no output; it takes 'node:0;other:1'")
+    return names
+
+
 @dataclass(frozen=True)
 class Edits:
     input_shapes: InputShapes = field(default_factory=dict)
+    input_values: Mapping[str, Any] = field(default_factory=dict)
+    """For each input that becomes a constant, an array, a number, or a list of words."""
+    out_nodes: Sequence[str] = ()
 
     @staticmethod
-    def of(input_shape: str | InputShapes | None = None) -> Edits:
-        return Edits({} if input_shape is None else _shapes(input_shape))
+    def of(
+        input_shape: str | InputShapes | None = None,
+        input_value: str | Mapping[str, Any] | None = None,
+        out_nodes: str | Iterable[str] | None = None,
+    ) -> Edits:
+        return Edits(
+            {} if input_shape is None else _shapes(input_shape),
+            {} if input_value is None else _values(input_value),
+            () if out_nodes is None else _outputs(out_nodes),
+        )
+
+    @property
+    def changes_interface(self) -> bool:
+        return bool(self.input_values or self.out_nodes)
+
+    def remaining(self, inputs: Mapping[str, Any]) -> dict[str, Any]:
+        """Inputs for the original graph, without those that have become constants."""
+        return {name: array for name, array in inputs.items() if name not in self.input_values}

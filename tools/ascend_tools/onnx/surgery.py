@@ -1,0 +1,146 @@
+"""`--input-value` and `--out-nodes` on a model, before import.
+
+So ONNX's inference sees the new constants, any output of a node can be asked for, and onnxruntime
+can run the edited original.
+"""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator, MutableSequence, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import onnx
+from onnx import NodeProto, ValueInfoProto, helper, numpy_helper
+from xdsl.dialects.builtin import ModuleOp
+
+from ascend_dialect.ir.names import Port
+from ascend_dialect.ir.tensors import tensor_of
+from ascend_dialect.ops import OpaqueOp
+from ascend_tools.onnx import opaque
+from ascend_tools.onnx.header import Header
+from ascend_tools.onnx.importer import import_model, placed_in
+from ascend_tools.onnx.loading import ModelFile, text
+from ascend_tools.onnx.scopes import defined_names, nested_tensors
+from ascend_tools.onnx.value_types import import_type
+from ascend_tools.surgery.edits import Edits, InputShapes
+from ascend_tools.surgery.inputs import constant_inputs
+from ascend_tools.surgery.outputs import find_outputs
+
+_IN_MEMORY = Path("<model>")
+"""The place of a model that is given as bytes. Its data files are in the working directory."""
+_MIN_EXTERNAL_BYTES = 1 << 16
+
+
+def read_edited(source: Path | bytes, edits: Edits, opset: int | None) -> ModuleOp:
+    with placed_in(_IN_MEMORY if isinstance(source, bytes) else source):
+        file = _open(source)
+        removed = [each for each in file.graph.input if each.name in edits.input_values]
+        module = import_model(file, _edit(file, edits), opset)
+    if removed:  # They tell the exporter that the declared outputs may have become more exact.
+        header = Header.of(module)
+        header.model.graph.input.extend(removed)
+        header.attach(module)
+    return module
+
+
+@contextmanager
+def edited_file(source: Path | bytes, edits: Edits) -> Iterator[Path]:
+    """A file of the original model with the new interface, and no other change."""
+    if isinstance(source, Path) and not edits.changes_interface:
+        yield source
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        _save_edited(_open(source), edits, path := Path(folder, "original.onnx"))
+        yield path
+
+
+def _save_edited(file: ModelFile, edits: Edits, path: Path) -> None:
+    _edit(file, edits)
+    model, graph = file.header, file.graph
+    for tensor, lazy in zip(graph.initializer, file.lazy):
+        file.embed(tensor, lazy)
+    bodies = (node for each in (graph, *model.functions) for node in each.node)
+    for tensor in nested_tensors(bodies):
+        file.embed(tensor)
+    model.graph.CopyFrom(graph)
+    model.ir_version = max(model.ir_version, 4)  # From then on, an initializer need be no input.
+    onnx.save(model, path, save_as_external_data=True, size_threshold=_MIN_EXTERNAL_BYTES)
+
+
+def result_ports(op: OpaqueOp) -> list[int]:
+    """An op has no result for an output that its node leaves out."""
+    return [0] if opaque.is_initializer(op) else list(_outputs(opaque.payload_of(op).node[0]))
+
+
+def _outputs(node: NodeProto) -> dict[int, str]:
+    return {index: name for index, name in enumerate(node.output) if name}
+
+
+def _open(source: Path | bytes) -> ModelFile:
+    return ModelFile(_IN_MEMORY, source) if isinstance(source, bytes) else ModelFile(source)
+
+
+def _keep(entries: MutableSequence[Any], are_kept: Sequence[bool]) -> None:
+    for index in reversed(range(len(entries))):
+        if not are_kept[index]:
+            del entries[index]
+
+
+def _edit(file: ModelFile, edits: Edits) -> InputShapes:
+    """Returns the shapes that the remaining inputs are to have."""
+    if edits.out_nodes:
+        _cut(file, edits.out_nodes)
+    return _make_constants(file, edits) if edits.input_values else edits.input_shapes
+
+
+def _make_constants(file: ModelFile, edits: Edits) -> InputShapes:
+    graph = file.graph
+    weights = {tensor.name for tensor in graph.initializer if file.header.ir_version < 4}
+    inputs = [each for each in graph.input if each.name not in weights]
+    types = [each.type.tensor_type for each in inputs]
+    arrays, shapes = constant_inputs(
+        [
+            Port(text(each.name), tuple(text(dim.dim_param) for dim in type.shape.dim))
+            for each, type in zip(inputs, types)
+        ],
+        [tensor_of(import_type(each.type)) for each in inputs],
+        [helper.tensor_dtype_to_np_dtype(t.elem_type) if t.elem_type else None for t in types],
+        edits,
+    )
+    for each in (graph.input, file.header.graph.input):
+        _keep(each, [value.name not in arrays for value in each])
+    _keep(graph.sparse_initializer, [x.values.name not in arrays for x in graph.sparse_initializer])
+    are_kept = [tensor.name not in arrays for tensor in graph.initializer]
+    _keep(graph.initializer, are_kept)
+    _keep(file.lazy, are_kept)
+    graph.initializer.extend(numpy_helper.from_array(x, name) for name, x in arrays.items())
+    file.lazy += [None] * len(arrays)
+    return {name: shape for name, shape in shapes.items() if name not in arrays}
+
+
+def _cut(file: ModelFile, entries: Sequence[str]) -> None:
+    graph, nodes = file.graph, defaultdict(list)
+    for node in graph.node:
+        nodes[text(node.name)].append(partial(_outputs, node))
+    tensors = {text(name): [name] for name in defined_names(graph)}
+    names = list(find_outputs(entries, tensors, nodes))
+
+    makers = {name: node for node in graph.node for name in _outputs(node).values()}
+    needed, pending = set[str](), list(names)
+    while pending:
+        if (name := pending.pop()) not in needed:
+            needed.add(name)
+            if name in makers:
+                pending += opaque.operand_names(makers[name])
+    _keep(graph.node, [not needed.isdisjoint(node.output) for node in graph.node])
+
+    old = {each.name: each for each in (*graph.input, *graph.output)}
+    graph.value_info.extend(each for each in graph.output if each.name not in names)
+    outputs = [old.get(name) or ValueInfoProto(name=name) for name in names]
+    for each in (graph, file.header.graph):
+        each.ClearField("output")
+    graph.output.extend(outputs)
+    file.header.graph.output.extend(each for each in outputs if each.HasField("type"))
