@@ -17,7 +17,8 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
 from ascend_dialect import AscendError, verify
-from ascend_dialect.ops import OpaqueOp
+from ascend_dialect.ir.names import GE_NODE
+from ascend_dialect.ops import OpaqueOp, TypedOp
 from ascend_tools import mlir
 from ascend_tools.streams.diagnostics import Diagnostic, UsageError
 from ascend_tools.streams.input import as_file
@@ -188,6 +189,13 @@ class _Ge(Format):
         from ascend_tools.ge.opaque import node_reader
 
         return node_reader(module)
+
+    def result_ports(self, op: Operation) -> Sequence[int] | None:
+        if not isinstance(op, TypedOp) or GE_NODE not in op.attributes:
+            return None
+        from ascend_tools.ge.prototypes import prototype_of
+
+        return None if (form := prototype_of(op)) is None else form.result_ports(len(op.results))
 
 
 MLIR, ONNX = _Mlir("mlir", is_text=True), _Onnx("onnx", is_text=False)

@@ -95,6 +95,8 @@ class Rewrite:
             self._insert(op, place, rewriter)
         for op, anchor in build.new_ops.items():
             op.location = self._location(op, anchor)
+            for result in op.results:  # A clone's value is another, so it may not keep the name.
+                result.name_hint = None
             self._insert(op, self.placement.places[op], rewriter)
         for old, new in build.replacements.items():
             if new.owner in build.new_ops:

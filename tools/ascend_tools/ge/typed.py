@@ -171,8 +171,7 @@ def _prototype(node: Message) -> Prototype:
 
 def result_ports(node: Message) -> list[int]:
     """The output ports that the results of a node's typed op stand for."""
-    ports = _prototype(node).ports("outputs", len(node.output_desc))
-    return [index for index, port in enumerate(ports) if not port.endswith("!")]
+    return _prototype(node).result_ports(len(node.output_desc))
 
 
 def _declare_results(op: ops.TypedOp, outputs: Sequence[Descriptor]) -> None:

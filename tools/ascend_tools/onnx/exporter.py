@@ -21,6 +21,7 @@ from ascend_tools.onnx.emission import check_plain, emit
 from ascend_tools.onnx.emitter import Emitter, Value, value_for
 from ascend_tools.onnx.export_opaque import emit_opaque
 from ascend_tools.onnx.header import Header, domain_of, input_files
+from ascend_tools.onnx.inner_tensors import InnerTensors
 from ascend_tools.onnx.interface import describe_interface
 from ascend_tools.onnx.saving import Weight, save
 from ascend_tools.onnx.scopes import Names, rename_inside
@@ -72,7 +73,9 @@ class _Exporter:
         self.func, self.header = func, header
         self.emitter = Emitter(header)
         self.names: dict[Value, str] = {}
-        self.taken = Names(port.name for port in (*input_ports(func), *output_ports(func)))
+        self.inner = InnerTensors(func)
+        ports = (port.name for port in (*input_ports(func), *output_ports(func)))
+        self.taken = Names([*ports, *map(_printable, self.inner.old_names.values())])
         self.weights: list[Weight] = []
 
     def run(self) -> tuple[ModelProto, list[Weight]]:
@@ -133,7 +136,8 @@ class _Exporter:
             main = next((node for node in nodes if node.op_type not in helpers), nodes[-1])
             for node in nodes:
                 node.name = name if node is main else f"{name}/{node.op_type}"
-        for result in results:
+        for ssa, result in zip(op.results, results):
+            self.inner.note(ssa, result)
             if result.constant is not None:
                 result.wish = result.wish or name
         return results
@@ -158,7 +162,10 @@ class _Exporter:
 
     def _name(self, value: Value | None, wish: str = "const") -> str:
         if value is not None and value not in self.names:
-            self._define(value, self.taken.fresh(_printable(value.wish) or wish))
+            wish = (_printable(value.wish) or wish) + self.inner.suffix
+            self._define(
+                value, _printable(self.inner.kept.get(value, "")) or self.taken.fresh(wish)
+            )
         return "" if value is None else self.names[value]
 
     def _nodes(self, graph: GraphProto) -> None:
@@ -179,9 +186,12 @@ class _Exporter:
             proto.output[:] = [
                 self._name(y, f"{stem}_output_{i}") for i, y in enumerate(node.outputs)
             ]
+        inner = {value: name for value, name in self.names.items() if name not in self.ports}
         for value, declared in self.emitter.declared.items():
-            if self.names[value] not in self.ports:
-                graph.value_info.add(name=self.names[value], type=declared.type)
+            if value in inner:
+                graph.value_info.add(name=inner.pop(value), type=declared.type)
+        if self.header.is_valid:  # Else nothing would notice if ONNX's inference disagreed.
+            graph.value_info.extend(self.inner.describe(inner, self.emitter.facts))
 
     def _versions(self, model: ModelProto) -> None:
         header = self.header

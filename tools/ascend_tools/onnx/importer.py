@@ -16,7 +16,14 @@ from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.errors import AscendError, check
 from ascend_dialect.ir.constants import blob, contents_from
 from ascend_dialect.ir.graph import check_sizes, resized_inputs
-from ascend_dialect.ir.names import REASON, Port, name_attr, name_location
+from ascend_dialect.ir.names import (
+    REASON,
+    Port,
+    name_attr,
+    name_location,
+    set_tensor_name,
+    tensor_name,
+)
 from ascend_dialect.ir.tensors import OpaqueType, Tensor, tensor_of, unknown_shape
 from ascend_dialect.ir.weights import Source, WeightError
 from ascend_dialect.ops import ConstOp, OpaqueOp, TypedOp
@@ -26,6 +33,7 @@ from ascend_tools.onnx.constant_nodes import tensor_of_constant
 from ascend_tools.onnx.custom import custom_kind, drop_replaced_functions, read_custom
 from ascend_tools.onnx.header import Header, domain_of, remember_files
 from ascend_tools.onnx.inference import forget_sizes, inferred_types
+from ascend_tools.onnx.inner_tensors import reserve_names
 from ascend_tools.onnx.loading import ModelFile, shape_of_tensor, text
 from ascend_tools.onnx.node import Builder, Node
 from ascend_tools.onnx.ops.table import MODELLED_OPSETS, READERS, Reader
@@ -172,6 +180,7 @@ class _Importer:
         self.header.is_valid = self._is_valid([nodes[index] for index in order], weights)
         drop_replaced_functions(self.header.model, self.calls)
         self.header.attach(module)
+        reserve_names(module, (*self.values, *self.constants))
         remember_files(module, self.file.path, self.file.data_files.values())
         return module
 
@@ -262,6 +271,7 @@ class _Importer:
             except WeightError as error:
                 raise AscendError(f"the tensor '{name}' is damaged: {error}") from error
         op.location = name_location(name)
+        set_tensor_name(op.results[0], name)
         return self.build(op)
 
     def _node(self, node: NodeProto) -> None:
@@ -293,7 +303,10 @@ class _Importer:
             op.location = name_location(node.name)
             if self.is_resized and isinstance(op, TypedOp):
                 check_sizes(op, [self.build.tensor(operand) for operand in op.operands])
-        self.values.update((name, value) for name, value in zip(outputs, results) if name)
+        for name, value in zip(outputs, results):
+            if name:
+                self.values[name] = value
+                set_tensor_name(value, tensor_name(value) or name)
 
     def _check_sizes(self, node: NodeProto) -> None:
         """Raise if only its operands' sizes keep the node from being typed or inferred."""

@@ -50,7 +50,7 @@ def describe_interface(
     known = {each.name: each for each in declared.input}
     inputs: list[ValueInfoProto] = []
     names: dict[Dim, str] = {}
-    is_resized = False
+    is_resized = len(known) > len(func.args)  # An input has become a constant.
     for port, argument in zip(input_ports(func), func.args):
         type, old = export_type(argument.type), known.get(port.name)
         inputs.append(_merged(old, port, type, fix=True) if old else _from_port(port, type))

@@ -60,6 +60,11 @@ class Prototype:
         names = getattr(self, side)
         return [f"{names[:-1]}{i}" for i in range(count)] if "*" in names else names.split()
 
+    def result_ports(self, count: int) -> list[int]:
+        """The output ports that the op's results stand for."""
+        ports = self.ports("outputs", count)
+        return [index for index, port in enumerate(ports) if not port.endswith("!")]
+
 
 Lowering: TypeAlias = Callable[[Any, Body], SSAValue | Sequence[SSAValue] | None]
 """Builds the ops that GE needs in place of one, or returns None if it needs none. It raises
