@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
@@ -72,13 +73,14 @@ def _causes(
 ) -> dict[Operation, list[Operation]]:
     """For each op, itself or, if it only follows, the first ops beyond it that do not."""
     causes: dict[Operation, list[Operation]] = {}
+    is_blocked = cache(_is_blocked)  # Each of a wide split's users asks about all its results.
     for op in graph:
         beyond = (cause for other in neighbours(op) for cause in causes.get(other, [other]))
         found = [op]
         if _follows(op):
             found = list(beyond)
-        elif takes_any_format(op) and not _is_blocked(op):
-            found = [cause for cause in beyond if not _is_blocked(cause)] or found
+        elif takes_any_format(op) and not is_blocked(op):
+            found = [cause for cause in beyond if not is_blocked(cause)] or found
         causes[op] = list(dict.fromkeys(found))[:_CAUSES_EACH_SIDE]
     return causes
 
