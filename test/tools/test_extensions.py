@@ -6,9 +6,11 @@ import sys
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from ascend_tools import extensions, opt, run
+from forked import ForkingPopen
 
 GRAPH = """
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
@@ -31,9 +33,20 @@ class Twice(Fusion):
     def rewrite(self, op, build):
         return op.x if producer(op.x, ops.ReluOp) else None
 '''
+OPS = '''
+from ascend_dialect import define_op
+
+
+@define_op(ge="AcmeCube", onnx="com.acme::Cube")
+def acme_cube(b, x):
+    """x^3"""
+    return b.mul(b.mul(x, x), x)
+'''
+WITH_OP = GRAPH.replace("%r = ascend.relu %x", "%r = ascend.user.acme_cube %x")
 INFO = "acme_npu-1.0.dist-info"
 WHEEL = {
-    "acme_npu/__init__.py": "from acme_npu.fusions import Twice",
+    "acme_npu/__init__.py": "from acme_npu import ops\nfrom acme_npu.fusions import Twice",
+    "acme_npu/ops.py": OPS,
     "acme_npu/fusions.py": FUSIONS,
     f"{INFO}/METADATA": "Metadata-Version: 2.1\nName: acme-npu\nVersion: 1.0\n",
     f"{INFO}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
@@ -55,14 +68,17 @@ def test_a_package_that_pip_installed_needs_no_flag():
             archive.writestr(name, text)
     pip = [sys.executable, "-m", "pip", "install", "-q", "--disable-pip-version-check"]
     subprocess.run([*pip, "--no-index", "--no-compile", "--target=site", wheel], check=True)
+    Path("op.mlir").write_text(WITH_OP)
+    np.savez("x.npz", arg0=np.float32([-1, 0, 2, 3]))
     code = """if True:
         from xdsl.xdsl_opt_main import xDSLOptMain
+        xDSLOptMain(args=["op.mlir", "-o", "stock_op.mlir"]).run()
         stock = ["in.mlir", "-p", "ascend-fusion-pipeline{target=950}", "-o", "stock.mlir"]
         xDSLOptMain(args=stock).run()
 
         from ascend_tools import opt, optimize, run
         assert opt.main(["in.mlir", "--fusion-pipeline=950", "-o", "command.mlir"]) == 0
-        assert run.main(["command.mlir"]) == 0
+        assert run.main(["stock_op.mlir", "--inputs=x.npz", "-o", "y.npz"]) == 0
         result = optimize("in.mlir", "950", output="function.mlir", load_fusions="acme_npu.fusions")
         assert result.log.count() == {"TwicePass": 1}
     """
@@ -70,6 +86,15 @@ def test_a_package_that_pip_installed_needs_no_flag():
     subprocess.run([sys.executable, "-c", code], env=os.environ | {"PYTHONPATH": path}, check=True)
     for name in ("stock", "command", "function"):
         assert Path(f"{name}.mlir").read_text().count("ascend.relu") == 1
+    assert np.load("y.npz")["result0"].tolist() == [0, 0, 8, 27]
+
+
+@pytest.mark.parametrize("command", ["ascend-opt", "ascend-run"])
+def test_a_file_may_define_only_ops(command):
+    Path("op.mlir").write_text(WITH_OP)
+    Path("only_ops.py").write_text(OPS)
+    with ForkingPopen([command, "op.mlir", "--load-fusions=only_ops.py"]) as process:
+        assert process.wait() == 0
 
 
 @pytest.mark.parametrize("main", [opt.main, run.main])

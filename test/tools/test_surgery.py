@@ -12,7 +12,7 @@ from ascend_dialect.ir.graph import main_function
 from ascend_dialect.ir.names import input_ports, output_ports
 from ascend_tools import files, mlir, numerics, opt, optimize, run
 from ge_graphs import load, nodes_of
-from onnx_text import op_types, parse
+from onnx_text import parse
 from shared_data import SHARED, needs_shared, shared_files
 
 X = np.arange(-3, 3, dtype=np.float32).reshape(2, 3)
@@ -189,7 +189,7 @@ def test_a_branch_flag_becomes_a_constant():
     result = optimize(path, "910b", input_value="use_cache_branch:true", inputs=inputs, **CHECKED)
     model = result.to_onnx()
     assert "use_cache_branch" not in [each.name for each in model.graph.input]
-    assert op_types(model)
+    assert "use_cache_branch" in [each.name for each in onnx.load(path).graph.input]
 
 
 @pytest.mark.parametrize("path", shared_files("ge/ge_proto_*.txt"))
