@@ -38,7 +38,9 @@ class InnerTensors:
         named = {y: name for op in ops for y in op.results if (name := tensor_name(y))}
         counts = Counter(named.values())
         counts.update(port.name for port in (*input_ports(func), *output_ports(func)))
-        self.old_names = {y: name for y, name in named.items() if counts[name] == 1}
+        self.old_names: dict[SSAValue, str] = {
+            y: name for y, name in named.items() if counts[name] == 1
+        }
         self.kept: dict[Value, str] = {}
         self._sources: dict[Value, SSAValue] = {}
 
