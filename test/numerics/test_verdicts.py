@@ -7,8 +7,11 @@ import numpy as np
 import onnx
 import pytest
 
+from ascend_dialect import GraphBuilder, define_op
+from ascend_dialect.dtypes import F32
+from ascend_dialect.ops.traits import Random
 from ascend_tools import files
-from ascend_tools.numerics import Settings, check_onnx_files
+from ascend_tools.numerics import Settings, check_numerics, check_onnx_files
 
 CHECK = "ascend-opt in.onnx --fusion-pipeline=910b --check-numerics -o out.onnx"
 FP16 = f"{CHECK} --assign-layouts --precision-mode=fp16"
@@ -176,6 +179,18 @@ def test_a_random_op_is_always_unchecked(command, body, name):
     report = command(CHECK)
     assert verdicts(report) == ["unchecked"] * 2
     assert report.count(f"{name} is random") == 2
+
+
+def test_a_users_random_op_is_unchecked_even_if_two_runs_agree():
+    @define_op(shape=lambda x: x, traits=[Random()])
+    def rarely_drop(x):
+        return x
+
+    graph = GraphBuilder()
+    module = graph.finish(y=graph(rarely_drop(graph.input("x", F32, [4]))))
+    outcome = check_numerics(module, module.clone(), None, Settings())
+    assert outcome.status == "unchecked"
+    assert "rarely_drop' is random" in outcome.lines[0]
 
 
 def test_a_custom_op_that_onnxruntime_lacks_is_unchecked(command):
