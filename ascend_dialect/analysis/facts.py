@@ -10,8 +10,10 @@ from ascend_dialect.analysis.elements import elements_of
 from ascend_dialect.ir.constants import MAX_INLINE_ELEMENTS
 from ascend_dialect.ir.dims import Dim, is_simple, symbol
 from ascend_dialect.ir.names import Port, input_ports
+from ascend_dialect.ir.regions import inputs_of
 from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops.base import TypedOp, local_tensor
+from ascend_dialect.ops.control import LoopOp, RegionOp
 from ascend_dialect.ops.structure import DependOp
 from ascend_dialect.ops.traits import Role
 
@@ -49,6 +51,25 @@ def _meet(inferred: Tensor, declared: Tensor) -> Tensor:
     if declared.shape is None:
         return inferred
     return inferred._replace(shape=tuple(map(_sharper, inferred.shape, declared.shape)))
+
+
+def widened(assumed: Tensor, following: Tensor, declared: Tensor, varying: set[Dim]) -> Tensor:
+    """What can still be assumed of a loop's carried value, given what a trip makes of it.
+
+    A dimension that changes becomes a new symbol, which joins `varying` and then stays.
+    """
+    if assumed.shape is None:
+        return assumed
+    if following.rank != assumed.rank and declared.shape is None:
+        return assumed.with_shape(None)
+    unknown = [None] * len(assumed.shape)
+    nexts = following.shape if following.rank == assumed.rank else None
+    dims: list[Dim] = []
+    for old, new, stated in zip(assumed.shape, nexts or unknown, declared.shape or unknown):
+        if old != new and old not in varying and not isinstance(stated, int):
+            varying.add(old := symbol())
+        dims.append(old)
+    return assumed.with_shape(dims)
 
 
 class Facts:
@@ -91,23 +112,52 @@ class Facts:
             if isinstance(func, FuncOp) and value.block is func.body.first_block:
                 for argument, port in zip(func.args, input_ports(func)):
                     known[argument] = with_named_dims(tensor_of(argument), port)
+            elif isinstance(func, LoopOp):
+                if missing := [each for each in inputs_of(func) if each not in known]:
+                    return missing
+                self._learn_arguments(func)
             known.setdefault(value, tensor_of(value))
             return []
         declared = local_tensor(value)
         op = value.op if isinstance(value, OpResult) else None
         is_settled = declared.static_shape is not None and not _is_small_integer(declared)
-        if is_settled or not isinstance(op, TypedOp | DependOp):
+        if is_settled or not isinstance(op, TypedOp | DependOp | RegionOp):
             known[value] = declared
             return []
-        if missing := [operand for operand in op.operands if operand not in known]:
+        if missing := [each for each in inputs_of(op) if each not in known]:
             return missing
         for result, tensor in zip(op.results, self._infer(op)):
             known.setdefault(result, tensor)
         return []
 
-    def _infer(self, op: TypedOp | DependOp) -> list[Tensor]:
-        inputs = [self._known[operand] for operand in op.operands]
+    def _learn_arguments(self, loop: LoopOp) -> None:
+        """Assume that the carried values keep their first shapes, and give up each dimension that
+        the body may change, until the rest holds by induction."""
+        known, carried = self._known, loop.carried[1:]
+        known.update((argument, tensor_of(argument)) for argument in loop.body.block.args[:2])
+        assumed = [
+            _meet(known[first]._replace(elements=None), tensor_of(argument))
+            for first, argument, _ in carried
+        ]
+        varying: set[Dim] = set()
+        count = len(known)
+        while True:
+            known.update(zip((each.argument for each in carried), assumed))
+            wider = [
+                widened(old, self(following), tensor_of(argument), varying)
+                for old, (_, argument, following) in zip(assumed, carried)
+            ]
+            if all(a.shape == b.shape for a, b in zip(wider, assumed)):
+                return
+            assumed = wider
+            while len(known) > count:  # All that was learnt since rests on the old assumption.
+                known.popitem()
+
+    def _infer(self, op: TypedOp | DependOp | RegionOp) -> list[Tensor]:
         declared = [tensor_of(result) for result in op.results]
+        if isinstance(op, RegionOp):
+            return list(map(_meet, op.infer_from(self), declared))
+        inputs = [self._known[operand] for operand in op.operands]
         try:
             results = list(map(_meet, op.infer_results(inputs), declared))
         except VerifyException:  # The graph fails here when it runs.
@@ -125,7 +175,7 @@ class Facts:
             return [first._replace(elements=elements_of(op, inputs, first))]
         return results
 
-    def sharpen(self, op: TypedOp | DependOp) -> None:
+    def sharpen(self, op: TypedOp | DependOp | RegionOp) -> None:
         """Give `op` the most exact result types that are known."""
         tensors = [self(result) for result in op.results]
         types = [op.x.type] if isinstance(op, DependOp) else [tensor.type for tensor in tensors]

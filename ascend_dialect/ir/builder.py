@@ -14,6 +14,7 @@ from ascend_dialect.formats import ND, Layout
 from ascend_dialect.ir.tensors import Array, Tensor
 from ascend_dialect.ir.weights import InMemory
 from ascend_dialect.ops.base import TypedOp
+from ascend_dialect.ops.control import RegionOp
 from ascend_dialect.ops.structure import ConstOp
 
 
@@ -30,7 +31,7 @@ class OpBuilder:
     def __call__(self, op: Operation) -> SSAValue:
         """Add `op`, and return its first result."""
         self.insert(op)
-        if isinstance(op, TypedOp):
+        if isinstance(op, TypedOp | RegionOp):
             self.tensor.sharpen(op)
         return op.results[0]
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import cast
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp
 from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
-from xdsl.rewriter import Rewriter
+from xdsl.rewriter import InsertPoint, Rewriter
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.analysis.facts import Facts, with_named_dims
@@ -19,9 +20,10 @@ from ascend_dialect.ir.builder import OpBuilder
 from ascend_dialect.ir.constants import BitsAttr, WeightAttr, read_bytes
 from ascend_dialect.ir.dims import differ, symbol
 from ascend_dialect.ir.names import Port, input_ports
+from ascend_dialect.ir.regions import blocks_of, yielded
 from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ir.verifier import verify
-from ascend_dialect.ops import ConstOp, DependOp, TypedOp
+from ascend_dialect.ops import AscendOp, ConstOp, DependOp, IdentityOp, IfOp, RegionOp, TypedOp
 
 IMPOSSIBLE_SHAPES = "it cannot run with the given input shapes"
 
@@ -132,18 +134,54 @@ def check_sizes(op: TypedOp, operands: Sequence[Tensor]) -> None:
         raise AscendError(f"{IMPOSSIBLE_SHAPES}: {error}", op) from error
 
 
+@contextmanager
+def foreign_operands_kept(func: FuncOp) -> Iterator[None]:
+    """Another dialect's op may need its types to be equal, so an identity gives them back."""
+    foreign = (op for op in func.walk() if not isinstance(op, AscendOp | ReturnOp))
+    types = {op: op.operand_types for op in foreign}
+    yield
+    for op, old in types.items():
+        for index, (operand, type) in enumerate(zip(op.operands, old)):
+            if operand.type != type and op.parent is not None:
+                identity = IdentityOp.create(operands=[operand], result_types=[type])
+                Rewriter.insert_op(identity, InsertPoint.before(op))
+                op.operands[index] = identity.results[0]
+
+
+def sharpen_all(parent: Operation, facts: Facts) -> None:
+    """Give the values in an op's regions the most exact types that are known."""
+    for block in blocks_of(parent):
+        _sharpen_block(block, facts)
+
+
+def _sharpen_block(block: Block, facts: Facts) -> None:
+    for argument in block.args if isinstance(block.parent_op(), RegionOp) else ():
+        tensor = facts(argument)
+        facts.record(Rewriter.replace_value_with_new_type(argument, tensor.type), tensor)
+    for op in list(block.ops):
+        if isinstance(op, IfOp) and (taken := op.taken(facts)):
+            # The other branch may well be invalid for these shapes.
+            _sharpen_block(taken, facts)
+            results = tuple(yielded(taken))
+            taken.erase_op(cast(Operation, taken.last_op))
+            Rewriter.inline_block(taken, InsertPoint.before(op))
+            Rewriter.replace_op(op, [], results)
+            continue
+        sharpen_all(op, facts)
+        if isinstance(op, TypedOp):
+            check_sizes(op, [facts(operand) for operand in op.operands])
+        if isinstance(op, TypedOp | DependOp | RegionOp):
+            facts.sharpen(op)
+
+
 def fix_input_shapes(module: ModuleOp, shapes: Mapping[str, Sequence[int | None]]) -> None:
     """Fix dynamic dimensions of the main function's inputs, and all that follows from them."""
     func = main_function(module)
     tensors = resized_inputs(input_ports(func), [tensor_of(arg) for arg in func.args], shapes)
-    for argument, tensor in zip(func.args, tensors):
-        if tensor.dtype is not OPAQUE:
-            Rewriter.replace_value_with_new_type(argument, tensor.type)
-    facts = Facts()
-    for op in func.walk():
-        if isinstance(op, TypedOp):
-            check_sizes(op, [facts(operand) for operand in op.operands])
-        if isinstance(op, TypedOp | DependOp):
-            facts.sharpen(op)
+    with foreign_operands_kept(func):
+        for argument, tensor in zip(func.args, tensors):
+            if tensor.dtype is not OPAQUE:
+                Rewriter.replace_value_with_new_type(argument, tensor.type)
+        sharpen_all(func, Facts())
     func.update_function_type()
     verify(module)

@@ -4,6 +4,7 @@
 
 from ascend_dialect.ops.activations import *
 from ascend_dialect.ops.base import AscendOp
+from ascend_dialect.ops.control import *
 from ascend_dialect.ops.conversions import *
 from ascend_dialect.ops.elementwise import *
 from ascend_dialect.ops.movement import *

@@ -127,12 +127,7 @@ class AscendOp(IRDLOperation):
         start, operands = parser.pos, _parse_operands(parser)
         properties = cls.parse_properties(parser)
         attributes = parser.parse_optional_attr_dict_with_keyword()
-        parser.parse_punctuation(":", " before the result type")
-        types: Sequence[Attribute] = ()
-        if parser.parse_optional_punctuation("("):
-            parser.parse_punctuation(")")
-        else:
-            types = parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_type)
+        types = cls.parse_result_types(parser)
         try:
             properties |= cls._segments(operands, len(types))
         except VerifyException as error:
@@ -143,6 +138,22 @@ class AscendOp(IRDLOperation):
             properties=properties,
             attributes=attributes.data if attributes else {},
         )
+
+    @staticmethod
+    def parse_operands(parser: Parser) -> list[SSAValue]:
+        """For an op with a syntax of its own, and no optional operand."""
+        start, operands = parser.pos, _parse_operands(parser)
+        if None in operands:
+            parser.raise_error("this op has no optional operand", start)
+        return [operand for operand in operands if operand is not None]
+
+    @staticmethod
+    def parse_result_types(parser: Parser) -> Sequence[Attribute]:
+        parser.parse_punctuation(":", " before the result type")
+        if parser.parse_optional_punctuation("("):
+            parser.parse_punctuation(")")
+            return ()
+        return parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_type)
 
     @classmethod
     def parse_properties(cls, parser: Parser) -> dict[str, Attribute]:

@@ -2,14 +2,17 @@
 
 Padding is no part of a value, so inside a graph every array has its origin shape. Blocked storage
 is real wherever it can be seen: in arguments, results and constants.
+
+An op with regions gets, after its operands, a function for each region that runs it.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
 from xdsl.dialects.func import FuncOp, ReturnOp
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.dtypes import OPAQUE, dtype_named
@@ -17,10 +20,13 @@ from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.constants import MAX_INLINE_ELEMENTS
 from ascend_dialect.ir.names import REASON, read_name
 from ascend_dialect.ir.packing import pack, unpack
+from ascend_dialect.ir.regions import captures, yielded
 from ascend_dialect.ir.tensors import Array, Tensor, layout_of, tensor_of
 from ascend_dialect.ops.base import AscendOp, TypedOp, roles_of
+from ascend_dialect.ops.control import Body, RegionOp
 from ascend_dialect.ops.structure import OpaqueOp, const_of
 from ascend_dialect.ops.traits import Role
+from ascend_dialect.reference import foreign
 from ascend_dialect.reference.arithmetic import indices
 
 Evaluator: TypeAlias = Callable[[OpaqueOp, Sequence[Any]], Sequence[Any]]
@@ -31,6 +37,8 @@ Observer: TypeAlias = Callable[[Operation, Sequence[Any], Sequence[Any]], None]
 
 Step: TypeAlias = Callable[[Operation, Sequence[Any]], Sequence[Any]]
 """Gives an op's results for its operands: `run_op`, or something around it."""
+
+_Fetch: TypeAlias = Callable[[SSAValue], Any]
 
 MAX_TENSOR_BYTES = 4 << 30
 
@@ -65,10 +73,19 @@ def _run_typed(op: TypedOp, arrays: Sequence[Array]) -> list[Array]:
         raise ExecutionError(f"'{op.name}' cannot run: {error}", op) from error
 
 
+def _run_control(op: Operation, arrays: Sequence[Any]) -> list[Any]:
+    try:
+        if isinstance(op, RegionOp):
+            return op.compute(*arrays)
+        return foreign.FUNCTIONS[op.name](op, *arrays)
+    except (VerifyException, ValueError, MemoryError) as error:
+        raise ExecutionError(f"'{op.name}' cannot run: {error}", op) from error
+
+
 def check_value(array: Any, value: SSAValue, what: str, op: Operation | None = None) -> None:
     """Raise unless `array`, in its origin shape, is of the value's declared type."""
     declared = tensor_of(value)
-    if declared.dtype is OPAQUE:
+    if declared.dtype is OPAQUE and (declared := foreign.held_as(value)).dtype is OPAQUE:
         return
     if not isinstance(array, np.ndarray):
         raise ExecutionError(f"{what} must be {value.type}, not {type(array).__name__}", op)
@@ -87,6 +104,8 @@ def run_op(op: Operation, arrays: Sequence[Any], evaluate: Evaluator | None = No
             why = f": {reason}" if reason else ""
             raise ExecutionError(f"there is no kernel for the opaque op {op.op_type}{why}", op)
         results = [np.asarray(y) if isinstance(y, np.generic) else y for y in evaluate(op, arrays)]
+    elif isinstance(op, RegionOp) or op.name in foreign.FUNCTIONS:
+        results = _run_control(op, arrays)
     elif isinstance(op, AscendOp):
         results = [op.compute(*arrays)]
     else:
@@ -101,38 +120,90 @@ def operands_read(op: Operation) -> list[SSAValue]:
     return [x for x, role in zip(op.operands, roles_of(op)) if role is not Role.ORDERING]
 
 
-def _needed(ops: Sequence[Operation], wanted: Sequence[SSAValue]) -> list[Operation]:
-    """Those of `ops` whose results flow into `wanted`. Waiting for an op changes no value."""
-    live, needed = set(wanted), list[Operation]()
-    for op in reversed(ops):
-        if not live.isdisjoint(op.results):
-            live.update(operands_read(op))
-            needed.append(op)
-    return needed[::-1]
+def flows(op: Operation) -> Sequence[tuple[SSAValue, SSAValue]]:
+    """Pairs of a value, and an argument or a result of `op` that it becomes through a region."""
+    return op.flows() if isinstance(op, RegionOp) else foreign.flows(op)
+
+
+class _Schedule:
+    """Those of some ops whose results flow into `wanted`. Waiting for an op changes no value."""
+
+    def __init__(self, ops: Sequence[Operation], wanted: Sequence[SSAValue]) -> None:
+        self.wanted = wanted
+        self.steps: list[tuple[Operation, list[SSAValue], list[SSAValue]]] = []
+        """Each op, with the operands that it reads and the values that are dead after it."""
+        live = set(wanted)
+        for op in reversed(ops):
+            if live.isdisjoint(op.results) or const_of(op.results[0]):
+                continue
+            operands = operands_read(op)
+            touched = [*operands, *captures(op), *op.results]
+            self.steps.append((op, operands, [value for value in touched if value not in live]))
+            live.update(touched)
+        self.steps.reverse()
+
+    def run(self, known: Mapping[SSAValue, Any], outer: _Fetch, step: Step) -> list[Any]:
+        values = dict(known)
+
+        def fetch(value: SSAValue) -> Any:
+            return values[value] if value in values else outer(value)
+
+        for op, operands, dead in self.steps:
+            bodies = [_body(region, fetch, step) for region in op.regions]
+            values.update(zip(op.results, step(op, [*map(fetch, operands), *bodies])))
+            for value in dead:
+                values.pop(value, None)
+        return [fetch(value) for value in self.wanted]
+
+
+def _body(region: Region, outer: _Fetch, step: Step) -> Body:
+    @cache
+    def schedule() -> _Schedule:
+        return _Schedule(list(region.block.ops), yielded(region.block))
+
+    def run(*arrays: Any) -> list[Any]:
+        if not region.blocks:
+            return []
+        op, arguments = region.parent, region.block.args
+        for index, (array, argument) in enumerate(zip(arrays, arguments, strict=True)):
+            check_value(array, argument, f"argument {index} of the body", op)
+        return schedule().run(dict(zip(arguments, arrays)), outer, step)
+
+    return run
+
+
+def _constant(value: SSAValue) -> Array:
+    """A constant is read at each use, so that no weight stays in memory in between."""
+    if (const := const_of(value)) is None:
+        raise ExecutionError("a value comes from outside the function")
+    return const.array()
 
 
 def run_ops(
     ops: Sequence[Operation], known: Mapping[SSAValue, Any], wanted: Sequence[SSAValue], step: Step
 ) -> list[Any]:
-    """Compute `wanted` with `ops` from the `known` values, freeing each after its last use."""
-    ops = [op for op in _needed(ops, wanted) if not const_of(op.results[0])]
-    last_user = {operand: op for op in ops for operand in operands_read(op)}
-    values, kept = dict(known), set(wanted)
+    """Compute `wanted` with `ops` from the `known` values, freeing each after its last use.
 
-    def fetch(value: SSAValue) -> Any:
-        if value in values:
-            return values[value]
-        if (const := const_of(value)) is None:
-            raise ExecutionError("a value comes from outside the function")
-        # A constant is read at each use, so that no weight stays in memory in between.
-        return const.array()
+    `step` also runs the ops inside their regions.
+    """
+    return _Schedule(ops, wanted).run(known, _constant, step)
 
-    for op in ops:
-        values.update(zip(op.results, step(op, [fetch(operand) for operand in operands_read(op)])))
-        for value in (*operands_read(op), *op.results):
-            if last_user.get(value, op) is op and value not in kept:
-                values.pop(value, None)
-    return [fetch(value) for value in wanted]
+
+class _Entered(Exception):
+    pass
+
+
+def first_arguments(op: Operation, operands: Sequence[Any]) -> Sequence[Any]:
+    """What a loop passes to its body on the first trip."""
+
+    def body(*arrays: Any) -> list[Any]:
+        raise _Entered(*arrays)
+
+    try:
+        run_op(op, [*operands, *[body] * len(op.regions)])
+    except _Entered as entered:
+        return entered.args
+    raise ExecutionError("the loop makes no trip", op)
 
 
 def body_of(func: FuncOp) -> tuple[list[Operation], Sequence[SSAValue]]:

@@ -27,9 +27,10 @@ NOT_FOR_THE_VERIFIER = """
 
 
 def test_every_op_and_property_makes_the_round_trip():
-    found = list(mlir.read(GOLDENS / "ops.mlir").walk())
+    paths = list(GOLDENS.glob("ops*.mlir"))
+    found = [op for path in paths for op in mlir.read(path).walk()]
     assert {op.name for op in BUILT_IN} - {op.name for op in found} == set()
-    text = (GOLDENS / "ops.mlir").read_text()
+    text = "".join(path.read_text() for path in paths)
     names = {name for op in BUILT_IN for name in op.PROPERTIES} - {"value"}
     assert {name for name in names if not re.search(rf"[{{ ]{name} = ", text)} == set()
 

@@ -29,6 +29,11 @@ PLACES = {
             {GELU}
             scf.yield %g : T
         }}""",
+    "in a loop of no trips": f"""%one = arith.constant 1 : index
+        %y = scf.for %n = %one to %one step %one iter_args(%a = %x) -> (T) {{
+            {GELU}
+            scf.yield %g : T
+        }}""",
     "in a branch that is not taken": f"""%no = arith.constant false
         %a = ascend.neg %x : T
         %y = scf.if %no -> (T) {{
@@ -57,7 +62,10 @@ def write(body, type="tensor<4x64xf32>"):
 @pytest.mark.parametrize("place", PLACES)
 def test_a_rewrite_is_checked_wherever_it_is(command, place, type):
     write(PLACES[place], type)
-    assert "1 rewrite checked (1 on made-up values)" in command(CHECK)
+    report = command(CHECK)
+    assert "1 rewrite checked" in report
+    is_reached = place in ("in a loop", "in a branch that is not taken")
+    assert ("(1 on made-up values)" in report) != is_reached
     assert "failed: CheaperGeluPass changed the numbers" in command(WRONG, 1)
     again = WRONG.replace("in.mlir", "out.repro.mlir --inputs=out.repro.inputs.npz")
     assert "failed: CheaperGeluPass changed the numbers at out.repro.mlir" in command(again, 1)

@@ -31,7 +31,7 @@ class Budget:
     bytes: int
     """By how much the process's peak memory may grow."""
     node_seconds: float
-    """For one run of one opaque op, which may be a loop that never ends."""
+    """For one run of one loop or opaque op, which may never end."""
     model_seconds: float
     """For one run of a whole file in another runtime."""
     started: float = field(default_factory=time.monotonic)

@@ -11,6 +11,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 from ascend_dialect import ops
 from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.ir.builder import OpBuilder
+from ascend_dialect.ir.regions import block_of
 from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops.traits import (
     ChangesStorage,
@@ -25,15 +26,20 @@ from ascend_passes.layouts.solver import Plan
 
 
 class _Inserter(OpBuilder):
-    """Adds ops before `user`, under its name."""
+    """Adds ops that convert `x` for `user`, under its name.
 
-    def __init__(self, user: Operation) -> None:
+    They go in the block that defines `x`, where all users share them and no loop repeats them.
+    """
+
+    def __init__(self, user: Operation, x: SSAValue) -> None:
         super().__init__(Facts())
         self.user = user
+        block = block_of(x)
+        self.place = (block and block.find_ancestor_op_in_block(user)) or user
 
     def __call__(self, op: Operation) -> SSAValue:
         op.location = self.user.location
-        Rewriter.insert_op(op, InsertPoint.before(self.user))
+        Rewriter.insert_op(op, InsertPoint.before(self.place))
         return op.results[0]
 
     def convert(self, x: SSAValue, step: Step) -> SSAValue:
@@ -95,12 +101,14 @@ class Applier:
         for length, step in enumerate(route, 1):
             key = value, route[:length]
             if key not in self._converted:
-                self._converted[key] = _Inserter(user).convert(x, step)
+                self._converted[key] = _Inserter(user, x).convert(x, step)
             x = self._converted[key]
         return x
 
     def _reuse(self, op: Operation, value: Value) -> bool:
         """Keep one of the graph's own conversions, with its name, if the plan has it too."""
+        if op.parent is not block_of(self._made[value]):
+            return False
         for form in self.plan.routes[value]:
             route = self.route(value, form)
             for length, step in enumerate(route, 1):
@@ -120,7 +128,7 @@ class Applier:
         if is_as_wanted and not has(value.owner, ChangesStorage):
             return value
         if (value, form) not in self._weights:
-            build = _Inserter(user)
+            build = _Inserter(user, value)
             const = self.problem.weights.converted(value, form)
             new, old, after = build(const), value.owner, list[SSAValue]()
             while isinstance(old, ops.DependOp):

@@ -8,6 +8,7 @@ from typing import cast
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Operation, SSAValue
+from xdsl.traits import ConstantLike, IsTerminator
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import DType
@@ -156,7 +157,7 @@ def likely_fallbacks(module: ModuleOp, target: Target) -> tuple[list[Operation],
     verdicts = {
         op: has_kernel(op, [tensor_of(x).dtype for x in values_of(op)], target, weights)
         for op in module.walk()
-        if op not in weights.ops
+        if op not in weights.ops and not (has(op, IsTerminator, ConstantLike) or op.regions)
     }
     return (
         [op for op, verdict in verdicts.items() if verdict is False],

@@ -1,4 +1,8 @@
-"""A function as an assignment problem: choices for each op, and routes for each value."""
+"""A function as an assignment problem: choices for each op, and routes for each value.
+
+The ops in regions are part of it. What a region takes as an argument or yields keeps its declared
+form, while a value that it captures may arrive in any.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +17,7 @@ from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.dtypes import DType
 from ascend_dialect.errors import AscendError
 from ascend_dialect.formats import Layout
+from ascend_dialect.ir.regions import blocks_of, inner_ops
 from ascend_dialect.ir.tensors import layout_of, tensor_of
 from ascend_dialect.ops.base import roles_of
 from ascend_dialect.ops.traits import (
@@ -50,7 +55,7 @@ PRECISION_MODES = ("origin", "fp16")
 
 @dataclass(eq=False)
 class Node:
-    """An op, or the function as the maker of its arguments."""
+    """An op, or the function as the maker of its arguments and of those of its regions."""
 
     op: Operation
     choices: list[Choice]
@@ -115,12 +120,12 @@ class Problem:
         if precision_mode not in PRECISION_MODES:
             modes = " and ".join(PRECISION_MODES)
             raise AscendError(f"unknown precision mode '{precision_mode}'; the modes are {modes}")
-        if len(func.body.blocks) != 1 or any(op.regions for op in func.body.ops):
-            raise AscendError("layouts need a function of one block, without nested regions", func)
+        if any(len(region.blocks) > 1 for op in func.walk() for region in op.regions):
+            raise AscendError("layouts need a function, and regions, of one block each", func)
         self.target = target
         self.facts = Facts()
-        self.weights = Weights(func.body.ops)
-        self.graph = [op for op in func.body.ops if op not in self.weights.ops]
+        self.weights = Weights(inner_ops(func))
+        self.graph = [op for op in inner_ops(func) if op not in self.weights.ops]
         self.notes: list[str] = []
         lowered: Collection[Operation] = ()
         if precision_mode == "fp16":
@@ -135,7 +140,8 @@ class Problem:
 
         self.nodes: list[Node] = []
         self.values: dict[SSAValue, Value] = {}
-        self._add(Node(func, [Choice((), tuple(map(declared, func.args)))], [0]), func.args)
+        arguments = [x for op in func.walk() for block in blocks_of(op) for x in block.args]
+        self._add(Node(func, [Choice((), tuple(map(declared, arguments)))], [0]), arguments)
         for op in dtypes:
             choices = self._distinct(op, dtypes[op], self._choices(op, dtypes[op], fixed[op]))
             self._add(Node(op, choices, [self._cost(op, each) for each in choices]), op.results)
@@ -190,7 +196,7 @@ class Problem:
 
     def _layouts_in_need(self, func: FuncOp, fixed: dict[Operation, list[Choice]]) -> list[Layout]:
         """The blocked formats that something cannot do without. Any other only adds conversions."""
-        layouts = [layout_of(argument) for argument in func.args]
+        layouts = [layout_of(x) for op in func.walk() for b in blocks_of(op) for x in b.args]
         for op, choices in fixed.items():
             asked = [_blocked(op, choice, self.weights) for choice in choices]
             if all(asked):

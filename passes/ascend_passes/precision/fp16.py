@@ -5,7 +5,7 @@ All do, but for those that f16 would make wrong, and not merely inexact.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from xdsl.ir import Operation, SSAValue
@@ -25,6 +25,7 @@ from ascend_dialect.ops.traits import (
     Role,
     has,
 )
+from ascend_dialect.reference.execute import flows
 from ascend_passes.engine.effects import producers
 from ascend_passes.layouts.compile_time import Weights
 from ascend_passes.layouts.kernels import values_of
@@ -117,11 +118,33 @@ def _dequantisation(graph: Sequence[Operation]) -> set[Operation]:
     return found
 
 
+def _through_regions(graph: Sequence[Operation]) -> dict[SSAValue, list[SSAValue]]:
+    """For each argument of a region, and each result of its op, the values that it may be."""
+    sources: dict[SSAValue, list[SSAValue]] = {}
+    for op in graph:
+        for source, value in flows(op):
+            sources.setdefault(value, []).append(source)
+    return sources
+
+
+def _spread(pairs: Iterable[tuple[SSAValue, SSAValue]], marked: set[SSAValue]) -> bool:
+    """Mark the second of each pair whose first is marked, and say whether that is news."""
+    new = {b for a, b in pairs if a in marked} - marked
+    marked |= new
+    return bool(new)
+
+
 def _with_sources(graph: Sequence[Operation], found: set[Operation]) -> set[Operation]:
     """These ops, and those that compute their float operands, back to the nearest cube op."""
-    for op in reversed(graph):
-        if op in found:
-            found.update(filter(_is_light, producers(filter(_is_wide, _data(op)))))
+    sources = _through_regions(graph)
+    pending = [x for op in found for x in _data(op)]
+    while pending:
+        if _is_wide(value := pending.pop()):
+            pending += sources.pop(value, ())
+            for op in producers([value]):
+                if _is_light(op) and op not in found:
+                    found.add(op)
+                    pending += _data(op)
     return found
 
 
@@ -154,26 +177,33 @@ def _out_of_range(graph: Sequence[Operation], weights: Weights) -> set[Operation
         for op in graph
         if any(_overflows(op, i, weights) for i, r in enumerate(roles_of(op)) if r in _LOWERED)
     }
+    borders = [pair for op in graph for pair in flows(op)]
     sensitive: set[SSAValue] = set()
-    for op in reversed(graph):
-        sensitive.update(_magnified(op))
-        scales_up = op in overflowing and isinstance(op, ops.MulOp)
-        if scales_up or ((_hands_on(op) or has(op, KeepsSmall)) and op.results[0] in sensitive):
-            sensitive.update(_data(op))
+    while True:
+        for op in reversed(graph):
+            sensitive.update(_magnified(op))
+            scales_up = op in overflowing and isinstance(op, ops.MulOp)
+            if scales_up or ((_hands_on(op) or has(op, KeepsSmall)) and op.results[0] in sensitive):
+                sensitive.update(_data(op))
+        if not _spread(((b, a) for a, b in borders), sensitive):
+            break
 
     found: set[Operation] = set()
-    huge: set[SSAValue] = set()
-    tiny: set[SSAValue] = set()  # And their inverses, up to the op that applies them.
-    for op in graph:
-        data, results = _data(op), list(filter(_is_wide, op.results))
-        if op in overflowing or not huge.isdisjoint(data):
-            found.add(op)
-            huge.update(() if has(op, BoundedResult) else results)
-        if any(x in tiny or (x in sensitive and _vanishes(x, weights)) for x in data):
-            found.add(op)
-            inverts = list(_magnified(op)) == [*op.operands[:1]] and not has(op, BoundedResult)
-            tiny.update(y for y in results if y in sensitive or inverts or _hands_on(op))
-    return found
+    huge = {x for x, _ in borders if any(_overflows(u.operation, u.index, weights) for u in x.uses)}
+    # And their inverses, up to the op that applies them.
+    tiny = {x for x, _ in borders if x in sensitive and _vanishes(x, weights)}
+    while True:
+        for op in graph:
+            data, results = _data(op), [] if op.regions else list(filter(_is_wide, op.results))
+            if op in overflowing or not huge.isdisjoint(data):
+                found.add(op)
+                huge.update(() if has(op, BoundedResult) else results)
+            if any(x in tiny or (x in sensitive and _vanishes(x, weights)) for x in data):
+                found.add(op)
+                inverts = list(_magnified(op)) == [*op.operands[:1]] and not has(op, BoundedResult)
+                tiny.update(y for y in results if y in sensitive or inverts or _hands_on(op))
+        if not (_spread(borders, huge) | _spread(borders, tiny)):
+            return found
 
 
 def ops_in_f16(graph: Sequence[Operation], weights: Weights) -> tuple[set[Operation], list[str]]:

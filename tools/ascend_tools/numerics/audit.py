@@ -129,6 +129,12 @@ class Audit:
         """The fusions that put in an op that does not run, each with the reason."""
         self._ledger = Ledger(self.module)
 
+    def _trials_at(self, rewrite: Rewrite) -> Sequence[Values]:
+        block = rewrite.build.sweep.block
+        while block is not None and block not in self.trials:
+            block = block.parent_block()
+        return self.trials[block] if block else ()
+
     def run(self) -> None:
         self.replay(self.module, self._observe)
 
@@ -143,7 +149,7 @@ class Audit:
             self.count += 1
             if self.count > count:
                 region = Region.of(rewrite)
-                trials = self.trials.get(rewrite.build.sweep.block)
+                trials = self._trials_at(rewrite)
                 arrays = trials[0](region.inputs) if trials else []
                 reason = "right up to rounding, but from here on the results exceed the tolerance"
                 raise self._fault(region, arrays, reason)
@@ -157,9 +163,9 @@ class Audit:
     def _observe(self, rewrite: Rewrite) -> None:
         self.count += 1
         self._ledger.record(rewrite)
-        region, trials = Region.of(rewrite), self.trials.get(rewrite.build.sweep.block, [])
+        region, trials = Region.of(rewrite), self._trials_at(rewrite)
         try:
-            require_no_chance(region.old_ops)
+            require_no_chance(each for op in region.old_ops for each in op.walk())
             self._check(region, trials if region.inputs else trials[:1])
         except AscendError as error:
             self.unchecked.append(Unchecked(rewrite.fusion, rewrite.root.location, str(error)))

@@ -15,6 +15,7 @@ from ascend_dialect import ops
 from ascend_dialect.ir.dims import Dim
 from ascend_dialect.ir.graph import GraphBuilder
 from ascend_dialect.ir.names import Port
+from ascend_dialect.ir.regions import inputs_of
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.reference.execute import Step, run_ops
 from ascend_passes.engine.effects import producers
@@ -33,7 +34,7 @@ def ops_between(known: Container[SSAValue], wanted: Iterable[SSAValue]) -> list[
         if is_ready:
             done[op] = None
         elif op not in done:
-            above = producers(value for value in op.operands if value not in known)
+            above = producers(value for value in inputs_of(op) if value not in known)
             pending += [(op, True), *((each, False) for each in reversed(above))]
     return list(done)
 
@@ -51,7 +52,7 @@ def _linking(rewrite: Rewrite, sources: Collection[SSAValue]) -> set[Operation]:
     while queue and reach and (missing or queue[0] in removed):
         op = queue.popleft()
         reach -= op not in removed
-        for operand in filter(_is_computed, op.operands):
+        for operand in filter(_is_computed, inputs_of(op)):
             missing.discard(operand)
             users.setdefault(operand, []).append(op)
             if isinstance(operand, OpResult) and operand.op not in seen:
@@ -76,7 +77,7 @@ class Region:
     @staticmethod
     def of(rewrite: Rewrite) -> Region:
         build = rewrite.build
-        used = [*build.replacements.values(), *(x for op in build.new_ops for x in op.operands)]
+        used = [*build.replacements.values(), *(x for op in build.new_ops for x in inputs_of(op))]
         sources = [x for x in used if x.owner not in build.new_ops and _is_computed(x)]
         inside = {*producers(build.replacements), *rewrite.removed, *build.new_ops}
         return Region._around(rewrite, inside | _linking(rewrite, sources))
@@ -90,7 +91,7 @@ class Region:
             if (value := pending.pop()) not in seen:
                 seen[value] = None
                 if isinstance(value, OpResult) and value.op in inside:
-                    pending += reversed(value.op.operands)
+                    pending += reversed(inputs_of(value.op))
         return Region(rewrite, [x for x in seen if x.owner not in inside and _is_computed(x)])
 
     def grown(self, depth: int) -> Region:
@@ -99,7 +100,7 @@ class Region:
         edge = producers(self.inputs)
         while edge and depth:
             inside.update(edge)
-            above = producers(operand for op in edge for operand in op.operands)
+            above = producers(operand for op in edge for operand in inputs_of(op))
             edge, depth = list({op for op in above if op not in inside}), depth - 1
         return Region._around(self.rewrite, inside)
 
@@ -146,7 +147,7 @@ class Region:
             and any(u.operation not in inside and u.operation.parent for u in value.uses)
         }
         module = graph.finish(**{f"result{i}": copies[y] for i, y in enumerate(results)})
-        if any(isinstance(op, ops.OpaqueOp) for op in kept):  # Their front end's opset, say.
+        if any(isinstance(op, ops.OpaqueOp) for op in module.walk()):  # Their opset, say.
             top = self.rewrite.root.get_toplevel_object()
             assert isinstance(top, Operation)
             module.attributes.update(top.attributes)

@@ -139,7 +139,7 @@ def compare_up_to_rounding(
     slack: dict[int, Array] = {}
 
     def step(op: Operation, operands: Sequence[Any]) -> list[Any]:
-        if not hands_on(op):
+        if not (hands_on(op) or op.regions):
             operands = [
                 _jittered(x, v, rng, precision) for x, v in zip(operands, operands_read(op))
             ]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,8 +16,10 @@ from ascend_dialect import ops
 from ascend_dialect.analysis.facts import names_a_size
 from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.ir.names import input_ports
+from ascend_dialect.ir.regions import inputs_of
 from ascend_dialect.ir.tensors import stored_size, tensor_of
 from ascend_dialect.reference.execute import Evaluator, ExecutionError, body_of
+from ascend_dialect.reference.foreign import held_as
 from ascend_tools.numerics import samples
 from ascend_tools.numerics.compare import is_blank
 from ascend_tools.numerics.region import ops_between
@@ -31,6 +35,7 @@ MAX_SEARCH_BYTES = 8 << 30
 _SIZES = ((2, 3, 5, 4, 7, 6), (3, 8, 2, 6, 4, 5), (1,))
 """For each trial, the first guesses at dynamic dimensions: unlike each other, and lastly all 1."""
 _IMAGE_SIZES = (8, 16, 28, 32, 64, 96, 128, 224, 256, 299, 384, 512, 640)
+_MAX_FLAGS = 4
 _SMALL = 4096
 _RANKS = (2, 4, 3, 1, 5, 0)
 
@@ -57,7 +62,7 @@ class _Search:
     ) -> None:
         self.func, self.seed, self.evaluate, self.fallback = func, seed, evaluate, fallback
         self.ports = input_ports(func)
-        self.tensors = [tensor_of(argument) for argument in func.args]
+        self.tensors = [held_as(argument) for argument in func.args]
         self.uses = [
             samples.steering_uses(argument) if tensor.dtype.is_int else []
             for argument, tensor in zip(func.args, self.tensors)
@@ -93,7 +98,10 @@ class _Search:
         rng = np.random.default_rng([*self.seed, i, plan.get(("draw", i), 0)])
         if tensor.dtype.is_int:
             is_mask = self.has_tokens and not self.uses[i]
-            style = plan.get(("style", i), samples.INT_RANGES.index((0, 1)) if is_mask else 0)
+            first = samples.INT_RANGES.index((0, 1)) if is_mask else 0
+            if any(use.operation.regions for use in self.func.args[i].uses):  # A count of trips.
+                return samples.integers(tensor.dtype, shape, (), plan.get(("style", i), 1), rng)
+            style = plan.get(("style", i), first)
             return samples.integers(tensor.dtype, shape, self.uses[i], style, rng)
         if tensor.dtype.is_float and ("positive", None) in plan:
             return samples.positive(tensor.dtype, shape, rng)
@@ -123,9 +131,10 @@ class _Search:
 
     def _suspects(self, op: Operation) -> list[int]:
         """The inputs that `op` depends on."""
-        above: set[SSAValue] = set(op.operands)
-        for each in ops_between((), op.operands):
-            above.update(each.operands)
+        op = self.func.body.block.find_ancestor_op_in_block(op) or op
+        above: set[SSAValue] = set(inputs_of(op))
+        for each in ops_between((), inputs_of(op)):
+            above.update(inputs_of(each))
         return [i for i, argument in enumerate(self.func.args) if argument in above]
 
     def _changes(self, plan: _Plan, failure: _Failure) -> Iterator[Mapping[Any, int]]:
@@ -201,6 +210,18 @@ class _Search:
         return best
 
 
+def _other_branches(
+    func: FuncOp, trial: Trial, evaluate: Evaluator | None, fallback: Runner | None
+) -> Iterator[Trial]:
+    """The trial again with each input that is one flag turned over, if there are regions."""
+    flags = [i for i, x in enumerate(trial.inputs) if x.dtype == bool and x.size == 1]
+    if flags and any(op.regions for op in func.body.ops):
+        for flag in flags[:_MAX_FLAGS]:
+            inputs = [np.asarray(~x) if i == flag else x for i, x in enumerate(trial.inputs)]
+            with suppress(ExecutionError):
+                yield run_trial(func, inputs, partial(run_declared, evaluate=evaluate), fallback)
+
+
 def random_trials(
     func: FuncOp, seed: int, evaluate: Evaluator | None, fallback: Runner | None = None
 ) -> Iterator[Trial]:
@@ -210,9 +231,9 @@ def random_trials(
     """
     body_of(func)
     for port, argument in zip(input_ports(func), func.args):
-        if tensor_of(argument).dtype is OPAQUE:
+        if held_as(argument).dtype is OPAQUE:
             raise ExecutionError(f"there are no random values for '{port.name}', a {argument.type}")
-    is_static = all(tensor_of(argument).static_shape is not None for argument in func.args)
+    is_static = all(held_as(argument).static_shape is not None for argument in func.args)
     seen: list[list[tuple[int, ...]]] = []
     for number, guesses in enumerate(_SIZES[:1] if is_static else _SIZES):
         try:
@@ -224,3 +245,4 @@ def random_trials(
         if (shapes := [array.shape for array in trial.inputs]) not in seen:
             seen.append(shapes)
             yield trial
+            yield from _other_branches(func, trial, evaluate, fallback)

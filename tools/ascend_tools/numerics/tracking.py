@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, Block, BlockArgument, Operation, SSAValue
 
 from ascend_dialect.errors import AscendError
-from ascend_dialect.reference.execute import Evaluator, ExecutionError, operands_read, run_ops
+from ascend_dialect.ir.regions import inputs_of
+from ascend_dialect.reference.execute import (
+    Evaluator,
+    ExecutionError,
+    first_arguments,
+    operands_read,
+    run_ops,
+)
 from ascend_passes.engine.rewrite import Rewrite
 from ascend_tools.numerics.region import ops_between
 from ascend_tools.numerics.trials import run_step
@@ -48,7 +56,15 @@ class Values:
         """Take each new value to equal the old one that it replaces."""
         self.given.update(zip(replacements.values(), self(list(replacements))))
 
-    def _step(self, op: Operation, operands: Sequence[Any]) -> list[Any]:
+    def _enter_loop(self, block: Block) -> None:
+        """A loop's body is judged on the values of its first trip."""
+        loop = block.parent_op()
+        assert loop is not None
+        self.given.update(zip(block.args, first_arguments(loop, self(loop.operands))))
+
+    def _step(self, own: Container[Operation], op: Operation, operands: Sequence[Any]) -> list[Any]:
+        if op not in own:  # It is in a region of one that is.
+            return run_step(op, operands, self.evaluate)
         try:
             results = run_step(op, operands, self.evaluate)
         except AscendError:
@@ -62,9 +78,13 @@ class Values:
         missing = ops_between(self, wanted)
         if not self.broken.isdisjoint(missing):
             raise ExecutionError("an op above does not run")
-        needed = [*wanted, *(operand for op in missing for operand in op.operands)]
+        needed = [*wanted, *(operand for op in missing for operand in inputs_of(op))]
+        for value in needed:
+            if isinstance(value, BlockArgument) and value not in self:
+                self._enter_loop(value.block)
+                return self(wanted)
         known = {x: self.kept.get(x, self.given.get(x)) for x in needed if x in self}
-        return run_ops(missing, known, wanted, self._step)
+        return run_ops(missing, known, wanted, partial(self._step, set(missing)))
 
 
 class Ledger:
@@ -79,7 +99,7 @@ class Ledger:
         self.entries.update((op, (operands_read(op), dict(op.properties))) for op in new_ops)
 
     def record(self, rewrite: Rewrite) -> None:
-        self._enter(rewrite.build.new_ops)
+        self._enter(each for op in rewrite.build.new_ops for each in op.walk())
         self.moves.update(rewrite.build.replacements)
         for op in rewrite.removed:
             self.entries.pop(op, None)

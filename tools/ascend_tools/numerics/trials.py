@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -19,7 +20,8 @@ from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.constants import read_array
 from ascend_dialect.ir.names import Port, input_ports
 from ascend_dialect.ir.packing import unpack
-from ascend_dialect.ir.tensors import Array, Tensor, tensor_of
+from ascend_dialect.ir.tensors import Array, Tensor
+from ascend_dialect.ops.control import Body
 from ascend_dialect.ops.traits import Random, has
 from ascend_dialect.reference.execute import (
     Evaluator,
@@ -30,6 +32,7 @@ from ascend_dialect.reference.execute import (
     run_op,
     run_ops,
 )
+from ascend_dialect.reference.foreign import held_as
 from ascend_tools import budget
 
 Runner: TypeAlias = Callable[[Sequence[Any]], list[Any]]
@@ -47,9 +50,24 @@ class Trial(NamedTuple):
     results: list[Any]
 
 
+def _timed(op: Operation, body: Body) -> Body:
+    started = time.monotonic()
+
+    def run(*arrays: Any) -> list[Any]:
+        budget.check()
+        if (limits := budget.current()) and time.monotonic() - started > limits.node_seconds:
+            raise budget.OverBudget(f"'{op.name}' did not end in {limits.node_seconds:g} s", op)
+        return body(*arrays)
+
+    return run
+
+
 def run_step(op: Operation, operands: Sequence[Any], evaluate: Evaluator | None) -> list[Any]:
     """`run_op`, while the check's time and memory last."""
     budget.check()
+    if op.regions:
+        count = len(operands) - len(op.regions)
+        operands = [*operands[:count], *(_timed(op, body) for body in operands[count:])]
     return run_op(op, operands, evaluate)
 
 
@@ -88,9 +106,9 @@ def run_trial(func: FuncOp, inputs: list[Any], step: Step, fallback: Runner | No
 
 def run_declared(op: Operation, operands: Sequence[Any], evaluate: Evaluator | None) -> list[Any]:
     """`run_op`, but an opaque op's result of another type than declared is a Contradiction."""
-    budget.check()
     if not isinstance(op, ops.OpaqueOp) or evaluate is None:
-        return run_op(op, operands)
+        return run_step(op, operands, evaluate)
+    budget.check()
     results = evaluate(op, operands)
     try:
         return run_op(op, operands, lambda *_: results)
@@ -126,7 +144,7 @@ def bind(func: FuncOp, given: Mapping[str, Any]) -> list[Any]:
     inputs: list[Any] = []
     sizes: dict[str, tuple[int, str]] = {}
     for port, argument in zip(ports, func.args):
-        tensor, what = tensor_of(argument), f"the input '{port.name}'"
+        tensor, what = held_as(argument), f"the input '{port.name}'"
         array = given[port.name] if port.name in given else default_of(port, tensor)
         if array is None:
             others = f"; '{unknown[0]}' is given, but is no input" if unknown else ""

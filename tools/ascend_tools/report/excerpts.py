@@ -7,14 +7,16 @@ from itertools import chain, islice
 from typing import NamedTuple, TypeAlias
 
 from xdsl.dialects.builtin import ArrayAttr, FusedLoc, LocationAttr, ModuleOp, UnknownLoc
-from xdsl.dialects.func import ReturnOp
 from xdsl.ir import Attribute, BlockArgument, Operation, OpResult, SSAValue
+from xdsl.traits import IsTerminator
 
 from ascend_dialect.ir.names import fuse_locations
+from ascend_dialect.ir.regions import blocks_of
+from ascend_dialect.ops.traits import has
 from ascend_tools.report.stats import Census, is_computation
 
 Node: TypeAlias = Operation | BlockArgument
-"""An input, an op that is no constant, or the return that stands for the outputs."""
+"""An input, an op that is no constant, or a terminator, which stands for the outputs."""
 
 MAX_NEIGHBOURHOOD = 16
 _WIDTHS = (3, 2)
@@ -35,8 +37,9 @@ def source(value: SSAValue) -> Node | None:
 
 
 def producers(node: Node) -> Iterator[Node]:
-    operands = node.operands if isinstance(node, Operation) else ()
-    return (each for each in map(source, operands) if each is not None)
+    if isinstance(node, Operation):
+        yield from filter(None, map(source, node.operands))
+        yield from filter(None, (block.last_op for block in blocks_of(node)))
 
 
 def results_of(node: Node) -> Sequence[SSAValue]:
@@ -67,7 +70,7 @@ class Graph:
             for region in op.regions:
                 for argument in chain.from_iterable(block.args for block in region.blocks):
                     self.order[argument] = len(self.order)
-            if is_computation(op) or isinstance(op, ReturnOp):
+            if is_computation(op) or has(op, IsTerminator):
                 self.order[op] = len(self.order)
                 for origin in origins(op.location):
                     self._at.setdefault(origin, []).append(op)

@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.dialects.func import FuncOp, ReturnOp
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
+from xdsl.traits import ConstantLike, IsTerminator
 
 from ascend_dialect.ops import ConstOp, OpaqueOp
+from ascend_dialect.ops.traits import has
 from ascend_dialect.targets import Target
 from ascend_passes.engine.log import Log
 from ascend_passes.layouts import Conversion, LayoutLog, conversions_in, likely_fallbacks
@@ -39,7 +41,7 @@ def tally(ops: Iterable[Operation]) -> str:
 
 
 def is_computation(op: Operation) -> bool:
-    return not isinstance(op, ConstOp | ModuleOp | FuncOp | ReturnOp)
+    return not (isinstance(op, ConstOp | ModuleOp | FuncOp) or has(op, IsTerminator, ConstantLike))
 
 
 class Census(NamedTuple):
