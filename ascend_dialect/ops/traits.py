@@ -9,31 +9,11 @@ from functools import cache
 from typing import TypeVar
 
 from xdsl.ir import Operation
-from xdsl.traits import Commutative, MemoryWriteEffect, OpTrait
+from xdsl.traits import Commutative as Commutative
+from xdsl.traits import MemoryWriteEffect, OpTrait
 
 from ascend_dialect.dtypes import BF16, F16, F32, DType
 from ascend_dialect.targets import TARGETS, Target, target_named
-
-__all__ = [
-    "AnyAxisOrder",
-    "BoundedResult",
-    "ChangesStorage",
-    "Commutative",
-    "ConvertsDType",
-    "Cube",
-    "Elementwise",
-    "FormatBound",
-    "KeepsSmall",
-    "Kernel",
-    "KernelTables",
-    "MovesData",
-    "NeedsNoKernel",
-    "Random",
-    "Role",
-    "Saturates",
-    "has",
-    "trait_of",
-]
 
 
 class Role(Enum):

@@ -1,6 +1,6 @@
 from ascend_dialect import define_op, ops
-from ascend_passes import Fusion, require
-from ascend_passes.formulas import Call, Number, Value, find
+from ascend_passes import Rule, require
+from ascend_passes.patterns import Formula, Number, Op, Value
 
 
 @define_op(ge="Snake", onnx="com.example::Snake", targets=["910b", "950"])
@@ -13,13 +13,11 @@ def snake(b, x, *, alpha: float = 1.0):
 x, alpha, gain = Value(), Number(), Number()
 
 
-class Snake(Fusion):
+class SnakeFusionPass(Rule):
     """x + gain * sin(alpha * x)^2 -> snake(x) [gain = 1 / alpha]"""
 
-    name = "SnakeFusionPass"
-    root = ops.AddOp
+    pattern = Formula(x + gain * Op(ops.SinOp, alpha * x) ** 2, of=x)
 
-    def rewrite(self, op, build):
-        if match := find(op, x, build, x + gain * Call(ops.SinOp, alpha * x) ** 2):
-            require(match.numbers[alpha] * match.numbers[gain] == 1, "the gain is not 1 / alpha")
-            return build(snake(match.values[x], alpha=match.numbers[alpha]))
+    def rewrite(self, match, build):
+        require(abs(match[alpha] * match[gain] - 1) < 1e-6, "the gain is not 1 / alpha")
+        return build(snake(match[x], alpha=match[alpha]))
