@@ -407,6 +407,7 @@ def test_an_interrupt_at_start_up_gives_no_traceback(command):
     """
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}  # It waits for its input.
     with subprocess.Popen([sys.executable, "-c", code, "-"], text=True, **pipes) as process:
+        process.wait(120)
         assert process.stderr.read() in ("", "error: interrupted\n")
     assert process.returncode == 130
 

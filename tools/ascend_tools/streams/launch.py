@@ -11,12 +11,15 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
     """Wait for an import to end: onnxruntime's turns an interrupt into an ImportError."""
     while frame and "importlib._bootstrap" not in frame.f_code.co_filename:
         frame = frame.f_back
-    if frame and hasattr(signal, "setitimer"):
-        is_waiting = signal.signal(signal.SIGALRM, _interrupt) is _interrupt
-        if number == signal.SIGALRM or not is_waiting:  # A second Ctrl-C does not wait.
-            signal.setitimer(signal.ITIMER_REAL, 0.01)
+    if hasattr(signal, "setitimer"):
+        is_waiting = signal.getsignal(signal.SIGALRM) is _interrupt
+        if frame and (number == signal.SIGALRM or not is_waiting):  # A second Ctrl-C does not wait.
+            signal.signal(signal.SIGALRM, _interrupt)
+            # It repeats, since a signal that comes just before a blocking read does not end that.
+            signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
             return
-        signal.setitimer(signal.ITIMER_REAL, 0)
+        if is_waiting:
+            signal.setitimer(signal.ITIMER_REAL, 0)
     raise KeyboardInterrupt
 
 
