@@ -108,7 +108,7 @@ class _Driver:
 
     def _sweep_block(self, block: Block, dispatch: _Dispatch, outer: Sweep | None) -> None:
         sweep = Sweep(block, self.options, self.facts, self.stash, self.order, outer)
-        pending = list(block.ops)[::-1]
+        pending = list(iter(block.ops))[::-1]  # Without `iter`, it would walk the block to count.
         while pending:
             op = pending.pop()
             if op.regions and op.parent is not None and not _is_scope(op):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import permutations, product
 from types import EllipsisType
 from typing import Any, Generic, Self, TypeAlias, TypeVar
@@ -17,6 +17,7 @@ from ascend_dialect.ops.traits import Commutative, has
 from ascend_passes.matching import is_constant, scalar
 from ascend_passes.patterns.match import Match, is_equal
 from ascend_passes.patterns.readings import (
+    OPENED,
     PRODUCT_OPS,
     TRANSPARENT,
     Reading,
@@ -28,6 +29,7 @@ from ascend_passes.patterns.signatures import check_signature, operands_in_place
 Kinds: TypeAlias = tuple[type[Operation], ...]
 Term: TypeAlias = "Pattern | float"
 _Op = TypeVar("_Op", bound=Operation, covariant=True)
+_is_among = cache(issubclass)  # On op classes, which are abstract, the built-in is slow.
 
 
 class Pattern:
@@ -293,11 +295,11 @@ class Op(Pattern, Generic[_Op]):
         return [_Result(self, index, count) for index in range(count)]
 
     def may_be(self, value: SSAValue, depth: int) -> bool:
-        op = value.owner
-        if not isinstance(op, self.kinds):
-            is_passed = type(op) in TRANSPARENT
-            return is_passed and (not depth or self.may_be(op.operands[0], depth - 1))  # pyright: ignore
-        for part in self._needs if depth and type(op) not in TRANSPARENT else ():
+        op: Any = value.owner
+        kind = type(op)
+        if not _is_among(kind, self.kinds):
+            return kind in TRANSPARENT and (not depth or self.may_be(op.operands[0], depth - 1))
+        for part in self._needs if depth and kind not in TRANSPARENT else ():
             for operand in op.operands:
                 if part.may_be(operand, depth - 1):
                     break
@@ -456,6 +458,9 @@ class Product(Pattern):
         return variants
 
     def may_be(self, value: SSAValue, depth: int) -> bool:
+        # Most values are no product, and then they are their own one factor.
+        if len(self._needs) > 1 and type(value.owner) not in OPENED:
+            return False
         values = possible_factors(value) if depth and self._needs else ()
         for factor in self._needs if values else ():
             for each in values:

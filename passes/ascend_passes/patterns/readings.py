@@ -31,7 +31,7 @@ _EXPONENTS: dict[type[Operation], tuple[float, ...]] = {
 PRODUCT_OPS = tuple(_EXPONENTS)
 TRANSPARENT = frozenset((ops.CastOp, ops.DependOp))
 """What some patterns look through."""
-_OPENED = TRANSPARENT.union(PRODUCT_OPS)
+OPENED = TRANSPARENT.union(PRODUCT_OPS)
 
 
 class Reading(NamedTuple):
@@ -77,10 +77,10 @@ def possible_factors(value: SSAValue) -> Sequence[SSAValue]:
     """All values that a reading may have as factors, and more. Empty if there are too many."""
     values = [value]
     for each in values:
-        if type(op := each.owner) in _OPENED:
+        if type(op := each.owner) in OPENED:
             if len(values) > 8 * _MAX_OPS:
                 return ()
-            values += op.operands  # pyright: ignore[reportAttributeAccessIssue]
+            values += iter(op.operands)  # pyright: ignore[reportAttributeAccessIssue]
     return values
 
 
