@@ -6,7 +6,7 @@ from xdsl.utils.exceptions import VerifyException
 from ascend_dialect.dtypes import I32, I64
 from ascend_dialect.errors import check
 from ascend_dialect.formats import Layout
-from ascend_dialect.ir.dims import Shape
+from ascend_dialect.ir.dims import Shape, normal_axis
 from ascend_dialect.ir.tensors import Tensor, tensor_of, unknown_shape
 
 
@@ -37,6 +37,13 @@ def check_index_list(x: Tensor, name: str) -> None:
 
 def check_one_element(x: Tensor, name: str) -> None:
     check(not isinstance(x.size, int) or x.size == 1, f"{name} must have one element")
+
+
+def named_axis(x: Tensor, axis: Tensor, name: str) -> int | None:
+    """The axis of x that an operand names, counted from the front, if that is known."""
+    check_index(axis, name)
+    check_one_element(axis, name)
+    return None if x.rank is None or axis.ints is None else normal_axis(axis.ints[0], x.rank)
 
 
 def check_plain(layout: Layout) -> Layout:

@@ -19,7 +19,7 @@ from ascend_dialect.ir.dims import (
     symbol,
     unify,
 )
-from ascend_dialect.ir.tensors import Array, Tensor, unknown_shape
+from ascend_dialect.ir.tensors import MAX_RANK, Array, Tensor, unknown_shape
 from ascend_dialect.ops.base import TypedOp, local_tensor
 from ascend_dialect.ops.checks import (
     check_index,
@@ -261,21 +261,30 @@ class GatherElementsOp(TypedOp):
 
 @ascend_op
 class GatherNdOp(TypedOp):
-    """The slices of x at the coordinates along the last axis of `indices`."""
+    """The slices of x at the coordinates along the last axis of `indices`.
+
+    Both share their first `batch_dims` axes, which the coordinates leave out.
+    """
 
     name = "ascend.gather_nd"
     x = operand()
     indices = operand(Role.INDEX)
     y = result_def()
+    batch_dims = integer(0)
     traits = traits_def(MovesData())
 
     def infer(self, x: Tensor, indices: Tensor) -> Tensor:
         check_index(indices, "indices")
         check(indices.rank != 0, "indices must not be a scalar")
-        if x.shape is None or not indices.shape or not isinstance(indices.shape[-1], int):
+        batch = self.batch_dims
+        check(0 <= batch < (indices.rank or MAX_RANK), "batch_dims must be below indices' rank")
+        if x.shape is None or not indices.shape or not isinstance(depth := indices.shape[-1], int):
             return Tensor(x.dtype, None)
-        check(1 <= indices.shape[-1] <= len(x.shape), "a coordinate needs 1 to rank(x) entries")
-        return Tensor(x.dtype, indices.shape[:-1] + x.shape[indices.shape[-1] :])
+        check(1 <= depth <= len(x.shape) - batch, "a coordinate needs 1 to rank(x) entries")
+        for pair in zip(x.shape[:batch], indices.shape):
+            unify(*pair, "the batch dimensions")
+        return Tensor(x.dtype, indices.shape[:-1] + x.shape[batch + depth :])
 
     def compute(self, x: Array, index: Array) -> Array:
-        return x[tuple(np.moveaxis(index, -1, 0))]
+        batch = np.indices(index.shape[:-1], sparse=True)[: self.batch_dims]
+        return x[(*batch, *np.moveaxis(index, -1, 0))]

@@ -1,6 +1,7 @@
 """Ops that read a shape, give the same elements another, or make a tensor of a given one."""
 
 import math
+from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -21,17 +22,19 @@ from ascend_dialect.ir.dims import (
     product,
     symbol,
 )
-from ascend_dialect.ir.tensors import MAX_RANK, Array, Tensor
+from ascend_dialect.ir.tensors import MAX_RANK, Array, Tensor, all_static, unknown_shape
 from ascend_dialect.ops.base import TypedOp
 from ascend_dialect.ops.checks import (
+    check_index,
     check_index_list,
     check_number,
     check_one_element,
     check_plain,
     check_same_dtype,
+    shape_of_rank,
 )
 from ascend_dialect.ops.declaration import ascend_op
-from ascend_dialect.ops.operands import operand
+from ascend_dialect.ops.operands import operand, optional_operand
 from ascend_dialect.ops.properties import flag, integer, ints, optional_integer
 from ascend_dialect.ops.traits import (
     MovesData,
@@ -51,7 +54,8 @@ def entries(x: Tensor, name: str) -> tuple[Dim | None, ...] | None:
     return x.elements or (None,) * count
 
 
-def _sizes(x: Tensor, name: str) -> Shape | None:
+def listed_shape(x: Tensor, name: str) -> Shape | None:
+    """The shape that a list of sizes gives, or None if its length is unknown."""
     dims = entries(x, name)
     if dims is None:
         return None
@@ -83,6 +87,26 @@ class ShapeOp(TypedOp):
 
     def compute(self, x: Array) -> Array:
         return np.array(x.shape[self.start : self.end], np.int64)
+
+
+@ascend_op
+class SizeOp(TypedOp):
+    """The number of x's elements."""
+
+    name = "ascend.size"
+    x = operand(Role.TYPE)
+    y = result_def()
+    TAKES_BLOCKED: ClassVar[bool] = True
+    traits = traits_def(NeedsNoKernel())
+
+    def infer(self, x: Tensor) -> Tensor:
+        check_index(self.requested, "the result")
+        dtype, size = self.requested.dtype, x.size
+        fits = not isinstance(size, int) or size <= dtype.max
+        return Tensor(dtype, (), elements=(size,) if fits else None)
+
+    def compute(self, x: Array) -> Array:
+        return np.array(x.size, np.int64)
 
 
 class ViewOp(TypedOp):
@@ -136,6 +160,22 @@ class ReshapeOp(ViewOp):
         return x.reshape([x.shape[i] if n == 0 and copies else n for i, n in enumerate(sizes)])
 
 
+def _squeezed(x: Tensor, listed: Sequence[int]) -> Tensor:
+    if x.shape is None or (not listed and x.static_shape is None):
+        return Tensor(x.dtype, None)
+    axes = normal_axes(listed, len(x.shape)) or [i for i, n in enumerate(x.shape) if n == 1]
+    check(not any(differ(x.shape[axis], 1) for axis in axes), "a squeezed dimension is not 1")
+    return Tensor(x.dtype, tuple(dim for axis, dim in enumerate(x.shape) if axis not in axes))
+
+
+def _unsqueezed(x: Tensor, listed: Sequence[int]) -> Tensor:
+    if x.shape is None:
+        return Tensor(x.dtype, None)
+    rank = len(x.shape) + len(listed)
+    axes, dims = normal_axes(listed, rank), iter(x.shape)
+    return Tensor(x.dtype, tuple(1 if axis in axes else next(dims) for axis in range(rank)))
+
+
 @ascend_op
 class SqueezeOp(ViewOp):
     """x without the dimensions in `axis`, which are 1; or, if it is empty, without all that are."""
@@ -144,11 +184,7 @@ class SqueezeOp(ViewOp):
     axis = ints(())
 
     def infer(self, x: Tensor) -> Tensor:
-        if x.shape is None or (not self.axis and x.static_shape is None):
-            return Tensor(x.dtype, None)
-        axes = normal_axes(self.axis, len(x.shape)) or [i for i, n in enumerate(x.shape) if n == 1]
-        check(not any(differ(x.shape[axis], 1) for axis in axes), "a squeezed dimension is not 1")
-        return Tensor(x.dtype, tuple(dim for axis, dim in enumerate(x.shape) if axis not in axes))
+        return _squeezed(x, self.axis)
 
     def compute(self, x: Array) -> Array:
         return x.squeeze(self.axis or None)
@@ -162,14 +198,51 @@ class UnsqueezeOp(ViewOp):
     axes = ints(())
 
     def infer(self, x: Tensor) -> Tensor:
-        if x.shape is None:
-            return Tensor(x.dtype, None)
-        rank = len(x.shape) + len(self.axes)
-        axes, dims = normal_axes(self.axes, rank), iter(x.shape)
-        return Tensor(x.dtype, tuple(1 if axis in axes else next(dims) for axis in range(rank)))
+        return _unsqueezed(x, self.axes)
 
     def compute(self, x: Array) -> Array:
         return np.expand_dims(x, self.axes)
+
+
+@ascend_op
+class SqueezeV3Op(ViewOp):
+    """`squeeze`, with the axes as an operand."""
+
+    name = "ascend.squeeze_v3"
+    x = operand()
+    axes = optional_operand(Role.AXES)
+
+    def infer(self, x: Tensor, axes: Tensor | None) -> Tensor:
+        listed = () if axes is None else entries(axes, "axes")
+        if (known := all_static(listed)) is not None:
+            return _squeezed(x, known)
+        if x.rank is None or listed is None:
+            return Tensor(x.dtype, None)
+        check(len(listed) <= x.rank, "there are more axes than x has")
+        return Tensor(x.dtype, unknown_shape(x.rank - len(listed)))
+
+    def compute(self, x: Array, axes: Array | None) -> Array:
+        return x.squeeze(None if axes is None else tuple(indices(axes)) or None)
+
+
+@ascend_op
+class UnsqueezeV3Op(ViewOp):
+    """`unsqueeze`, with the axes as an operand."""
+
+    name = "ascend.unsqueeze_v3"
+    x = operand()
+    axes = operand(Role.AXES)
+
+    def infer(self, x: Tensor, axes: Tensor) -> Tensor:
+        listed = entries(axes, "axes")
+        if (known := all_static(listed)) is not None:
+            return _unsqueezed(x, known)
+        if x.rank is None or listed is None:
+            return Tensor(x.dtype, None)
+        return Tensor(x.dtype, unknown_shape(x.rank + len(listed)))
+
+    def compute(self, x: Array, axes: Array) -> Array:
+        return np.expand_dims(x, indices(axes))
 
 
 @ascend_op
@@ -200,13 +273,34 @@ class ExpandOp(TypedOp):
     traits = traits_def(MovesData())
 
     def infer(self, x: Tensor, shape: Tensor) -> Tensor:
-        dims = _sizes(shape, "shape")
+        dims = listed_shape(shape, "shape")
         return Tensor(
             x.dtype, None if dims is None or x.shape is None else broadcast(x.shape, dims)
         )
 
     def compute(self, x: Array, shape: Array) -> Array:
         return np.broadcast_to(x, np.broadcast_shapes(x.shape, tuple(indices(shape))))
+
+
+@ascend_op
+class TileOp(TypedOp):
+    """x repeated `multiples` times along each axis."""
+
+    name = "ascend.tile"
+    x = operand()
+    multiples = operand(Role.SIZES)
+    y = result_def()
+    traits = traits_def(MovesData())
+
+    def infer(self, x: Tensor, multiples: Tensor) -> Tensor:
+        counts = listed_shape(multiples, "multiples")
+        if counts is None:
+            return Tensor(x.dtype, None if x.rank is None else unknown_shape(x.rank))
+        dims = shape_of_rank(x, len(counts), "x")
+        return Tensor(x.dtype, tuple(dim * count for dim, count in zip(dims, counts)))
+
+    def compute(self, x: Array, multiples: Array) -> Array:
+        return np.tile(x, indices(multiples))
 
 
 @ascend_op
@@ -221,7 +315,7 @@ class FillOp(TypedOp):
 
     def infer(self, dims: Tensor, value: Tensor) -> Tensor:
         check_one_element(value, "value")
-        return Tensor(value.dtype, _sizes(dims, "dims"))
+        return Tensor(value.dtype, listed_shape(dims, "dims"))
 
     def compute(self, dims: Array, value: Array) -> Array:
         return np.broadcast_to(value.reshape(()), indices(dims))

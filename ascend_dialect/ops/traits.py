@@ -74,6 +74,10 @@ class Saturates(OpTrait):
     """It gives exactly 1 or -1 where the true value is only near that."""
 
 
+class KeepsPrecision(OpTrait):
+    """It is not lowered to f16, where it would pick other elements, or its sum would stall."""
+
+
 class KeepsSmall(OpTrait):
     """A small operand can make the result small, as an epsilon does a sum."""
 

@@ -20,6 +20,7 @@ from ascend_dialect.ops.traits import (
     ConvertsDType,
     Cube,
     FormatBound,
+    KeepsPrecision,
     KeepsSmall,
     MovesData,
     Role,
@@ -66,6 +67,8 @@ def lowered_dtypes(op: Operation) -> list[DType]:
 def _can_lower(op: Operation) -> bool:
     """Whether the op's shape rule allows it. That of `float_status`, for one, does not."""
     if not isinstance(op, ops.TypedOp) or not any(map(_is_wide, values_of(op))):
+        return False
+    if has(op, KeepsPrecision):
         return False
     if isinstance(op, ops.CastOp):  # A trip through bf16 is made for the sake of its rounding.
         is_undone = any(isinstance(use.operation, ops.CastOp) for use in op.y.uses)

@@ -11,7 +11,7 @@ from ascend_dialect.formats import NAMED, ND
 from ascend_dialect.ir.tensors import Tensor, tensor_of, unknown_shape
 from ascend_tools.ge.attributes import put
 from ascend_tools.ge.descriptors import ORIGIN, read_descriptor, same_order, write_descriptor
-from ascend_tools.ge.ops.table import Implied, Unread
+from ascend_tools.ge.ops.table import Implied, Tolerated, Unread
 from ascend_tools.ge.prototypes import prototype_of
 from ascend_tools.ge.schema import Message, OpDef
 
@@ -69,7 +69,10 @@ def typed_node(op: ops.TypedOp) -> tuple[Message, list[int]]:
     node = new_node(prototype.type, inputs, outputs)
     values = {name: getattr(op, name) for name in op.PROPERTIES}
     for name, rule in prototype.attributes.items():
-        values[name] = rule.value(op) if isinstance(rule, Implied | Unread) else rule
+        if isinstance(rule, Implied | Unread):
+            values[name] = rule.value(op)
+        else:
+            values[name] = None if isinstance(rule, Tolerated) else rule
     put(node, values)
     return node, [port for port, name in enumerate(names) if not name.endswith("!")]
 

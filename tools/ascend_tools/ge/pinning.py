@@ -16,7 +16,7 @@ from ascend_tools.ge.topology import Ref, Topology
 _BRANCHES = ("Switch", "RefSwitch", "SwitchN")
 _MERGES = ("Merge", "RefMerge", "StreamMerge")
 _VARIABLES = ("Variable", "VariableV2", "RefData")
-_WRITERS = re.compile(r"Assign|(Sparse|Fused)?Apply|Scatter|Inplace|ViewCopy|Hcom")
+_WRITERS = re.compile(r"Assign|(Sparse|Fused)?Apply|Scatter(?!Elements$)|Inplace|ViewCopy|Hcom")
 
 _Pins = Iterator[tuple[str, str]]
 

@@ -19,7 +19,7 @@ from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops import properties
 from ascend_tools.ge.attributes import UNDEFINED, dtype_number, dtype_numbered, get
 from ascend_tools.ge.descriptors import NOT_INFERRED, Descriptor, read_descriptor, same_order
-from ascend_tools.ge.ops.table import Implied, Prototype, Unread
+from ascend_tools.ge.ops.table import Implied, Prototype, Tolerated, Unread
 from ascend_tools.ge.prototypes import prototype_named
 from ascend_tools.ge.schema import Message
 
@@ -105,6 +105,8 @@ def _check_attributes(node: Message, prototype: Prototype, op: ops.TypedOp) -> N
             # A grouped format is spelled FRACTAL_Z:32.
             actual = actual.partition(":")[0] if isinstance(actual, str) else actual
             check(actual is None or actual == needed, f"{name} contradicts the descriptors")
+        elif isinstance(rule, Tolerated):
+            check(get(node, name) in (None, *rule.values), f"{name} is not modelled")
         elif not isinstance(rule, Unread):
             check(get(node, name, rule) == rule, f"{name} is not modelled")
 

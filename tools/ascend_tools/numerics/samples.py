@@ -14,7 +14,7 @@ from xdsl.ir import Operation, SSAValue, Use
 from ascend_dialect import ops
 from ascend_dialect.dtypes import BOOL, DTYPES, DType
 from ascend_dialect.ir.tensors import Array, tensor_of
-from ascend_dialect.ops.base import local_tensor, operands_in, role_of
+from ascend_dialect.ops.base import operands_in, role_of
 from ascend_dialect.ops.traits import Role
 from ascend_tools.numerics.rounding import hands_on
 
@@ -40,9 +40,7 @@ def steering_uses(value: SSAValue) -> list[Use]:
 
 def _table_size(op: Operation) -> int:
     """How many values the index of a gather may take."""
-    axes = next((local_tensor(x).ints for x in operands_in(op, Role.AXES)), None)
-    if isinstance(op, ops.GatherElementsOp):
-        axes = (op.dim,)
+    axes = op.indexed_axes() if isinstance(op, ops.AscendOp) else None
     shape = tensor_of(op.operands[0]).shape or (None,)
     dims = [shape[axis % len(shape)] for axis in axes] if axes else shape
     return min(dim if isinstance(dim, int) else 2 for dim in dims)

@@ -140,18 +140,24 @@ class Emitter:
         own = {schema.input(i).variable: x.dtype for i, x in enumerate(inputs) if x is not None}
         inputs = [x and self._carried(op_type, schema, i, x) for i, x in enumerate(inputs)]
         used = {schema.input(i).variable: x.dtype for i, x in enumerate(inputs) if x is not None}
-        variable, allowed, _ = schema.outputs[0]
-        if "to" in attributes:
-            dtype = dtype_for(attributes["to"])
-        elif op_type == "ConstantOfShape":
-            dtype = attributes["value"].dtype
-        else:
-            dtype = used.get(variable) or next(iter(allowed))
-        if dtype not in allowed and dtype is not OPAQUE:
-            raise AscendError(f"opset {self.opset} has no {op_type} that gives {dtype}")
-        outputs = [Value(dtype) for _ in range(count)]
+        formals = [schema.outputs[min(i, len(schema.outputs) - 1)] for i in range(count)]
+        outputs: list[Value] = []
+        for variable, allowed, _ in formals:
+            if code := attributes.get("to", attributes.get("dtype")):
+                dtype = dtype_for(code)
+            elif op_type == "ConstantOfShape":
+                dtype = attributes["value"].dtype
+            else:
+                dtype = used.get(variable) or next(iter(allowed))
+            if dtype not in allowed and dtype is not OPAQUE:
+                raise AscendError(f"opset {self.opset} has no {op_type} that gives {dtype}")
+            outputs.append(Value(dtype))
         self.nodes.append(Node(op_type, inputs, outputs, attributes))
-        return [self.cast(output, own.get(variable, dtype)) for output in outputs]
+        # A parameter of one fixed type has that type for its name, and so shares nothing.
+        shared = {name: dtype for name, dtype in own.items() if not name.startswith("tensor(")}
+        return [
+            self.cast(y, shared.get(each.variable, y.dtype)) for y, each in zip(outputs, formals)
+        ]
 
     def _carried(self, op_type: str, schema: Signature, index: int, value: Value) -> Value:
         allowed = schema.input(index).dtypes
@@ -229,6 +235,10 @@ class Emitter:
             shape = (int(np.prod(value.constant.shape)),) * rank
             return Value(value.dtype, value.wish, value.constant._replace(shape=shape))
         return self("Reshape", value, self.literal([-1] * rank))
+
+    def one_element(self, value: Value, ssa: SSAValue) -> Value:
+        """For an input that runtimes take as a scalar, or as a list of one."""
+        return value if tensor_of(ssa).rank in (None, 0, 1) else self.with_rank(value, ssa, 0)
 
     def index_list(self, value: Value, ssa: SSAValue, dtype: DType = I64) -> Value:
         return self.cast(self.with_rank(value, ssa, 1), dtype)

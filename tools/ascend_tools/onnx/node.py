@@ -114,6 +114,10 @@ class Node:
             raise VerifyException("a rank is unknown")
         return shape
 
+    def is_computed(self, index: int) -> bool:
+        """Whether this list is an input whose entries are known only at run time."""
+        return self.optional(index) is not None and self.tensor(index).ints is None
+
     def ints(self, index: int, attribute: str | None = None) -> Sequence[int] | None:
         """A list that is a constant input, or in older opsets an attribute. None if absent."""
         if self.optional(index) is None:

@@ -2,10 +2,15 @@
 
 from ascend_tools.ge.ops import (  # noqa: F401
     elementwise,
+    indexing,
     movement,
+    noise,
     norms,
     products,
+    recurrent,
     reductions,
+    selection,
     shapes,
+    splits,
     windows,
 )

@@ -5,12 +5,13 @@ from xdsl.ir import SSAValue
 from ascend_dialect import ops
 from ascend_dialect.dtypes import I64
 from ascend_dialect.formats import ND, Layout, plain
-from ascend_dialect.ir.dims import normal_axis
-from ascend_dialect.ir.tensors import layout_of, tensor_of
+from ascend_dialect.ir.tensors import Tensor, all_static, layout_of, tensor_of
+from ascend_dialect.ops.checks import known_rank
 from ascend_dialect.ops.fused import Body
 from ascend_dialect.ops.structure import const_of
 from ascend_tools.ge.ops.table import (
     Implied,
+    Tolerated,
     Unread,
     lowers,
     prototype,
@@ -57,7 +58,6 @@ same_names("TransposeD", takes_any_origin=True)
 
 for _type in ("ConcatD", "ConcatV2D"):
     prototype(_type, ops.ConcatDOp, "x*", "y", {"N": Implied(lambda op: len(op.operands))})
-same_names("SplitVD", "x", "y*", {"num_split": Implied(lambda op: len(op.results))})
 same_names(
     "StridedSliceV2",
     "x begin end axes strides",
@@ -73,20 +73,43 @@ same_names(
     "y",
     {"batch_dims": 0, "is_preprocessed": False, **_NEGATIVE_INDICES},
 )
-same_names("GatherNd", "x indices", "y", _NEGATIVE_INDICES)
+same_names("GatherNd", "x indices", "y", {"batch_dims": Tolerated([0]), **_NEGATIVE_INDICES})
 same_names("GatherElements", "x index")
+
+
+@lowers(ops.GatherNdOp)
+def _gather_nd(op: ops.GatherNdOp, build: Body) -> SSAValue | None:
+    """GE's op has no batch axes, so each coordinate gets its place in them."""
+    if not op.batch_dims:
+        return None
+    rank, dtype = known_rank(op.indices, "indices"), tensor_of(op.indices).dtype
+    dims = build.shape(op.indices, to=dtype)
+    leading = build.strided_slice_v2(dims, [0], [-1], [0], [1])
+    column = build.concat_d(leading, build.ints([1], dtype), concat_dim=0)
+    places: list[SSAValue] = []
+    for axis in range(op.batch_dims):
+        size = build.gather_v2(dims, axis, 0)
+        steps = build.range(build.scalar(0, dtype), size, build.scalar(1, dtype))
+        steps = build.unsqueeze(steps, axes=[other for other in range(rank) if other != axis])
+        places.append(build.expand(steps, column))
+    return build.gather_nd(op.x, build.concat_d(*places, op.indices, concat_dim=-1))
+
+
+def from_the_front(indices: SSAValue, x: SSAValue, axes: SSAValue, build: Body) -> SSAValue:
+    """Indices into these axes of x, with the negative ones taken modulo the dimension."""
+    const, dtype = const_of(indices), tensor_of(indices).dtype
+    if const and const.array().min(initial=0) >= 0:
+        return indices
+    shape, listed = build.tensor(x).shape, build.tensor(axes)
+    sizes = shape and listed.ints and all_static(tuple(shape[axis] for axis in listed.ints))
+    if sizes:
+        limits = [min(size, int(dtype.max)) for size in sizes]
+        return build.floor_mod(indices, build.inline(limits, Tensor(dtype, listed.shape)))
+    return build.floor_mod(indices, build.gather_v2(build.shape(x, to=dtype), axes, 0))
 
 
 @lowers(ops.GatherElementsOp)
 def _gather_elements(op: ops.GatherElementsOp, build: Body) -> SSAValue | None:
-    """GE documents no negative indices here, so they are taken modulo the dimension."""
-    const, x, dtype = const_of(op.index), tensor_of(op.x), tensor_of(op.index).dtype
-    if const and const.array().min(initial=0) >= 0:
-        return None
-    size = None if x.shape is None else x.shape[normal_axis(op.dim, len(x.shape))]
-    if isinstance(size, int):
-        modulus = build.scalar(min(size, int(dtype.max)), dtype)
-    else:
-        place = build.scalar(op.dim, I64), build.scalar(0, I64)
-        modulus = build(ops.GatherV2Op(build(ops.ShapeOp(op.x, to=dtype)), *place))
-    return build(ops.GatherElementsOp(op.x, build(ops.FloorModOp(op.index, modulus)), dim=op.dim))
+    """GE documents no negative indices here."""
+    index = from_the_front(op.index, op.x, build.scalar(op.dim, I64), build)
+    return None if index is op.index else build.gather_elements(op.x, index, dim=op.dim)

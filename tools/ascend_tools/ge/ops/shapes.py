@@ -3,16 +3,42 @@
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.dtypes import I32
+from ascend_dialect.dtypes import I32, I64
 from ascend_dialect.errors import check
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops.fused import Body
 from ascend_dialect.ops.movement import TO_THE_END
+from ascend_dialect.ops.structure import const_of
 from ascend_tools.ge.attributes import dtype_number
-from ascend_tools.ge.ops.table import Implied, Lowering, Unread, lowers, result_dtype, same_names
+from ascend_tools.ge.ops.table import (
+    Implied,
+    Lowering,
+    Unread,
+    lowers,
+    prototype,
+    result_dtype,
+    same_names,
+)
 
 same_names("Squeeze Unsqueeze Flatten")
+same_names("SqueezeV3", "x axes?")
+same_names("UnsqueezeV3", "x axes")
+prototype("ExpandDims", ops.UnsqueezeV3Op, "x axis")
+
+
+@lowers(ops.SqueezeV3Op)
+@lowers(ops.UnsqueezeV3Op)
+def _axes_in_i64(op: ops.SqueezeV3Op | ops.UnsqueezeV3Op, build: Body) -> SSAValue | None:
+    if op.axes is None or (tensor_of(op.axes).dtype is I64 and tensor_of(op.axes).rank == 1):
+        return None
+    return build(type(op)(op.x, build.reshape(build.cast(op.axes, I64), [-1])))
+
+
 same_names("Expand", "x shape")
+same_names("Tile", "x multiples")
+same_names(
+    "Size", "x", "y", {"dtype": Implied(result_dtype, dtype_number(I32))}, dtype_attribute="dtype"
+)
 same_names(
     "Shape",
     "x",
@@ -50,16 +76,21 @@ def _reshape(op: ops.ReshapeOp, build: Body) -> SSAValue | None:
     return None if shape.ints is None else build(ops.ReshapeOp(op.x, op.shape, to=op.requested))
 
 
+def as_scalar(x: SSAValue, build: Body) -> SSAValue:
+    """A tensor of one element at rank 0."""
+    if not (rank := tensor_of(x).rank):
+        return x
+    const = const_of(x)
+    return build.const(const.array().reshape(())) if const else build.squeeze(x, axis=range(rank))
+
+
 def _with_scalars(first: int) -> Lowering:
     """For an op whose operands from `first` on have one element, which GE wants at rank 0."""
 
     def rule(op: ops.TypedOp, build: Body) -> SSAValue | None:
         if not any(tensor_of(each).rank for each in op.operands[first:]):
             return None
-        scalars = (
-            build.squeeze(x, axis=range(rank)) if (rank := tensor_of(x).rank) else x
-            for x in op.operands[first:]
-        )
+        scalars = (as_scalar(x, build) for x in op.operands[first:])
         return build(type(op)(*op.operands[:first], *scalars))
 
     return rule

@@ -31,6 +31,12 @@ class Unread(NamedTuple):
     value: Callable[[Any], object]
 
 
+class Tolerated(NamedTuple):
+    """An attribute that is never written. A file may have it with one of these values."""
+
+    values: Sequence[object] = ()
+
+
 @dataclass(frozen=True)
 class Prototype:
     type: str
@@ -39,7 +45,7 @@ class Prototype:
     """Port names. `x?` is optional, `x*` variadic, and `x!` not modelled: it must be unused."""
     outputs: str = "y"
     attributes: Mapping[str, object] = field(default_factory=dict)
-    """Those that are no property: Implied, Unread, or the default, which is all that we model."""
+    """Those that are no property: Implied, Unread, Tolerated, or the one value that we model."""
     when: Callable[[Any], object] = lambda op: True
     """Whether the prototype means what this op means."""
     defaults: Mapping[str, object] = field(default_factory=dict)

@@ -3,10 +3,15 @@
 from ascend_tools.onnx.ops import (  # noqa: F401
     activations,
     elementwise,
+    indexing,
     movement,
+    noise,
     norms,
     products,
+    recurrent,
     reductions,
+    selection,
     shapes,
+    splits,
     windows,
 )

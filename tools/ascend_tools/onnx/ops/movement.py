@@ -3,7 +3,7 @@
 from ascend_dialect import ops
 from ascend_dialect.dtypes import I32, I64
 from ascend_dialect.errors import AscendError, check
-from ascend_dialect.ir.dims import normal_axes, normal_axis
+from ascend_dialect.ir.dims import normal_axes
 from ascend_dialect.ir.tensors import layout_of, tensor_of
 from ascend_dialect.ops.conversions import origin_permutation
 from ascend_tools.onnx.emitter import Emitter, Value, value_for
@@ -60,29 +60,6 @@ def _read_concat(node: Node) -> ops.TypedOp:
 @writes(ops.ConcatDOp)
 def _write_concat(e: Emitter, op: ops.ConcatDOp, *xs: Value) -> Value:
     return e("Concat", *xs, axis=e.axis(op.concat_dim, op.y))
-
-
-@reads("Split")
-def _read_split(node: Node) -> ops.TypedOp:
-    axis, count, sizes = node.attribute("axis", 0), node.output_count, node.ints(1, "split")
-    if not sizes:
-        size = node.shape()[normal_axis(axis, len(node.shape()))]
-        check(isinstance(size, int), "the dimension is dynamic")
-        assert isinstance(size, int)
-        check(node.attribute("num_outputs", size % count or count) == count, "it is uneven")
-        check(node.opset >= 18 or size % count == 0, "it is uneven")
-        piece = -(-size // count)
-        sizes = [piece] * (count - 1) + [size - piece * (count - 1)]
-    check(len(sizes) == count, "there is not one size for each output")
-    return ops.SplitVDOp(node[0], size_splits=sizes, split_dim=axis)
-
-
-@writes(ops.SplitVDOp)
-def _write_split(e: Emitter, op: ops.SplitVDOp, x: Value) -> list[Value]:
-    sizes, axis = [*op.size_splits], e.axis(op.split_dim, op.x)
-    if e.opset < 13:
-        return e.several(len(sizes), "Split", x, split=sizes, axis=axis)
-    return e.several(len(sizes), "Split", x, e.literal(sizes), axis=axis)
 
 
 @reads("Slice")
@@ -189,10 +166,11 @@ twin("GatherElements", ops.GatherElementsOp, dim=("axis", 0))
 
 @reads("GatherND")
 def _read_gather_nd(node: Node) -> ops.TypedOp:
-    node.expect(batch_dims=0)
-    return ops.GatherNdOp(node[0], node[1])
+    return ops.GatherNdOp(node[0], node[1], batch_dims=node.attribute("batch_dims", 0))
 
 
 @writes(ops.GatherNdOp)
 def _write_gather_nd(e: Emitter, op: ops.GatherNdOp, x: Value, indices: Value) -> Value:
-    return e("GatherND", x, indices)
+    if op.batch_dims and e.opset < 12:
+        raise AscendError(f"opset {e.opset} has no batch_dims; 12 has it")
+    return e("GatherND", x, indices, batch_dims=op.batch_dims or None)

@@ -26,6 +26,16 @@ def _write_shape(e: Emitter, op: ops.ShapeOp, x: Value) -> Value:
     return e.cast(dims, op.requested.dtype)
 
 
+@reads("Size")
+def _read_size(node: Node) -> ops.TypedOp:
+    return ops.SizeOp(node[0], to=I64)
+
+
+@writes(ops.SizeOp)
+def _write_size(e: Emitter, op: ops.SizeOp, x: Value) -> Value:
+    return e.cast(e("Size", x), op.requested.dtype)
+
+
 @reads("Reshape")
 def _read_reshape(node: Node) -> ops.TypedOp:
     return ops.ReshapeOp(node[0], node[1], allowzero=node.attribute("allowzero", 0))
@@ -53,6 +63,10 @@ def _write_reshape(e: Emitter, op: ops.ReshapeOp, x: Value, shape: Value) -> Val
 
 @reads("Squeeze")
 def _read_squeeze(node: Node) -> ops.TypedOp:
+    if node.is_computed(1):
+        count = node.tensor(1).size
+        check(isinstance(count, int) and count, "runtimes disagree on a list that may be empty")
+        return ops.SqueezeV3Op(node[0], node[1])
     axes = node.ints(1, "axes")
     check(axes is None or axes, "runtimes disagree on an empty list")
     return ops.SqueezeOp(node[0], axis=axes)
@@ -65,6 +79,8 @@ def _write_squeeze(e: Emitter, op: ops.SqueezeOp, x: Value) -> Value:
 
 @reads("Unsqueeze")
 def _read_unsqueeze(node: Node) -> ops.TypedOp:
+    if node.is_computed(1):
+        return ops.UnsqueezeV3Op(node[0], node[1])
     axes = node.ints(1, "axes")
     check(axes, "there are no axes")
     return ops.UnsqueezeOp(node[0], axes=axes)
@@ -74,6 +90,23 @@ def _read_unsqueeze(node: Node) -> ops.TypedOp:
 def _write_unsqueeze(e: Emitter, op: ops.UnsqueezeOp, x: Value) -> Value:
     axes = [e.axis(axis, op.x, len(op.axes)) for axis in op.axes]
     return e.with_axes("Unsqueeze", x, axes) if axes else x
+
+
+@writes(ops.SqueezeV3Op)
+def _write_squeeze_v3(e: Emitter, op: ops.SqueezeV3Op, x: Value, axes: Value | None) -> Value:
+    if axes is None or op.axes is None or e.facts(op.axes).size == 0:
+        return e("Squeeze", x)
+    if e.opset >= 13:
+        return e("Squeeze", x, e.index_list(axes, op.axes))
+    return e("Squeeze", x, axes=[e.axis(axis, op.x) for axis in e.known(op.axes, "the axes")])
+
+
+@writes(ops.UnsqueezeV3Op)
+def _write_unsqueeze_v3(e: Emitter, op: ops.UnsqueezeV3Op, x: Value, axes: Value) -> Value:
+    if e.opset >= 13:
+        return e("Unsqueeze", x, e.index_list(axes, op.axes))
+    listed = e.known(op.axes, "the axes")
+    return e("Unsqueeze", x, axes=[e.axis(n, op.x, len(listed)) for n in listed]) if listed else x
 
 
 @reads("Flatten")
@@ -94,6 +127,16 @@ def _read_expand(node: Node) -> ops.TypedOp:
 @writes(ops.ExpandOp)
 def _write_expand(e: Emitter, op: ops.ExpandOp, x: Value, shape: Value) -> Value:
     return e("Expand", x, e.index_list(shape, op.shape))
+
+
+@reads("Tile")
+def _read_tile(node: Node) -> ops.TypedOp:
+    return ops.TileOp(node[0], node[1])
+
+
+@writes(ops.TileOp)
+def _write_tile(e: Emitter, op: ops.TileOp, x: Value, multiples: Value) -> Value:
+    return e("Tile", x, e.index_list(multiples, op.multiples))
 
 
 @reads("ConstantOfShape")

@@ -1,0 +1,104 @@
+"""Splits whose sizes are known only at run time. `split_v_d` is the one with constant sizes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from xdsl.ir import SSAValue
+from xdsl.irdl import traits_def, var_result_def
+
+from ascend_dialect.dtypes import DTYPES, I64
+from ascend_dialect.errors import check
+from ascend_dialect.ir.dims import Dim, ceil_div, differ, exact_quotient, is_size, symbol
+from ascend_dialect.ir.tensors import Array, Tensor, unknown_shape
+from ascend_dialect.ops.base import TypedOp
+from ascend_dialect.ops.checks import check_index_list, named_axis
+from ascend_dialect.ops.declaration import ascend_op
+from ascend_dialect.ops.fused import Body, FusedOp
+from ascend_dialect.ops.operands import operand
+from ascend_dialect.ops.properties import flag, integer
+from ascend_dialect.ops.traits import Kernel, MovesData, Role
+
+_MAX_PIECES = 2**16
+
+
+def _check_count(count: int) -> None:
+    check(1 <= count <= _MAX_PIECES, f"num_split must be from 1 to {_MAX_PIECES}")
+
+
+def _pieces(x: Tensor, axis: int | None, sizes: Sequence[Dim]) -> list[Tensor]:
+    if x.shape is None or axis is None:
+        return [x.with_shape(None if x.rank is None else unknown_shape(x.rank)) for _ in sizes]
+    return [x.with_shape((*x.shape[:axis], size, *x.shape[axis + 1 :])) for size in sizes]
+
+
+@ascend_op
+class SplitVOp(TypedOp):
+    """x cut along `split_dim` into `num_split` pieces of the sizes `size_splits`."""
+
+    name = "ascend.split_v"
+    x = operand()
+    size_splits = operand(Role.SIZES)
+    split_dim = operand(Role.AXES)
+    ys = var_result_def()
+    num_split = integer()
+    traits = traits_def(MovesData())
+
+    def infer(self, x: Tensor, size_splits: Tensor, split_dim: Tensor) -> list[Tensor]:
+        _check_count(self.num_split)
+        check_index_list(size_splits, "size_splits")
+        check(not differ(size_splits.size, self.num_split), "needs one size for each piece")
+        listed = size_splits.elements or (None,) * self.num_split
+        check(all(n >= 0 for n in listed if isinstance(n, int)), "a size is negative")
+        sizes = [n if n is not None and is_size(n) else symbol() for n in listed]
+        axis = named_axis(x, split_dim, "split_dim")
+        if x.shape is not None and axis is not None:
+            check(not differ(x.shape[axis], sum(sizes)), "the sizes do not add up to the dimension")
+        return _pieces(x, axis, sizes)
+
+    def compute(self, x: Array, sizes: Array, axis: Array) -> list[Array]:
+        ends = np.cumsum(sizes.reshape(-1))
+        if sizes.min() < 0 or ends[-1] != x.shape[axis.item()]:
+            raise ValueError("the sizes do not add up to the dimension")
+        return np.split(x, ends[:-1], axis.item())
+
+
+@ascend_op
+class SplitOp(FusedOp):
+    """x cut along `split_dim` into `num_split` equal pieces. If `uneven`, the last may be less."""
+
+    name = "ascend.split"
+    split_dim = operand(Role.AXES)
+    x = operand()
+    ys = var_result_def()
+    num_split = integer()
+    uneven = flag(False)
+    traits = traits_def(MovesData(), Kernel(dtypes=DTYPES))
+
+    def sizes(self, size: Dim) -> list[Dim]:
+        """Those of the pieces, for a dimension of this size."""
+        count = self.num_split
+        if (piece := exact_quotient(size, count)) is not None:
+            return [piece] * count
+        check(self.uneven or not isinstance(size, int), "num_split does not divide the dimension")
+        piece = ceil_div(size, count) if isinstance(size, int) else symbol()
+        last = size - piece * (count - 1) if self.uneven else piece
+        check(not isinstance(last, int) or last >= 0, "the dimension is too short")
+        return [piece] * (count - 1) + [last if is_size(last) else symbol()]
+
+    def infer(self, split_dim: Tensor, x: Tensor) -> list[Tensor]:
+        _check_count(self.num_split)
+        axis = named_axis(x, split_dim, "split_dim")
+        size = symbol() if x.shape is None or axis is None else x.shape[axis]
+        return _pieces(x, axis, self.sizes(size))
+
+    def compute(self, axis: Array, x: Array) -> list[Array]:
+        sizes = np.array(self.sizes(x.shape[axis.item()]))
+        return np.split(x, np.cumsum(sizes[:-1]), axis.item())
+
+    def expand(self, b: Body, split_dim: SSAValue, x: SSAValue) -> Sequence[SSAValue]:
+        count = self.num_split
+        size = b.gather_v2(b.shape(x, to=I64), b.reshape(split_dim, [1]), 0)
+        piece = b.real_div(b.add(size, count - 1), count)
+        last = b.sub(size, b.mul(piece, count - 1))
+        sizes = b.concat_d(*[piece] * (count - 1), last, concat_dim=0)
+        return b.split_v(x, sizes, split_dim, num_split=count)

@@ -1,0 +1,62 @@
+"""Scatters, running sums and triangles."""
+
+from xdsl.ir import SSAValue
+
+from ascend_dialect import ops
+from ascend_dialect.dtypes import BOOL, F16, F32, I8, I32, I64, UI8
+from ascend_dialect.errors import check
+from ascend_dialect.ir.tensors import tensor_of
+from ascend_dialect.ops.fused import Body
+from ascend_tools.ge.ops.movement import from_the_front
+from ascend_tools.ge.ops.table import Tolerated, lowers, prototype, same_names
+
+same_names("Cumsum", "x axis")
+same_names("Trilu", "x k?")
+
+for _type, _reduction in (("TensorScatterUpdate", "none"), ("TensorScatterAdd", "add")):
+    prototype(
+        _type,
+        ops.TensorScatterUpdateOp,
+        "x indices updates",
+        "y",
+        {"reduction": Tolerated()},
+        when=lambda op, reduction=_reduction: op.reduction == reduction,
+        defaults={"reduction": _reduction},
+    )
+
+
+@lowers(ops.TensorScatterUpdateOp)
+def _scatter_nd(op: ops.TensorScatterUpdateOp, build: Body) -> SSAValue | None:
+    """GE's kernel refuses negative indices."""
+    check(op.reduction in ("none", "add"), f"GE has no {op.reduction} that leaves x as it is")
+    dtype, shape = tensor_of(op.x).dtype, build.tensor(op.indices).shape
+    has_sums = dtype in (F16, F32, I8, I32, UI8)
+    check(op.reduction == "none" or has_sums, f"TensorScatterAdd does not take {dtype}")
+    if shape and isinstance(shape[-1], int):
+        axes = build.ints(range(shape[-1]))
+    else:
+        axes = build.range(0, build.gather_v2(build.shape(op.indices, to=I64), -1, 0), 1)
+    if (indices := from_the_front(op.indices, op.x, axes, build)) is op.indices:
+        return None
+    return build.tensor_scatter_update(op.x, indices, op.updates, reduction=op.reduction)
+
+
+_ELEMENT_REDUCTIONS = ("none", "add", "mul")
+"""GE's kernel takes any other for none."""
+
+same_names(
+    "ScatterElements", "data indices updates", when=lambda op: op.reduction in _ELEMENT_REDUCTIONS
+)
+
+
+@lowers(ops.ScatterElementsOp)
+def _scatter_elements(op: ops.ScatterElementsOp, build: Body) -> SSAValue | None:
+    """GE's prototype has neither negative indices nor bools."""
+    check(op.reduction in _ELEMENT_REDUCTIONS, f"GE's op has no reduction {op.reduction}")
+    indices = from_the_front(op.indices, op.x, build.scalar(op.axis, I32), build)
+    dtype = tensor_of(op.x).dtype
+    if indices is op.indices and dtype is not BOOL:
+        return None
+    x, updates = (build.cast(each, I32 if dtype is BOOL else dtype) for each in (op.x, op.updates))
+    y = build.scatter_elements(x, indices, updates, axis=op.axis, reduction=op.reduction)
+    return build.cast(y, dtype)
