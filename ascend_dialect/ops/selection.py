@@ -126,7 +126,7 @@ class NonZeroOp(SelectionOp):
 
     def infer(self, x: Tensor) -> Tensor:
         check(x.rank != 0, "x must not be a scalar")
-        shape = symbol(), x.rank or symbol()
+        shape = symbol() if x.ints is None else sum(map(bool, x.ints)), x.rank or symbol()
         return Tensor(self.index_dtype(), shape[::-1] if self.transpose else shape)
 
     def compute(self, x: Array) -> Array:

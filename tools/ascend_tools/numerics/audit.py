@@ -30,12 +30,12 @@ from ascend_passes.engine.driver import Observer
 from ascend_passes.engine.rewrite import Rewrite
 from ascend_tools.budget import OverBudget
 from ascend_tools.numerics import samples
+from ascend_tools.numerics.chance import require_no_chance
 from ascend_tools.numerics.judge import Finding, Judge, Unknown
 from ascend_tools.numerics.made_up import made_up_inputs
 from ascend_tools.numerics.outcome import Settings
 from ascend_tools.numerics.region import Region
 from ascend_tools.numerics.tracking import Ledger, Values
-from ascend_tools.numerics.trials import require_no_chance
 
 Replay: TypeAlias = Callable[[ModuleOp, Observer], object]
 """Makes the same rewrites again, on another module."""

@@ -14,8 +14,9 @@ from xdsl.dialects.func import FuncOp
 
 from ascend_dialect.dtypes import F16
 from ascend_dialect.ir.names import output_ports
-from ascend_dialect.reference.execute import Evaluator, body_of
+from ascend_dialect.reference.execute import Evaluator, ExecutionError, body_of
 from ascend_tools.numerics import npz
+from ascend_tools.numerics.chance import require_no_chance, require_repeatable
 from ascend_tools.numerics.compare import (
     TOLERANCES,
     Difference,
@@ -34,17 +35,24 @@ from ascend_tools.numerics.rounding import (
     least_scale,
 )
 from ascend_tools.numerics.search import random_trials
-from ascend_tools.numerics.trials import Runner, Trial, given_trial, require_no_chance, run_function
+from ascend_tools.numerics.trials import Runner, Trial, given_trial, run_function
 
 
 def trials_for(
     func: FuncOp, settings: Settings, evaluate: Evaluator | None, fallback: Runner | None = None
 ) -> list[Trial]:
     """Raises ExecutionError if the function does not run, and AscendError for bad inputs."""
-    require_no_chance(func.walk())
-    if (arrays := given_arrays(settings)) is None:
-        return list(random_trials(func, settings.seed, evaluate, fallback))
-    return [given_trial(func, arrays, evaluate, fallback)]
+    try:
+        if (arrays := given_arrays(settings)) is None:
+            trials = list(random_trials(func, settings.seed, evaluate, fallback))
+        else:
+            trials = [given_trial(func, arrays, evaluate, fallback)]
+    except ExecutionError:
+        require_no_chance(func.walk())  # The draw may be what failed.
+        raise
+    for trial in trials:
+        require_repeatable(func, trial, evaluate)
+    return trials
 
 
 def given_arrays(settings: Settings) -> Mapping[str, Any] | None:

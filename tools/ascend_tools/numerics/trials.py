@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
@@ -22,7 +21,6 @@ from ascend_dialect.ir.names import Port, input_ports
 from ascend_dialect.ir.packing import unpack
 from ascend_dialect.ir.tensors import Array, Tensor
 from ascend_dialect.ops.control import Body
-from ascend_dialect.ops.traits import Random, has
 from ascend_dialect.reference.execute import (
     Evaluator,
     ExecutionError,
@@ -69,24 +67,6 @@ def run_step(op: Operation, operands: Sequence[Any], evaluate: Evaluator | None)
         count = len(operands) - len(op.regions)
         operands = [*operands[:count], *(_timed(op, body) for body in operands[count:])]
     return run_op(op, operands, evaluate)
-
-
-def _random_onnx_node(op: Operation) -> str | None:
-    if not isinstance(op, ops.OpaqueOp) or op.pure or op.domain == "ge":
-        return None
-    if op.payload is not None and isinstance(module := op.get_toplevel_object(), ModuleOp):
-        with suppress(AscendError):  # Then it does not run either.
-            from ascend_tools import onnx
-
-            return onnx.random_op(op, module)
-    return None
-
-
-def require_no_chance(graph: Iterable[Operation]) -> None:
-    """Raise ExecutionError if one of these ops draws random numbers."""
-    for op in graph:
-        if name := f"'{op.name}'" if has(op, Random) else _random_onnx_node(op):
-            raise ExecutionError(f"{name} is random, so no two runs can be compared", op)
 
 
 def run_function(func: FuncOp, inputs: Sequence[Any], step: Step) -> list[Any]:

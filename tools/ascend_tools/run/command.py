@@ -32,7 +32,7 @@ def _parser() -> Parser:
     add("-f", "--from", dest="format", metavar="FORMAT", help="overrides the graph's suffix")
     add("--inputs", type=Path, metavar="IN.npz", help="the inputs (default: random ones)")
     add("-o", "--output", type=Path, metavar="OUT.npz", help="where to write the results")
-    add("--seed", type=_seed, default=0, help="decides the random inputs (default: 0)")
+    add("--seed", type=_seed, default=0, help="decides random inputs and ops (default: 0)")
     add_reading_flags(add)
     return parser
 
