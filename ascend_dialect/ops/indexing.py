@@ -91,8 +91,8 @@ class ScatterElementsOp(ScatterOp):
         self.check_operands(x, indices, updates)
         if x.rank is not None:
             normal_axis(self.axis, x.rank)
-            shapes = (shape_of_rank(each, x.rank, "each operand") for each in (indices, updates))
-            for pair in zip(*shapes):
+            a, b = (shape_of_rank(each, x.rank, "each operand") for each in (indices, updates))
+            for pair in zip(a, b):
                 unify(*pair, "the shapes of indices and updates")
         return Tensor(x.dtype, x.shape)
 

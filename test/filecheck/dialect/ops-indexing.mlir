@@ -32,7 +32,7 @@ func.func @splits(%x: tensor<?x7xf32>, %sizes: tensor<2xi64>) {
 func.func @indexing(%x: tensor<2x3xf32>, %i: tensor<2x1xi64>, %column: tensor<2x1xf32>, %k: tensor<i32>) {
   %picked = ascend.gather_nd %x, %i {batch_dims = 1} : tensor<2xf32>
   %rows = ascend.tensor_scatter_update %x, %i, %x {reduction = "add"} : tensor<2x3xf32>
-  %elements = ascend.scatter_elements %x, %i, %column {reduction = "max", axis = 1} : tensor<2x3xf32>
+  %elements = ascend.scatter_elements %x, %i, %column {axis = 1, reduction = "max"} : tensor<2x3xf32>
   %sums = ascend.cumsum %x, %k {exclusive = true, reverse = true} : tensor<2x3xf32>
   %triangle = ascend.trilu %x, %k {upper = 1} : tensor<2x3xf32>
   func.return
@@ -40,7 +40,7 @@ func.func @indexing(%x: tensor<2x3xf32>, %i: tensor<2x1xi64>, %column: tensor<2x
 // CHECK-LABEL: func.func @indexing(
 // CHECK-NEXT: %picked = ascend.gather_nd %x, %i {batch_dims = 1} : tensor<2xf32>
 // CHECK-NEXT: %rows = ascend.tensor_scatter_update %x, %i, %x {reduction = "add"} : tensor<2x3xf32>
-// CHECK-NEXT: %elements = ascend.scatter_elements %x, %i, %column {reduction = "max", axis = 1} : tensor<2x3xf32>
+// CHECK-NEXT: %elements = ascend.scatter_elements %x, %i, %column {axis = 1, reduction = "max"} : tensor<2x3xf32>
 // CHECK-NEXT: %sums = ascend.cumsum %x, %k {exclusive = true, reverse = true} : tensor<2x3xf32>
 // CHECK-NEXT: %triangle = ascend.trilu %x, %k {upper = 1} : tensor<2x3xf32>
 

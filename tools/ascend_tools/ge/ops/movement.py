@@ -101,8 +101,7 @@ def from_the_front(indices: SSAValue, x: SSAValue, axes: SSAValue, build: Body) 
     if const and const.array().min(initial=0) >= 0:
         return indices
     shape, listed = build.tensor(x).shape, build.tensor(axes)
-    sizes = shape and listed.ints and all_static(tuple(shape[axis] for axis in listed.ints))
-    if sizes:
+    if sizes := all_static(tuple(shape[axis] for axis in listed.ints or ()) if shape else None):
         limits = [min(size, int(dtype.max)) for size in sizes]
         return build.floor_mod(indices, build.inline(limits, Tensor(dtype, listed.shape)))
     return build.floor_mod(indices, build.gather_v2(build.shape(x, to=dtype), axes, 0))

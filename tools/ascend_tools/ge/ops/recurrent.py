@@ -37,7 +37,7 @@ def _steps_first(op: ops.RecurrentOp, build: Body) -> Sequence[SSAValue] | None:
 
     x, w, r, b, lengths, *rest = op.in_place(op.operands)
     operands = swapped(x), w, r, b, lengths, *map(swapped, rest[:2]), *rest[2:]
-    properties = {name: getattr(op, name) for name in op.PROPERTIES} | {"batch_first": False}
+    properties = {name: getattr(op, name) for name in op.PROPERTIES if name != "batch_first"}
     build(new := type(op)(*operands, result_count=len(op.results), **properties))
     y, *states = new.results
     return build.transpose(y, [2, 0, 1, 3]), *(build.transpose(x, [1, 0, 2]) for x in states)
