@@ -140,7 +140,7 @@ def test_converting_inlines_functions_and_takes_over_their_domains(optimize):
 
 @pytest.mark.parametrize(
     ("opset", "message"),
-    [(8, "the opset must be 9 to"), (99, "the opset must be 9 to"), (13, "Trilu does not convert")],
+    [(8, "the opset must be 9 to"), (99, "the opset must be 9 to"), (13, "13 has no Trilu")],
 )
 def test_what_cannot_be_converted_is_refused(tmp_path, opset, message):
     onnx.save(parse("g (float[3,3] x) => (float[3,3] y) { y = Trilu(x) }"), tmp_path / "in.onnx")

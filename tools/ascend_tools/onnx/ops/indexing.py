@@ -16,9 +16,9 @@ def _read_reduction(node: Node) -> str:
     return reduction
 
 
-def _reduction(e: Emitter, op: ops.ScatterOp) -> str | None:
+def _reduction(e: Emitter, op: ops.ScatterOp, op_type: str) -> str | None:
     if e.opset < (first := _FIRST_OPSETS[op.reduction]):
-        raise AscendError(f"opset {e.opset} has no reduction {op.reduction}; {first} has it")
+        raise AscendError(f"opset {e.opset} has no {op_type} with {op.reduction}; {first} has it")
     return None if op.reduction == "none" else op.reduction
 
 
@@ -29,7 +29,7 @@ def _read_scatter_nd(node: Node) -> ops.TypedOp:
 
 @writes(ops.TensorScatterUpdateOp)
 def _write_scatter_nd(e: Emitter, op: ops.TensorScatterUpdateOp, *operands: Value) -> Value:
-    return e("ScatterND", *operands, reduction=_reduction(e, op))
+    return e("ScatterND", *operands, reduction=_reduction(e, op, "ScatterND"))
 
 
 @reads("Scatter", "ScatterElements")
@@ -41,7 +41,7 @@ def _read_scatter_elements(node: Node) -> ops.TypedOp:
 @writes(ops.ScatterElementsOp)
 def _write_scatter_elements(e: Emitter, op: ops.ScatterElementsOp, *operands: Value) -> Value:
     op_type = "ScatterElements" if e.has("ScatterElements") else "Scatter"
-    return e(op_type, *operands, axis=e.axis(op.axis, op.x), reduction=_reduction(e, op))
+    return e(op_type, *operands, axis=e.axis(op.axis, op.x), reduction=_reduction(e, op, op_type))
 
 
 @reads("CumSum")

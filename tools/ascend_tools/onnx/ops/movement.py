@@ -172,5 +172,5 @@ def _read_gather_nd(node: Node) -> ops.TypedOp:
 @writes(ops.GatherNdOp)
 def _write_gather_nd(e: Emitter, op: ops.GatherNdOp, x: Value, indices: Value) -> Value:
     if op.batch_dims and e.opset < 12:
-        raise AscendError(f"opset {e.opset} has no batch_dims; 12 has it")
+        raise AscendError(f"opset {e.opset} has no batch_dims in GatherND; 12 has it")
     return e("GatherND", x, indices, batch_dims=op.batch_dims or None)

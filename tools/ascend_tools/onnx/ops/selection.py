@@ -26,10 +26,11 @@ reads("ArgMin")(partial(_read_arg, ops.ArgMinOp))
 
 @writes(ops.ArgMaxV2Op, ops.ArgMinOp)
 def _write_arg(e: Emitter, op: ops.ArgOp, x: Value, dimension: Value) -> Value:
+    op_type = "ArgMax" if op.LARGEST else "ArgMin"
     if op.select_last_index and e.opset < 12:
-        raise AscendError(f"opset {e.opset} has no select_last_index; 12 has it")
+        raise AscendError(f"opset {e.opset} has no select_last_index in {op_type}; 12 has it")
     y = e(
-        "ArgMax" if op.LARGEST else "ArgMin",
+        op_type,
         x,
         axis=e.axis(e.known(op.dimension, "the axis")[0], op.x),
         keepdims=int(op.keep_dims),

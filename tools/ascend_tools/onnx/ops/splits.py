@@ -49,7 +49,7 @@ def _write_split_v_d(e: Emitter, op: ops.SplitVDOp, x: Value) -> list[Value]:
 @writes(ops.SplitVOp)
 def _write_split_v(e: Emitter, op: ops.SplitVOp, x: Value, sizes: Value, _: Value) -> list[Value]:
     if e.opset < 13:
-        return _with_sizes(e, x, [*e.known(op.size_splits, "the sizes")], _axis(e, op))
+        return _with_sizes(e, x, [*e.known(op.size_splits, "Split's sizes")], _axis(e, op))
     sizes = e.index_list(sizes, op.size_splits)
     return e.several(op.num_split, "Split", x, sizes, axis=_axis(e, op))
 
