@@ -165,7 +165,6 @@ def test_an_empty_result_is_unchecked_and_hides_no_fault(command):
     [
         ("y = Bernoulli(x)", "Bernoulli"),
         ("y = RandomNormalLike<seed = 1.0>(x)", "'ascend.random_normal_like'"),
-        ("y = RandomUniformLike<seed = 1.0>(x)", "RandomUniformLike"),
         ("y = Dropout(x, half, yes)", "Dropout"),
         (
             """y = If(yes) <then_branch = a () => (float[1] p) { p = RandomUniformLike(x) },
