@@ -104,10 +104,16 @@ def fuse_locations(locations: Iterable[LocationAttr]) -> LocationAttr:
     return kept[0] if kept else UnknownLoc()  # pyright: ignore[reportReturnType]
 
 
+def node_names(op: Operation) -> Iterator[str]:
+    """The names of the model's nodes that `op` was made from."""
+    for leaf in _leaves(op.location):
+        if isinstance(leaf, NameLoc) and (name := read_name(leaf.desc)) is not None:
+            yield name
+
+
 def node_name(op: Operation) -> str | None:
     """The name of the model's node that `op` is or, after a fusion, stands in for."""
-    names = (leaf.desc for leaf in _leaves(op.location) if isinstance(leaf, NameLoc))
-    return read_name(next(names, None))
+    return next(node_names(op), None)
 
 
 def file_position(location: LocationAttr) -> FileLineColLoc | None:

@@ -240,3 +240,14 @@ def test_an_uneven_split_gets_its_sizes_below_opset_18(tmp_path):
     expected = saved(model, inputs, tmp_path / "in.onnx")
     write(read(tmp_path / "in.onnx"), tmp_path / "out.onnx", 13)
     assert_close(runner(tmp_path / "out.onnx")(inputs), expected)
+
+
+def test_fp16_leaves_running_sums_and_selections_alone(tmp_path):
+    text = """g (float[n] x) => (float[n] y, int64[1,m] i) {
+        r = Relu(x)  y = CumSum(r, axis)  i = NonZero(x)
+    }"""
+    onnx.save(parse(text, axis=np.int64(0)), tmp_path / "in.onnx")
+    flags = "--fusion-pipeline=910b", "--assign-layouts", "--precision-mode=fp16"
+    ascend_opt(tmp_path / "in.onnx", *flags, "-o", tmp_path / "out.mlir")
+    results = run(mlir.read(tmp_path / "out.mlir"), {"x": np.float32([1e-9, *[100] * 999])})
+    assert (results["y"][-1], results["i"].shape) == (99900, (1, 1000))

@@ -13,9 +13,12 @@ from typing import IO
 
 from google.protobuf.text_encoding import CUnescape
 
+from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.errors import AscendError
+from ascend_dialect.ir.tensors import MAX_RANK, Tensor
 from ascend_dialect.ir.weights import FileRange, Source, chunks
-from ascend_tools.ge.attributes import get, put
+from ascend_tools.ge.attributes import dtype_numbered, get, put
+from ascend_tools.ge.descriptors import read_descriptor
 from ascend_tools.ge.schema import Message
 from ascend_tools.streams.pairs import Pair
 
@@ -36,6 +39,16 @@ def location(node: Message) -> str | None:
         return None
     path = PureWindowsPath(name)  # It knows both kinds of separator, and drives.
     return None if path.anchor or ".." in path.parts or not path.parts else name
+
+
+def file_constant(node: Message) -> Tensor | None:
+    """What a FileConstant holds, by its attributes, where its descriptor is not inferred yet."""
+    if node.type != "FileConstant" or not read_descriptor(node.output_desc[0]).is_blank:
+        return None
+    dtype, shape = dtype_numbered(get(node, "dtype")), get(node, "shape")
+    if dtype is OPAQUE or not isinstance(shape, tuple) or len(shape) > MAX_RANK:
+        return None
+    return Tensor(dtype, shape) if all(type(n) is int and n >= 0 for n in shape) else None
 
 
 def _is_inside(path: Path, folder: Path) -> bool:

@@ -15,7 +15,14 @@ from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.errors import AscendError, check
 from ascend_dialect.ir.constants import source_of
-from ascend_dialect.ir.names import GE_NODE, input_ports, node_name, output_ports, read_name
+from ascend_dialect.ir.names import (
+    GE_NODE,
+    input_ports,
+    node_name,
+    node_names,
+    output_ports,
+    read_name,
+)
 from ascend_dialect.ir.opaque_nodes import OpaqueNode, built_node
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ir.weights import Source
@@ -23,11 +30,13 @@ from ascend_dialect.ops.base import label_of
 from ascend_dialect.ops.structure import const_of
 from ascend_dialect.ops.traits import (
     ChangesStorage,
+    Cube,
     has,
 )
 from ascend_tools.ge import external
-from ascend_tools.ge.attributes import put
+from ascend_tools.ge.attributes import get, put
 from ascend_tools.ge.descriptors import resize_descriptor
+from ascend_tools.ge.hf32 import inherit_mode
 from ascend_tools.ge.lowering import lower
 from ascend_tools.ge.nodes import constant_node, inherit_origin, new_node, typed_node
 from ascend_tools.ge.opaque import node_for
@@ -45,7 +54,7 @@ from ascend_tools.ge.reader import (
 from ascend_tools.ge.relink import check_sources, set_inputs, update_notes
 from ascend_tools.ge.schema import Message, OpDef
 from ascend_tools.ge.topology import Edges, Ref, Topology
-from ascend_tools.ge.typed import result_ports, typed_op
+from ascend_tools.ge.typed import port_values, result_ports, typed_op
 
 
 class NodeNames:
@@ -69,7 +78,7 @@ def _says_the_same(node: Message, op: Operation) -> bool:
     try:
         if isinstance(op, ops.ConstOp):
             return constant_tensor(node).type == op.y.type
-        twin = typed_op(node, op.in_place(op.operands))
+        twin = typed_op(node, port_values(node, op))
     except VerifyException:
         return False
     twin.drop_all_references()
@@ -107,10 +116,15 @@ def _data_and_control(
     return data, awaited
 
 
-def _keep_name(desc: Message, source: Ref | None, name: str) -> None:
-    """An output is called after its source, so one that has a new source must be told its name."""
-    if output_name([desc], source) != name:
-        put(desc, {OUTPUT_NAME: name})
+def _keep_names(outputs: Sequence[tuple[Message, Ref | None, str]]) -> None:
+    """An output is called after its source, so one that has a new source must be told its name.
+
+    GE reads such names only if every output has one. Each comes as its descriptor, source and name.
+    """
+    if any(output_name([desc], source) != name for desc, source, name in outputs):
+        for desc, _, name in outputs:
+            if not get(desc, OUTPUT_NAME):
+                put(desc, {OUTPUT_NAME: name})
 
 
 class GraphWriter:
@@ -270,7 +284,8 @@ class GraphWriter:
             self._ref(op.y)
             return
         check(len(op.results) <= max(len(node.output_desc), 1), f"{node.name!r} has fewer outputs")
-        self._relink(node, op.operands)
+        is_typed = isinstance(op, ops.TypedOp)
+        self._relink(node, [*filter(None, port_values(node, op))] if is_typed else op.operands)
         ports = result_ports(node) if isinstance(op, ops.TypedOp) else count()
         self.refs.update((result, Ref(node.name, port)) for result, port in zip(op.results, ports))
         if WEIGHT in op.attributes and (name := external.location(node)):
@@ -291,6 +306,8 @@ class GraphWriter:
         set_inputs(node, Edges(data + [None] * (len(node.input_desc) - len(data)), control))
         if has(op, ChangesStorage) and (source := self._output(data[0])):
             inherit_origin(node, source)
+        if has(op, Cube):
+            inherit_mode(node, filter(None, map(self.before.nodes.get, node_names(op))))
         self._add(node, name)
         self.refs.update((result, Ref(name, port)) for result, port in zip(op.results, ports))
 
@@ -318,19 +335,20 @@ class GraphWriter:
         if len(values) != sum(map(len, taken.values())) + len(loose):
             raise AscendError(f"the function no longer has the results of its {MODEL}")
         moved: dict[Ref | None, Ref | None] = {}
-        rest = iter(values)
+        rest, outputs = iter(values), list[tuple[Message, Ref | None, str]]()
         for name, refs in taken.items():
             own = [next(rest) for _ in refs]
             self._relink(self.before.nodes[name], own)
             moved.update(zip(refs, self._edges(own).data))
             for ref, desc in zip(self.before.linked(name).data, self.nodes[name].input_desc):
                 if ref:
-                    _keep_name(desc, moved[ref], output_name([desc], ref))
+                    outputs.append((desc, moved[ref], output_name([desc], ref)))
         for ref, value in zip(loose, rest):
             moved[ref] = new = self._loose_output(value)
             name = output_name([self.before.nodes[ref.node].output_desc[ref.port]], ref)
             if (desc := self._output(new)) is not None and OUTPUT_NAME not in desc.attr:
-                _keep_name(desc, new, name)
+                outputs.append((desc, new, name))
+        _keep_names(outputs)
         if self.before.listed:
             for index, ref in enumerate(self.before.listed):
                 if ref and moved[ref] != ref:

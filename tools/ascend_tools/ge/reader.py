@@ -24,10 +24,11 @@ from ascend_dialect.ir.graph import GraphBuilder
 from ascend_dialect.ir.names import GE_NODE, REASON, Port, name_attr, name_location
 from ascend_dialect.ir.tensors import OpaqueType, Tensor, stored_size
 from ascend_dialect.ir.weights import InMemory
+from ascend_dialect.ops.structure import const_of
 from ascend_tools.ge import container
 from ascend_tools.ge.attributes import get
 from ascend_tools.ge.descriptors import NOT_INFERRED, read_descriptor, same_order
-from ascend_tools.ge.external import CONSTANTS, weight_file
+from ascend_tools.ge.external import CONSTANTS, file_constant, weight_file
 from ascend_tools.ge.pinning import pinned_nodes
 from ascend_tools.ge.prototypes import prototype_named
 from ascend_tools.ge.schema import Message
@@ -159,7 +160,11 @@ class _GraphReader:
             return self._constant(node)
         for port in set(range(len(node.output_desc))) - set(result_ports(node)):
             check(Ref(node.name, port) not in self.topology.used, f"its output {port} is used")
-        return typed_op(node, inputs)
+        op = typed_op(node, inputs)
+        for const in filter(None, map(const_of, op.operands)):
+            if const.parent is None:
+                self.build.insert(const)
+        return op
 
     def _opaque_type(self, desc: Message) -> Attribute:
         said = read_descriptor(desc)
@@ -182,6 +187,8 @@ class _GraphReader:
             nothing = self.build.inline([], Tensor(BOOL, (0,)))
             operands = [self._after(nothing, node.name).y]
         types = [self._opaque_type(desc) for desc in node.output_desc]
+        if len(types) == 1 and (held := file_constant(node)) is not None:
+            types = [held.type]
         if not types and node.name in self.topology.awaited:
             types = [_CONTROL]
         payload = name_attr(node.name)

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 from xdsl.ir import SSAValue
 from xdsl.irdl import OptionalDef
 from xdsl.utils.exceptions import VerifyException
@@ -17,8 +18,11 @@ from ascend_dialect.errors import check
 from ascend_dialect.formats import ND
 from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops import properties
+from ascend_dialect.ops.base import local_tensor
+from ascend_dialect.ops.traits import Cube
 from ascend_tools.ge.attributes import UNDEFINED, dtype_number, dtype_numbered, get
 from ascend_tools.ge.descriptors import NOT_INFERRED, Descriptor, read_descriptor, same_order
+from ascend_tools.ge.hf32 import MODE, implied_by_mode
 from ascend_tools.ge.ops.table import Implied, Prototype, Tolerated, Unread
 from ascend_tools.ge.prototypes import prototype_named
 from ascend_tools.ge.schema import Message
@@ -53,10 +57,12 @@ def check_ordinary(node: Message, known: Sequence[str]) -> None:
     check(not (is_placed or reuses), "its memory or its stream is assigned already")
     check(not node.subgraph_name, "it has subgraphs")
     for name in sorted(node.attr):
+        if name in known:
+            continue
         if _is_instruction(name):
             check(get(node, name) in (None, False, "", ()), f"a fusion would drop its {name}")
         else:
-            check(name in known or _BOOKKEEPING.fullmatch(name), f"{name} is not modelled")
+            check(_BOOKKEEPING.fullmatch(name), f"{name} is not modelled")
 
 
 def _describes(desc: Descriptor, tensor: Tensor) -> bool:
@@ -98,7 +104,10 @@ def _properties(node: Message, prototype: Prototype) -> dict[str, Any]:
 
 
 def _check_attributes(node: Message, prototype: Prototype, op: ops.TypedOp) -> None:
+    implied = implied_by_mode(node)
     for name, rule in prototype.attributes.items():
+        if name in implied and get(node, name) == implied[name]:
+            continue
         if isinstance(rule, Implied):
             actual, needed = get(node, name, rule.default), rule.value(op)
             needed = dtype_number(needed) if isinstance(needed, DType) else needed
@@ -188,15 +197,43 @@ def _declare_results(op: ops.TypedOp, outputs: Sequence[Descriptor]) -> None:
     op.verify_()
 
 
+def _with_absent_lists(
+    prototype: Prototype, values: Sequence[SSAValue | None]
+) -> list[SSAValue | None]:
+    operands = list(values)
+    for port, entries in prototype.absent_lists.items():
+        operands += [None] * (port + 1 - len(operands))
+        if operands[port] is None:
+            operands[port] = ops.ConstOp.from_array(np.array(entries(values), np.int64)).y
+    return operands
+
+
+def port_values(node: Message, op: ops.AscendOp) -> list[SSAValue | None]:
+    """The operands of `op` by the node's ports, less the lists that the node leaves out.
+
+    Raises VerifyException if one of those holds anything else than leaving it out means.
+    """
+    values = list(op.in_place(op.operands))
+    sources = [entry for entry in node.input if not entry.endswith(":-1")]
+    for port, entries in _prototype(node).absent_lists.items():
+        if not any(sources[port : port + 1]):
+            held = [local_tensor(x).ints for x in values[port : port + 1] if x]
+            check(held == [tuple(entries(values))], "the node lacks an input")
+            values[port] = None
+    return values
+
+
 def typed_op(node: Message, values: Sequence[SSAValue | None]) -> ops.TypedOp:
-    """The op for a node whose input ports hold `values`. It is in no block yet.
+    """The op for a node whose input ports hold `values`. It is in no block yet, and nor are
+    the constants that it has for inputs which the node leaves out.
 
     Raises VerifyException, with the reason, if there is none.
     """
     prototype = _prototype(node)
-    check_ordinary(node, [*prototype.op.PROPERTIES, *prototype.attributes])
+    mode = [MODE] if prototype.op.has_trait(Cube) else []
+    check_ordinary(node, [*prototype.op.PROPERTIES, *prototype.attributes, *mode])
     inputs = _inputs(node, prototype, values)
-    operands = values[: max(inputs, default=-1) + 1]
+    operands = _with_absent_lists(prototype, values[: max(inputs, default=-1) + 1])
     ports = result_ports(node)
     check(ports and ports[-1] < len(node.output_desc), "an output has no descriptor")
     outputs = [read_descriptor(node.output_desc[port]) for port in ports]

@@ -70,6 +70,7 @@ class RemoveIdentity(Fusion):
         ops.ConcatDOp,
         ops.SplitVDOp,
         ops.ExpandOp,
+        ops.TileOp,
         ops.NumericReductionOp,
     )
     stage = Stage.CLEAN

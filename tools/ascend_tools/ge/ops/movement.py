@@ -1,13 +1,17 @@
 """The ops that hand elements on: conversions, joins, slices, pads and gathers."""
 
+from collections.abc import Sequence
+
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import I64
+from ascend_dialect.errors import check
 from ascend_dialect.formats import ND, Layout, plain
 from ascend_dialect.ir.tensors import Tensor, all_static, layout_of, tensor_of
 from ascend_dialect.ops.checks import known_rank
 from ascend_dialect.ops.fused import Body
+from ascend_dialect.ops.shapes import entries
 from ascend_dialect.ops.structure import const_of
 from ascend_tools.ge.ops.table import (
     Implied,
@@ -58,11 +62,20 @@ same_names("TransposeD", takes_any_origin=True)
 
 for _type in ("ConcatD", "ConcatV2D"):
     prototype(_type, ops.ConcatDOp, "x*", "y", {"N": Implied(lambda op: len(op.operands))})
+
+
+def _sliced_axes(operands: Sequence[SSAValue]) -> range:
+    begin = entries(tensor_of(operands[1]), "begin")
+    check(begin is not None, "the number of axes is unknown")
+    return range(len(begin or ()))
+
+
 same_names(
     "StridedSliceV2",
-    "x begin end axes strides",
+    "x begin end axes? strides?",
     "y",
     {f"{name}_mask": 0 for name in ("begin", "end", "ellipsis", "new_axis", "shrink_axis")},
+    absent_lists={3: _sliced_axes, 4: lambda operands: [1] * len(_sliced_axes(operands))},
 )
 same_names("PadV3", "x paddings constant_values?")
 

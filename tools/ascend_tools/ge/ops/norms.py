@@ -9,6 +9,7 @@ from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops.fused import Body
 from ascend_tools.ge.ops.table import (
     Implied,
+    Tolerated,
     Unread,
     image_format,
     lowers,
@@ -33,6 +34,7 @@ prototype(
         "is_training": Implied(lambda op: False, True),
         "data_format": Implied(image_format, "NHWC"),
         "exponential_avg_factor": Unread(lambda op: 1.0),
+        "onnx": Tolerated(["onnx"]),  # ATC's ONNX parser marks its nodes so.
     },
     _is_image,
     {"epsilon": 1e-4},

@@ -6,6 +6,7 @@ from ascend_dialect import ops
 from ascend_dialect.dtypes import I8
 from ascend_dialect.ir.tensors import Tensor
 from ascend_tools.ge.ops.table import (
+    Tolerated,
     prototype,
     same_names,
 )
@@ -17,10 +18,14 @@ def may_accumulate(x: Tensor) -> bool:
 
 
 _CUBE = "x1 x2 bias? offset_w!"
+_PARSED = {"fixed_shift_value": Tolerated([42]), "enable_uncache": Tolerated([0])}
+"""ATC's ONNX parser sets these on every product, and to these values unless the model asks."""
+_COMMON = {"offset_x": 0, **_PARSED}
 _product = partial(same_names, needs_result_type=may_accumulate)
+_older = partial(prototype, attributes=_PARSED, needs_result_type=may_accumulate)
 
-_product("MatMulV2 BatchMatMulV2", _CUBE, "y", {"offset_x": 0})
-_product("MatMulV3", _CUBE, "y", {"offset_x": 0, "opImplMode": 1})
-_product("BatchMatMulV3", _CUBE, "y", {"offset_x": 0, "enable_hf32": False})
-prototype("MatMul", ops.MatMulV2Op, "x1 x2 bias?", needs_result_type=may_accumulate)
-prototype("BatchMatMul", ops.BatchMatMulV2Op, "x1 x2", needs_result_type=may_accumulate)
+_product("MatMulV2 BatchMatMulV2", _CUBE, "y", _COMMON)
+_product("MatMulV3", _CUBE, "y", {**_COMMON, "opImplMode": 1})
+_product("BatchMatMulV3", _CUBE, "y", {**_COMMON, "enable_hf32": False})
+_older("MatMul", ops.MatMulV2Op, "x1 x2 bias?")
+_older("BatchMatMul", ops.BatchMatMulV2Op, "x1 x2")

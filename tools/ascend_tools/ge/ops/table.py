@@ -58,6 +58,10 @@ class Prototype:
     """The Implied attribute that gives the result's dtype."""
     needs_result_type: Callable[[Tensor], bool] = lambda x: False
     """Whether, for this first input, only the output's descriptor tells what the op computes."""
+    absent_lists: Mapping[int, Callable[[Sequence[Any]], Sequence[int]]] = field(
+        default_factory=dict
+    )
+    """For an operand that GE lets a node leave out: its entries then, given the other operands."""
     takes_any_origin: bool = False
     """Whether it means the same on a tensor whose origin format has another order of axes."""
 
