@@ -22,7 +22,7 @@ def saved(folder, text, **weights):
 
 def test_it_is_never_merged_folded_or_removed(tmp_path):
     text = """g () => (float[4] y) {
-        a = RandomNormalLike(x)  b = RandomNormalLike(x)  unused = RandomNormalLike(x)  y = Sub(a, b)
+        a = RandomNormalLike(x)  b = RandomNormalLike(x)  idle = RandomNormalLike(x)  y = Sub(a, b)
     }"""
     optimize(saved(tmp_path, text, x=X), "910b", output=tmp_path / "out.onnx")
     assert op_types(onnx.load(tmp_path / "out.onnx")) == ["RandomNormalLike"] * 3 + ["Sub"]
@@ -47,7 +47,7 @@ def test_results_are_compared_only_with_the_noise_at_zero(tmp_path, command, sca
     saved(tmp_path, VOICE)
     np.savez(tmp_path / "in.npz", x=X, scale=np.float32(scale))
     line = "ascend-opt in.onnx --fusion-pipeline=910b --check-numerics --inputs=in.npz -o out.onnx"
-    report = command(line)[-1]
+    report = command(line)
     assert f"numerics: {verdict}" in report
     assert f"numerics under onnxruntime: {verdict}" in report
 
@@ -57,6 +57,6 @@ def test_zeros_that_were_drawn_silence_nothing(tmp_path, command):
         noise = RandomNormalLike<mean = -9.0>(x)  rare = Relu(noise)  y = Mul(x, rare)
     }"""
     saved(tmp_path, text)
-    report = command("ascend-opt in.onnx --fusion-pipeline=910b --check-numerics -o out.onnx")[-1]
+    report = command("ascend-opt in.onnx --fusion-pipeline=910b --check-numerics -o out.onnx")
     assert "numerics: unchecked" in report
     assert "is random" in report
