@@ -19,6 +19,7 @@ from ge_graphs import (
     results_of,
     rewritten,
     save,
+    set_attributes,
 )
 from shared_data import shared_files
 
@@ -152,6 +153,46 @@ def test_ops_fuse_behind_a_file_constant(tmp_path):
 def test_a_file_constant_that_does_not_say_has_no_type(tmp_path, attributes):
     path = save(file_constant(**attributes), tmp_path / "in.txt")
     assert opaque_in(path)["MatMulV2"] == "the type of an input is not inferred yet"
+
+
+@pytest.mark.parametrize(
+    ("sizes", "type"),
+    [("", "f32"), ("2, 4", "2x4xf32"), ("s0, Max(1, (s1//2), 3), 8", "?x?x8xf32"), (None, "*xf32")],
+)
+def test_an_opaque_node_has_the_shape_that_pytorch_traced(tmp_path, sizes, type):
+    g = Graph()
+    g.output(g.node("relu", "Relu", g.node("other", "Unknown", g.data("x", MATRIX), BLANK)))
+    note = f"Tensor(dtype=torch.float32, shape=torch.Size([{sizes}])"
+    set_attributes(g.nodes["other"].output_desc[0], _meta="SymInt(s0)" if sizes is None else note)
+    module = read_graph(save(g, tmp_path / "in.txt"))
+    (relu,) = (op for op in module.walk() if isinstance(op, ops.ReluOp))
+    assert str(relu.y.type) == f"tensor<{type}>"
+
+
+def test_a_broadcast_to_the_same_shape_goes(tmp_path):
+    g = Graph()
+    y = g.node("same", "BroadcastTo", [g.data("x", MATRIX), g.const("shape", np.int64([4, 6]))])
+    g.output(g.node("relu", "Relu", y))
+    assert [node.type for node in fused(g, tmp_path)] == ["Relu"]
+
+
+@pytest.mark.parametrize(
+    ("count", "attributes", "is_sum"),
+    [
+        (2, {"mode": 1, "coeff": []}, True),
+        (3, {}, False),
+        (2, {"mode": 2}, False),
+        (2, {"coeff": {"list": {"f": [1, -1]}}}, False),
+    ],
+)
+def test_caffes_eltwise_is_typed_where_it_is_a_sum_of_two(tmp_path, count, attributes, is_sum):
+    g = Graph()
+    g.output(g.node("sum", "Eltwise", [g.data("x", MATRIX)] * count, N=count, **attributes))
+    assert rewritten(g, tmp_path) == g.model()
+    assert list(opaque_in(tmp_path / "in.txt")) == ([] if is_sum else ["Eltwise"])
+    if is_sum:
+        (y,) = results_of(tmp_path / "in.txt", {"x": ramp(4, 6)}).values()
+        np.testing.assert_array_equal(y, 2 * ramp(4, 6))
 
 
 @pytest.mark.parametrize("path", shared_files("ge/torchair/*.air"))

@@ -157,3 +157,16 @@ func.func @dynamic_dimension_may_be_longer(%x: tensor<?xf32> {ascend.dims = ["b"
   %4 = ascend.strided_slice_v2 %x, %0, %1, %2, %3 : tensor<?xf32>
   func.return %4 : tensor<?xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @tiles(
+// CHECK: %twice = ascend.tile %x, %two
+// CHECK-NEXT: func.return %twice
+func.func @tiles(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %one = ascend.const dense<[1]> : tensor<1xi64>
+  %two = ascend.const dense<[2]> : tensor<1xi64>
+  %once = ascend.tile %x, %one : tensor<?xf32>
+  %twice = ascend.tile %once, %two : tensor<?xf32>
+  func.return %twice : tensor<?xf32>
+}

@@ -33,6 +33,7 @@ from ascend_tools.ge.pinning import pinned_nodes
 from ascend_tools.ge.prototypes import prototype_named
 from ascend_tools.ge.schema import Message
 from ascend_tools.ge.topology import Ref, Topology
+from ascend_tools.ge.torchair import META, traced_shape
 from ascend_tools.ge.typed import check_ordinary, result_ports, typed_op
 
 MODEL, GRAPH, WEIGHT = "ge.model", "ge.graph", "ge.weight"
@@ -168,9 +169,9 @@ class _GraphReader:
 
     def _opaque_type(self, desc: Message) -> Attribute:
         said = read_descriptor(desc)
-        if said.is_blank and "_meta" in desc.attr and said.format == "ND":
-            # TorchAir gives the dtypes that PyTorch found, but no shapes.
-            return NOT_INFERRED if said.dtype is OPAQUE else Tensor(said.dtype, None).type
+        if said.is_blank and META in desc.attr and said.format == "ND":
+            traced = Tensor(said.dtype, traced_shape(desc))
+            return NOT_INFERRED if said.dtype is OPAQUE else traced.type
         # Older parsers give an origin even to a descriptor that they have not filled in.
         is_default = not said.shape and said.dtype is F32 and not self._is_inferred
         return NOT_INFERRED if said.is_blank or is_default else said.type

@@ -5,6 +5,7 @@ from functools import partial
 from ascend_dialect import ops
 from ascend_tools.ge.ops.table import (
     Implied,
+    Tolerated,
     prototype,
     result_dtype,
     same_names,
@@ -27,6 +28,14 @@ _elementwise("Equal Less LessEqual Greater GreaterEqual", "x1 x2")
 _elementwise("RealDiv", "x1 x2", when=_is_float)
 prototype(
     "TruncateDiv", ops.RealDivOp, "x1 x2", when=lambda op: not _is_float(op), takes_any_origin=True
+)
+prototype(  # Caffe's sum.
+    "Eltwise",
+    ops.AddOp,
+    "x*",
+    "y",
+    {"N": 2, "mode": 1, "coeff": Tolerated([(), (1.0, 1.0)])},
+    takes_any_origin=True,
 )
 _elementwise("SelectV2", "condition then else", "result")
 _elementwise("ClipByValue", "x clip_value_min clip_value_max")

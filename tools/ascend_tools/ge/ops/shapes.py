@@ -35,6 +35,7 @@ def _axes_in_i64(op: ops.SqueezeV3Op | ops.UnsqueezeV3Op, build: Body) -> SSAVal
 
 
 same_names("Expand", "x shape")
+prototype("BroadcastTo", ops.ExpandOp, "x shape")
 same_names("Tile", "x multiples")
 same_names(
     "Size", "x", "y", {"dtype": Implied(result_dtype, dtype_number(I32))}, dtype_attribute="dtype"
