@@ -60,3 +60,14 @@ def test_zeros_that_were_drawn_silence_nothing(tmp_path, command):
     report = command("ascend-opt in.onnx --fusion-pipeline=910b --check-numerics -o out.onnx")
     assert "numerics: unchecked" in report
     assert "is random" in report
+
+
+@pytest.mark.parametrize(("op_type", "verdict"), [("Abs", "passed"), ("NonZero", "unchecked")])
+def test_the_shape_of_noise_is_random_only_behind_a_selection(tmp_path, command, op_type, verdict):
+    text = f"""g (float[n] x) => (int64[m] y) {{
+        noise = RandomNormalLike(x)  picked = {op_type}(noise)  dims = Shape(picked)
+        own = Shape(x)  y = Concat<axis = 0>(own, dims)
+    }}"""
+    saved(tmp_path, text)
+    report = command("ascend-opt in.onnx --fusion-pipeline=910b --check-numerics -o out.onnx")
+    assert f"numerics: {verdict}" in report

@@ -30,7 +30,7 @@ from ascend_passes.engine.driver import Observer
 from ascend_passes.engine.rewrite import Rewrite
 from ascend_tools.budget import OverBudget
 from ascend_tools.numerics import samples
-from ascend_tools.numerics.chance import require_no_chance
+from ascend_tools.numerics.chance import require_independent
 from ascend_tools.numerics.judge import Finding, Judge, Unknown
 from ascend_tools.numerics.made_up import made_up_inputs
 from ascend_tools.numerics.outcome import Settings
@@ -165,7 +165,7 @@ class Audit:
         self._ledger.record(rewrite)
         region, trials = Region.of(rewrite), self._trials_at(rewrite)
         try:
-            require_no_chance(each for op in region.old_ops for each in op.walk())
+            require_independent(region.old_ops, rewrite.build.replacements)
             self._check(region, trials if region.inputs else trials[:1])
         except AscendError as error:
             self.unchecked.append(Unchecked(rewrite.fusion, rewrite.root.location, str(error)))
