@@ -6,14 +6,17 @@ from ascend_dialect.ops.activations import *
 from ascend_dialect.ops.base import AscendOp
 from ascend_dialect.ops.control import *
 from ascend_dialect.ops.conversions import *
+from ascend_dialect.ops.convolutions import *
 from ascend_dialect.ops.elementwise import *
 from ascend_dialect.ops.indexing import *
 from ascend_dialect.ops.movement import *
 from ascend_dialect.ops.noise import *
 from ascend_dialect.ops.norms import *
+from ascend_dialect.ops.pixels import *
 from ascend_dialect.ops.products import *
 from ascend_dialect.ops.recurrent import *
 from ascend_dialect.ops.reductions import *
+from ascend_dialect.ops.resizing import *
 from ascend_dialect.ops.selection import *
 from ascend_dialect.ops.shapes import *
 from ascend_dialect.ops.splits import *

@@ -56,6 +56,10 @@ class AscendOp(IRDLOperation):
             if value is not None
         }
 
+    def property_values(self) -> dict[str, Any]:
+        """The properties as Python values, to build a similar op with."""
+        return {name: getattr(self, name) for name in self.PROPERTIES}
+
     @property
     def is_pure(self) -> bool:
         """Whether the op may be removed, merged with its twin, or run at compile time."""

@@ -26,7 +26,7 @@ class Role(Enum):
     STATISTIC = auto()
     """A parameter that every kernel takes in f32, such as batch norm's variance."""
     INDEX = auto()
-    """Positions in the data."""
+    """Positions in the data, or the scales that give them."""
     AXES = auto()
     """Axes of the data, or a permutation of them."""
     SIZES = auto()

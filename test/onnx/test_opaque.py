@@ -7,7 +7,6 @@ from onnx import TensorProto, helper, numpy_helper
 from onnx_models import ascend_opt, error_of, outputs_of
 
 from ascend_dialect import AscendError
-from ascend_dialect.ops import OpaqueOp
 from ascend_tools import opt, run
 from ascend_tools.onnx import read
 from onnx_text import op_types, parse
@@ -191,7 +190,8 @@ def test_a_pure_op_is_merged_and_folded(optimize):
         ('Resize(x, "", whole)', "1x2x20x30"),
         ('Einsum<equation = "abcd,abcd->abcd">(unit, x)', "?x?x?x?"),
         ("ConvTranspose<strides = [2, 2]>(x, w)", "1x2x21x61"),
-        (f"ConvTranspose<strides = [2, 2], output_padding = [1, 1], {SAME}>(x, w)", "1x2x?x?"),
+        (f"ConvTranspose<strides = [2, 2], output_padding = [1, 1], {SAME}>(x, w)", "1x2x20x60"),
+        (f"ConvTranspose<strides = [4, 4], {SAME}>(x, w)", "1x2x?x?"),
         (f"MaxPool<kernel_shape = [2, 2], dilations = [2, 2], {SAME}>(x)", "1x2x?x?"),
         ("Slice(x, last, largest, last, last)", "?x?x?x?"),
         ("local.Pool(x)", "?x?x?x?"),
@@ -213,8 +213,8 @@ def test_a_size_is_believed_only_where_runtimes_agree(optimize, tmp_path, call, 
         largest=[2**63 - 1],
     )
     optimize(model)
-    (op,) = (op for op in read(tmp_path / "in.onnx").walk() if isinstance(op, OpaqueOp))
-    assert str(op.results[0].type) == f"tensor<{sizes}xf32>"
+    (op,) = (op for op in read(tmp_path / "in.onnx").walk() if op.name == "ascend.shape")
+    assert str(op.x.type) == f"tensor<{sizes}xf32>"
 
 
 def test_equal_sequences_that_are_outputs_need_no_identity(optimize):
@@ -225,7 +225,10 @@ def test_equal_sequences_that_are_outputs_need_no_identity(optimize):
 
 @pytest.mark.parametrize(
     ("call", "why"),
-    [("Conv(x, x)", "the op is not two-dimensional"), ("Mod<fmod = 1>(x, x)", "its fmod is not 0")],
+    [
+        ('Conv<auto_pad = "SAME">(x, x)', "its auto_pad is unknown"),
+        ("Mod<fmod = 1>(x, x)", "its fmod is not 0"),
+    ],
 )
 def test_remarks_say_why_a_node_stays_opaque(tmp_path, capsys, call, why):
     onnx.save(

@@ -70,6 +70,26 @@ def convolution(m):
         m(kind, y, ksize=spatial(1, 2), strides=spatial(1, 2), ceil_mode=m.chance(50))
 
 
+def any_convolution(m):
+    """In one to three dimensions, and transposed or not."""
+    rank, dtype, groups = m.between(1, 3), m.pick(*FLOATS), m.pick(1, 2)
+    inputs, outputs, is_transposed = m.between(1, 2), m.between(1, 2), m.chance(50)
+    x = m.input(dtype, [m.pick(1, m.dim()), groups * inputs, *[2] * (rank - 1), m.pick(3, m.dim())])
+    if m.chance(40):
+        x = pad(m, x, range(2, rank + 2))
+    channels = (groups * inputs, outputs) if is_transposed else (groups * outputs, inputs)
+    filter = m.const(dtype, [*channels, *(m.between(1, 2) for _ in range(rank))])
+    bias = m.parameter(dtype, (groups * outputs,)) if m.chance(50) else None
+    values = {"groups": groups, "strides": [1, 1, *(m.pick(1, 2) for _ in range(rank))]}
+    if is_transposed:
+        kind = getattr(ops, f"Conv{rank}DTransposeOp")
+        y = m(kind, m.graph.ints([0] * (rank + 2)), x, filter, bias, **values)
+    else:
+        mode = m.pick("NOTSET", "SAME_UPPER", "SAME_LOWER")
+        y = m(getattr(ops, f"Conv{rank}DOp"), x, filter, bias, auto_pad=mode, **values)
+    per_channel(m, y, -1 - rank)
+
+
 def product(m):
     x = original = m.value((*FLOATS, I32), (2, 3, 4), (ND,))
     shape, flags = m.shape(x), (m.chance(15), m.chance(30))

@@ -8,7 +8,16 @@ from xdsl.utils.exceptions import VerifyException
 from ascend_dialect import ops
 from ascend_dialect.dtypes import BF16, F16, F32, F64, I8, I32, I64
 from ascend_dialect.formats import HWCN, NCHW, ND, NHWC, Layout, permutation
-from graph_layers import activation, batch_norm, classifier, convolution, keras_norm, norm, product
+from graph_layers import (
+    activation,
+    any_convolution,
+    batch_norm,
+    classifier,
+    convolution,
+    keras_norm,
+    norm,
+    product,
+)
 from graph_maker import FLOATS, USUAL, Maker, Unfit
 from graph_steps import (
     FORMATS,
@@ -187,6 +196,7 @@ WEIGHTS = {
     2: (
         *(reduction, histogram, float_status, slices, constant_expression, twin),
         *(casts_around_moves, transpose_into_blocks, casts_into_one_format, batch_norm, classifier),
+        any_convolution,
     ),
     3: (unary, binary, means, shape_arithmetic, keras_norm, axes_put_back),
     5: (views, convolution, product),

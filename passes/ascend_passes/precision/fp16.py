@@ -97,6 +97,7 @@ def _index_arithmetic(graph: Sequence[Operation], weights: Weights) -> set[Opera
         makes_indices = is_cast and tensor_of(op.results[0]).dtype in (I32, I64)
         if makes_indices or any(map(_is_wide, operands_in(op, Role.SIZES))):
             found.add(op)
+        found.update(filter(_is_light, producers(filter(_is_wide, operands_in(op, Role.INDEX)))))
         if all(x in weights or x.owner in from_shapes for x in _data(op)):
             from_shapes.add(op)
             counts = is_cast and tensor_of(op.operands[0]).dtype in (I32, I64)

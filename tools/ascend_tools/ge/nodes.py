@@ -67,7 +67,7 @@ def typed_node(op: ops.TypedOp) -> tuple[Message, list[int]]:
     ]
 
     node = new_node(prototype.type, inputs, outputs)
-    values = {name: getattr(op, name) for name in op.PROPERTIES}
+    values = op.property_values()
     for name, rule in prototype.attributes.items():
         if isinstance(rule, Implied | Unread):
             values[name] = rule.value(op)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -100,7 +100,7 @@ def _properties(node: Message, prototype: Prototype) -> dict[str, Any]:
         else:
             is_optional = isinstance(definition, OptionalDef)
             check(is_optional or definition.default_value is not None, f"{name} is missing")
-    return values
+    return values | dict(prototype.respelled(partial(get, node)))
 
 
 def _check_attributes(node: Message, prototype: Prototype, op: ops.TypedOp) -> None:

@@ -43,11 +43,14 @@ def emit(e: Emitter, op: Operation, operands: Sequence[Value]) -> list[Value]:
     try:
         writer = WRITERS.get(type(op))
         results = writer and writer(e, op, *cast(AscendOp, op).in_place(operands))
-        if results is not None:
+        if isinstance(results, Expansion):
+            expansion = results
+        elif results is not None:
             return results if isinstance(results, list) else [results]
-        if not isinstance(op, FusedOp):
+        elif isinstance(op, FusedOp):
+            expansion = op.expansion(e.facts)
+        else:
             raise AscendError("ONNX has no such op")
-        expansion = op.expansion(e.facts)
     except VerifyException as error:
         raise AscendError(f"it {error}") from error
     return emit_expansion(e, expansion, dict(zip(op.operands, operands)))[: len(op.results)]

@@ -14,7 +14,7 @@ from ascend_passes.matching import (
     require_no_growth,
 )
 
-Linear = ops.ConvolutionOp | ops.ProductOp
+Linear = ops.FilterOp | ops.ProductOp
 
 
 def _channel_axis(op: Linear | ops.BNInferOp) -> int:
@@ -22,7 +22,8 @@ def _channel_axis(op: Linear | ops.BNInferOp) -> int:
     if isinstance(op, ops.ProductOp):
         return -1
     result = tensor_of(op.y)
-    axes = result.layout.axes(result.rank or 4)
+    is_window = isinstance(op, ops.FilterOp)
+    axes = op.axes_of(result) if is_window else result.layout.axes(result.rank or 4)
     return axes.index("C") - len(axes)
 
 
@@ -58,11 +59,30 @@ def rounded(exact: Array, dtype: DType, axis: int = 0) -> Array:
     return exact.astype(dtype.numpy)
 
 
+def _scaled(op: Linear, weights: Array, scale: Array, dtype: DType) -> Array:
+    """The weights of each output channel times its scale, in `dtype`."""
+    import numpy as np
+
+    if isinstance(op, ops.ProductOp):
+        axis = -2 if op.transposed[1] else -1
+        return rounded(weights * scale.reshape(-1, *[1] * (-1 - axis)), dtype, axis)
+    order = op.to_channels_first(op.filter)
+    filter = weights.transpose(order)
+    # A transposed filter is [groups, inputs, outputs, ...]. Its output channels go first.
+    groups = op.groups if isinstance(op, ops.TransposedConvolutionOp) else 0
+    blocks = np.stack(np.split(filter, groups)).swapaxes(1, 2) if groups else filter[None]
+    rows = blocks.reshape(blocks.shape[0] * blocks.shape[1], *blocks.shape[2:])
+    rows = rounded(rows * scale.reshape(-1, *[1] * (rows.ndim - 1)), dtype)
+    filter = rows.reshape(blocks.shape).swapaxes(1, 2).reshape(filter.shape) if groups else rows
+    return filter.transpose(np.argsort(order))
+
+
 def fold(op: Linear, scale: Array | None, offset: Array | None, build: Builder) -> SSAValue:
     """`op * scale + offset`, as one op with new constants. The old ones may have other readers."""
     import numpy as np
 
-    x, weights, bias = op.operands[0], op.operands[1], op.bias
+    *others, weights, bias = op.in_place(op.operands)
+    assert weights is not None
     result, tensor = tensor_of(op.y), tensor_of(weights)
     require(
         tensor.dtype.is_float and tensor.dtype is result.dtype,
@@ -75,15 +95,9 @@ def fold(op: Linear, scale: Array | None, offset: Array | None, build: Builder) 
         if scale is not None:
             array = constant(weights, "the weight")
             require_no_growth(stored_size(tensor), [weights], op)
-            if isinstance(op, ops.ProductOp):
-                axis = -2 if op.transposed[1] else -1
-            else:
-                axis = tensor.layout.axes(4).index("N") - 4
             wide = np.float64 if tensor.dtype.size == 8 else np.float32
-            scaled = array.astype(wide, copy=False) * scale.astype(wide).reshape(
-                -1, *[1] * (-1 - axis)
-            )
-            weights = build.const(rounded(scaled, tensor.dtype, axis), tensor.layout)
+            scaled = _scaled(op, array.astype(wide, copy=False), scale.astype(wide), tensor.dtype)
+            weights = build.const(scaled, tensor.layout)
             total = None if total is None else total * scale
         if offset is not None:
             total = offset + (np.zeros(int(channels)) if total is None else total)  # pyright: ignore
@@ -94,7 +108,7 @@ def fold(op: Linear, scale: Array | None, offset: Array | None, build: Builder) 
                 f"the bias would not be finite in {dtype}",
             )
             bias = build.const(total.astype(dtype.numpy))
-    return build(type(op)(x, weights, bias, to=result, **op.properties))
+    return build(type(op)(*others, weights, bias, to=result, **op.properties))
 
 
 def fold_batch_norm(linear: Linear, norm: ops.BNInferOp, build: Builder) -> SSAValue:

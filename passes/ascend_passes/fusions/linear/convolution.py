@@ -3,7 +3,7 @@
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.ir.tensors import layout_of, tensor_of
+from ascend_dialect.ir.tensors import tensor_of
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.fusions.linear.channels import fold_batch_norm, fold_binary
 from ascend_passes.matching import (
@@ -22,11 +22,11 @@ from ascend_passes.patterns.rule import Rule
 _MAX_PAD = 255
 
 x, c = Value(), Constant()
-conv = Op(ops.ConvolutionOp, ...).called("the result of {}")
+conv = Op(ops.FilterOp, ...).called("the result of {}")
 
 
 class ConvBatchNorm(Rule):
-    """bn_infer(conv2d(x)) -> conv2d(x) [constant filter, bias and statistics]"""
+    """bn_infer(conv(x)) -> conv(x) [constant filter, bias and statistics]"""
 
     name = "ConvBatchnormFusionPass"
     pattern = Op(ops.BNInferOp, conv, ...)
@@ -41,21 +41,21 @@ class _ConvBinary(Rule):
 
 
 class ConvBias(_ConvBinary):
-    """conv2d(x) + c -> conv2d(x) with a bias [c is constant, and one for each channel]"""
+    """conv(x) + c -> conv(x) with a bias [c is constant, and one for each channel]"""
 
     name = "AABiasaddConvFusion"
     pattern = Op((ops.AddOp, ops.SubOp), conv, c)
 
 
 class ConvScale(_ConvBinary):
-    """conv2d(x) * c -> conv2d(x) [constant filter and bias; c is one for each channel]"""
+    """conv(x) * c -> conv(x) [constant filter and bias; c is one for each channel]"""
 
     name = "AConv2dMulFusion"
     pattern = Op((ops.MulOp, ops.RealDivOp), conv, c)
 
 
 class PadConv(Rule):
-    """conv2d(pad(x)) -> conv2d(x) with pads [zeros, around height and width alone]"""
+    """conv(pad(x)) -> conv(x) with pads [zeros, around the spatial axes alone; not transposed]"""
 
     name = "PadConv2dFusionPass"
     pad = Op(ops.PadV3Op, x, ...).called("the padded image")
@@ -67,10 +67,13 @@ class PadConv(Rule):
         fill = 0 if pad.constant_values is None else scalar(pad.constant_values)
         require(pad.mode == "constant" and fill == 0, "the padding is not zeros")
         amounts = known(constant_ints(pad.paddings), "the paddings are not constant")
-        around = dict(zip(layout_of(op.x).axes(4), pad.pairs(amounts)))
-        require(len(amounts) == 8 and min(amounts) >= 0, "the pad crops")
+        axes, image = op.axes_of(tensor_of(op.x)), build.tensor(op.x)
+        around = dict(zip(axes, pad.pairs(amounts)))
+        require(len(amounts) == 2 * len(axes) and min(amounts) >= 0, "the pad crops")
         require(around["N"] == around["C"] == (0, 0), "the batch or the channels are padded")
-        pads = [a + b for a, b in zip(op.pads, around["H"] + around["W"])]
+        own = op.explicit_pads(op.sizes(image), op.window(build.tensor(op.filter)))
+        added = (amount for axis in op.SPATIAL for amount in around[axis])
+        pads = [a + b for a, b in zip(known(own, "its auto_pad depends on a dynamic size"), added)]
         require(max(pads) <= _MAX_PAD, f"a convolution pads by {_MAX_PAD} at most")
-        values = op.properties | {"pads": pads}
+        values = op.properties | {"pads": pads, "auto_pad": "NOTSET"}
         return build(type(op)(match[x], op.filter, op.bias, to=tensor_of(op.y), **values))

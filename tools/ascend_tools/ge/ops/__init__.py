@@ -1,14 +1,17 @@
 """Each op's GE prototype, which serves reading and writing. The families are the dialect's."""
 
 from ascend_tools.ge.ops import (  # noqa: F401
+    convolutions,
     elementwise,
     indexing,
     movement,
     noise,
     norms,
+    pixels,
     products,
     recurrent,
     reductions,
+    resizing,
     selection,
     shapes,
     splits,

@@ -15,6 +15,7 @@ from ascend_dialect import ops
 from ascend_dialect.formats import ND, Layout, plain
 from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops.fused import Body
+from ascend_dialect.ops.traits import Role
 from ascend_tools.ge.attributes import dtype_number
 
 
@@ -37,6 +38,10 @@ class Tolerated(NamedTuple):
     values: Sequence[object] = ()
 
 
+Attributes: TypeAlias = Callable[[str, Any], Any]
+"""Gives a node's attribute of this name, or the default."""
+
+
 @dataclass(frozen=True)
 class Prototype:
     type: str
@@ -50,6 +55,8 @@ class Prototype:
     """Whether the prototype means what this op means."""
     defaults: Mapping[str, object] = field(default_factory=dict)
     """GE's defaults for properties, where they are not ours."""
+    respelled: Callable[[Attributes], Mapping[str, object]] = lambda get: {}
+    """The properties that GE spells otherwise, from a node. Unread attributes write them."""
     layouts: Callable[[Any], Mapping[int, Layout]] = lambda op: {}
     """The formats that GE needs named, where ND would not do, by operand. The result is -1."""
     unused_output: Callable[[Any], Tensor] = lambda op: tensor_of(op.results[0])
@@ -111,11 +118,12 @@ def named_axes(*ports: int) -> Callable[[ops.TypedOp], dict[int, Layout]]:
     def layouts(op: ops.TypedOp) -> dict[int, Layout]:
         tensors = {port: tensor_of(op.operands[port]) for port in ports}
         tensors[-1] = tensor_of(op.results[0])
-        named = plain("NCDHW" if tensors[0].rank == 5 else "NCHW")
+        named = plain("NCDHW" if tensors[ports[0]].rank == 5 else "NCHW")
         return {port: named if x.layout == ND else x.layout for port, x in tensors.items()}
 
     return layouts
 
 
 def image_format(op: ops.TypedOp) -> str:
-    return named_axes(0)(op)[0].origin
+    port = op.roles.index(Role.DATA)
+    return named_axes(port)(op)[port].origin

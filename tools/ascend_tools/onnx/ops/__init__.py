@@ -2,14 +2,17 @@
 
 from ascend_tools.onnx.ops import (  # noqa: F401
     activations,
+    convolutions,
     elementwise,
     indexing,
     movement,
     noise,
     norms,
+    pixels,
     products,
     recurrent,
     reductions,
+    resizing,
     selection,
     shapes,
     splits,

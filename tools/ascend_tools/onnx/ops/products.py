@@ -1,5 +1,7 @@
 """Matrix products."""
 
+from xdsl.ir import SSAValue
+
 from ascend_dialect import ops
 from ascend_dialect.dtypes import DType
 from ascend_dialect.errors import check
@@ -9,9 +11,9 @@ from ascend_tools.onnx.node import Node, constant_array
 from ascend_tools.onnx.ops.table import reads, writes
 
 
-def accumulator(op: ops.TypedOp) -> DType:
+def accumulator(*values: SSAValue) -> DType:
     """ONNX gives a product, its operands and its bias one dtype."""
-    return max((tensor_of(v).dtype for v in (*op.operands, *op.results)), key=lambda t: t.size)
+    return max((tensor_of(v).dtype for v in values), key=lambda t: t.size)
 
 
 @reads("MatMul")
@@ -37,7 +39,7 @@ def _read_gemm(node: Node) -> ops.TypedOp:
 
 @writes(ops.MatMulV2Op, ops.MatMulV3Op, ops.BatchMatMulV2Op, ops.BatchMatMulV3Op)
 def _write_product(e: Emitter, op: ops.ProductOp, a: Value, b: Value, bias: Value | None) -> Value:
-    dtype, (flip_a, flip_b) = accumulator(op), op.transposed
+    dtype, (flip_a, flip_b) = accumulator(*op.operands, op.y), op.transposed
     a, b, bias = e.cast(a, dtype), e.cast(b, dtype), bias and e.cast(bias, dtype)
     are_matrices = tensor_of(op.y).rank == 2 or op.infer_results(op.local_inputs())[0].rank == 2
     if are_matrices and (bias or flip_a or flip_b) and dtype.is_float:  # Runtimes lack the rest.

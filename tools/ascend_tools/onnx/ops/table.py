@@ -7,7 +7,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect.ops import TypedOp
 from ascend_dialect.ops.base import AscendOp
-from ascend_dialect.ops.fused import FusedOp
+from ascend_dialect.ops.fused import Expansion, FusedOp
 from ascend_tools.onnx.emitter import Emitter, Value
 from ascend_tools.onnx.node import Node
 
@@ -16,10 +16,11 @@ Reader: TypeAlias = Callable[[Node], TypedOp | SSAValue | Sequence[SSAValue]]
 
 It raises VerifyException for a form that it cannot model exactly. That node stays opaque.
 """
-Writer: TypeAlias = Callable[..., Value | list[Value] | None]
+Writer: TypeAlias = Callable[..., Value | list[Value] | Expansion | None]
 """writer(emitter, op, *operands) -> the result, or a list of them. An absent operand is None.
 
-For a fused op, None means that the opset lacks it, and its expansion is written.
+An expansion is other ops to write in its place. For a fused op, None means that the opset lacks it,
+and its own expansion is written.
 """
 
 READERS: dict[str, Reader] = {}
@@ -65,7 +66,7 @@ def twin(
         return kind(*node.inputs, **values)
 
     @writes(kind)
-    def write(e: Emitter, op: TypedOp, *operands: Value) -> Value | list[Value] | None:
+    def write(e: Emitter, op: TypedOp, *operands: Value) -> Value | list[Value] | Expansion | None:
         if not e.has(op_type, operands[0].dtype):
             if otherwise is not None:
                 return otherwise(e, op, *operands)

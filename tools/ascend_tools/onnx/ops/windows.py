@@ -1,149 +1,167 @@
-"""Convolution and pooling."""
+"""What convolution and pooling share, and the pools."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from ascend_dialect import ops
 from ascend_dialect.errors import AscendError, check
-from ascend_dialect.formats import permutation
 from ascend_dialect.ir.dims import Dim
-from ascend_dialect.ir.tensors import all_static, layout_of, tensor_of
+from ascend_dialect.ir.tensors import tensor_of
+from ascend_dialect.ops.checks import shape_of_rank
+from ascend_dialect.ops.windows import dilated, same_total, split_padding
 from ascend_tools.onnx.emitter import Emitter, Value
 from ascend_tools.onnx.node import Node
-from ascend_tools.onnx.ops.products import accumulator
 from ascend_tools.onnx.ops.table import reads, writes
 
+NEGATIVE_PADS = "runtimes disagree on negative pads"
+_MAX_POOLS = ops.MaxPool1DOp, ops.MaxPoolV3Op, ops.MaxPool3DOp
+_AVERAGE_POOLS = ops.AvgPool1DOp, ops.AvgPoolV2Op, ops.AvgPool3DOp
 
-def _pair(node: Node, name: str, default: Any = (1, 1)) -> list[int]:
-    """A list for height and width, as one for NCHW."""
-    values = node.attribute(name, default)
-    check(len(values) == 2 and min(values) > 0, "the op is not two-dimensional")
-    return [1, 1, *values]
-
-
-def _window(node: Node, extents: list[Dim]) -> dict[str, Any]:
-    """The strides and pads of a window whose height and width are `extents`."""
-    strides, mode = _pair(node, "strides"), node.attribute("auto_pad", "NOTSET")
-    pads = node.attribute("pads", [0] * 4)
-    check(len(pads) == 4 and (mode == "NOTSET" or not any(pads)), "the pads are ambiguous")
-    if mode in ("NOTSET", "VALID"):
-        return {"strides": strides, "pads": [*pads[::2], *pads[1::2]]}
-    check(mode in ("SAME_UPPER", "SAME_LOWER"), "its auto_pad is unknown")
-    check(len(node.shape()) == 4, "the op is not two-dimensional")
-    pads = []
-    for size, extent, stride in zip(node.shape()[2:], extents, strides[2:]):
-        check(stride == 1 or isinstance(size, int), "the pads depend on a dynamic dimension")
-        total = extent - 1 - ((size - 1) % stride if isinstance(size, int) else 0)
-        check(isinstance(total, int) and total >= 0, "runtimes disagree on negative pads")
-        assert isinstance(total, int)
-        before = (total + (mode == "SAME_LOWER")) // 2
-        pads += [before, total - before]
-    return {"strides": strides, "pads": pads}
+_T = TypeVar("_T")
 
 
-def _onnx_pads(pads: Sequence[int]) -> list[int]:
+def of_rank(kinds: Sequence[_T], rank: int) -> _T:
+    check(1 <= rank <= 3, "it does not have one, two or three spatial axes")
+    return kinds[rank - 1]
+
+
+def spatial_list(node: Node, name: str, rank: int, least: int = 1) -> list[int]:
+    values = node.attribute(name, [least] * rank)
+    check(len(values) == rank and min(values) >= least, f"its {name} do not fit its rank")
+    return values
+
+
+def spatial_sizes(node: Node, rank: int) -> Sequence[Dim]:
+    return shape_of_rank(node.tensor(), rank + 2, "x")[2:]
+
+
+def read_padding(node: Node, rank: int) -> tuple[str, list[int]]:
+    """`auto_pad`, where VALID is NOTSET, and `pads` in the dialect's order."""
+    mode, pads = node.attribute("auto_pad", "NOTSET"), node.attribute("pads", [0] * 2 * rank)
+    check(len(pads) == 2 * rank and (mode == "NOTSET" or not any(pads)), "the pads are ambiguous")
+    check(mode in ("NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"), "its auto_pad is unknown")
+    return mode.replace("VALID", "NOTSET"), [n for pair in zip(pads, pads[rank:]) for n in pair]
+
+
+def _falls_short(extents: Sequence[Dim], strides: Sequence[int], totals: Sequence[Dim]) -> int:
+    """The most by which windows under SAME padding may end short of the image."""
+    least = (t if isinstance(t, int) else n - s for n, s, t in zip(extents, strides, totals))
+    return max(-total if isinstance(total, int) else s - 1 for total, s in zip(least, strides))
+
+
+def read_window(node: Node, window: Sequence[Dim], slack: int) -> dict[str, Any]:
+    """The properties of any window. SAME becomes pads, unless they depend on a dynamic size.
+
+    Runtimes agree on windows that end up to `slack` elements short of the image.
+    """
+    rank = len(window)
+    strides, dilations = (spatial_list(node, name, rank) for name in ("strides", "dilations"))
+    mode, pads = read_padding(node, rank)
+    if mode != "NOTSET":
+        extents = dilated(window, dilations)
+        totals = [*map(same_total, spatial_sizes(node, rank), extents, strides)]
+        check(_falls_short(extents, strides, totals) <= slack, NEGATIVE_PADS)
+        if (explicit := split_padding(totals, mode == "SAME_UPPER")) is not None:
+            mode, pads = "NOTSET", [max(pad, 0) for pad in explicit]
+    lists = {"strides": [1, 1, *strides], "dilations": [1, 1, *dilations]}
+    return {"auto_pad": mode, "pads": pads, **lists}
+
+
+def onnx_pads(pads: Sequence[int]) -> list[int]:
     return [*pads[::2], *pads[1::2]]
 
 
-@reads("Conv")
-def _read_conv(node: Node) -> ops.TypedOp:
-    kernel, dilations = list(node.shape(1)[2:]), _pair(node, "dilations")
-    check(len(kernel) == 2, "the op is not two-dimensional")
-    node.expect(kernel_shape=kernel)
-    window = _window(node, [(size - 1) * step + 1 for size, step in zip(kernel, dilations[2:])])
-    groups = node.attribute("group", 1)
-    return ops.Conv2DOp(*node.inputs, dilations=dilations, groups=groups, **window)
+def write_padding(op: ops.WindowOp, window: Sequence[Dim], slack: int) -> dict[str, Any]:
+    sizes, strides = op.sizes(tensor_of(op.x)), op.spatial("strides")
+    if (pads := op.explicit_pads(sizes, window)) is not None:
+        return {"pads": onnx_pads(pads)}
+    extents = op.extents(window)
+    if _falls_short(extents, strides, [*map(same_total, sizes, extents, strides)]) > slack:
+        raise AscendError(f"{NEGATIVE_PADS}, which auto_pad may come to on a dynamic size")
+    return {"auto_pad": op.auto_pad}
 
 
-@writes(ops.Conv2DOp, ops.Conv2DV2Op)
-def _write_conv(
-    e: Emitter, op: ops.ConvolutionOp, x: Value, filter: Value, bias: Value | None
-) -> Value:
-    axes, weights, dtype = layout_of(op.x).axes(4), tensor_of(op.filter), accumulator(op)
-    perm = permutation(weights.layout.axes(4), "NCHW")
-    kernel = weights.shape and all_static(tuple(weights.shape[axis] for axis in perm[2:]))
-    y = e(
-        "Conv",
-        e.cast(e.transpose(x, permutation(axes, "NCHW")), dtype),
-        e.cast(e.transpose(filter, perm, fold=True), dtype),
-        bias and e.cast(bias, dtype),
-        dilations=op.spatial("dilations"),
-        group=op.groups,
-        kernel_shape=kernel,
-        pads=_onnx_pads(op.pads),
-        strides=op.spatial("strides"),
-    )
-    return e.transpose(e.cast(y, op.requested.dtype), permutation("NCHW", axes))
-
-
-def _pool(node: Node) -> dict[str, Any]:
-    ksize, ceil_mode = _pair(node, "kernel_shape", ()), node.attribute("ceil_mode", 0)
-    node.expect(dilations=[1, 1])
-    if ceil_mode:
-        node.expect(auto_pad="NOTSET")
-    return {"ksize": ksize, "ceil_mode": ceil_mode, **_window(node, [*ksize[2:]])}
+def _pool(node: Node, kinds: Sequence[type[ops.PoolOp]], **values: Any) -> ops.TypedOp:
+    ksize, ceil_mode = node.attribute("kernel_shape"), node.attribute("ceil_mode", 0)
+    kind = of_rank(kinds, len(ksize))
+    mode = node.unread.get("auto_pad")
+    has_auto_pad = mode is not None and mode.s != b"NOTSET"
+    check(not (ceil_mode and has_auto_pad), "runtimes disagree on ceil_mode with auto_pad")
+    values |= read_window(node, ksize, slack=0)
+    is_same = mode is not None and mode.s.startswith(b"SAME")
+    check(not is_same or max(values["dilations"]) == 1, "runtimes disagree on dilated SAME padding")
+    return kind(node[0], ksize=[1, 1, *ksize], ceil_mode=ceil_mode, **values)
 
 
 @reads("MaxPool")
 def _read_max_pool(node: Node) -> ops.TypedOp:
     node.ignore("storage_order")  # It bears on the indices alone.
-    return ops.MaxPoolV3Op(node[0], **_pool(node))
+    return _pool(node, _MAX_POOLS)
 
 
 @reads("AveragePool")
 def _read_average_pool(node: Node) -> ops.TypedOp:
-    values, counts_pads = _pool(node), node.attribute("count_include_pad", 0)
-    is_clear = not (counts_pads and values["ceil_mode"]) or node.opset >= 19
+    counts_pads, ceil_mode = node.attribute("count_include_pad", 0), node.unread.get("ceil_mode")
+    is_dilated = "dilations" in node.unread and max(node.unread["dilations"].ints, default=1) > 1
+    is_clear = not (counts_pads and ceil_mode and ceil_mode.i) or (
+        node.opset >= 19 and not is_dilated
+    )
     check(is_clear, "runtimes disagree on the divisor of the last window")
-    return ops.AvgPoolV2Op(node[0], exclusive=not counts_pads, **values)
+    return _pool(node, _AVERAGE_POOLS, exclusive=not counts_pads)
 
 
-def _floored_pads(op: ops.PoolOp) -> tuple[list[int] | None, bool]:
-    """Pads that give the same windows without `ceil_mode`, if the image's size is static, and
-    whether a last window is dropped because it would start beyond the image."""
-    x = tensor_of(op.x)
-    pads, drops = list(op.pads), False
-    window, strides = op.spatial("ksize"), op.spatial("strides")
-    before, after = op.image(x), op.slide(x, window, ceil=True)
-    for index, axis in enumerate(op.SPATIAL):
-        reach = (after[axis] - 1) * strides[index] + window[index] - before[axis] - pads[2 * index]
-        if not isinstance(reach, int):
-            return None, False
-        drops |= reach < pads[2 * index + 1]
-        pads[2 * index + 1] = max(reach, 0)
-    return pads, drops
+@reads("GlobalMaxPool")
+def _read_global_max_pool(node: Node) -> ops.TypedOp:
+    """As ATC's parser reads it."""
+    axes = range(2, len(node.shape()))
+    check(axes, "it has no spatial axis")
+    return ops.ReduceMaxOp(node[0], node.build.ints(axes), keep_dims=True)
+
+
+def _without_ceil_mode(e: Emitter, op: ops.PoolOp, counts_pads: bool) -> list[int] | None:
+    """Pads to write in place of `ceil_mode`. Before opset 10 there is none, and before 22 it
+    keeps a last window that starts in the padding."""
+    floored = op.floored_pads(tensor_of(op.x))
+    grows = floored is None or any(new > old for new, old in zip(floored, op.pads))
+    if counts_pads and grows and e.opset < 19:
+        raise AscendError("ceil_mode with padding that counts needs opset 19")
+    if floored is None and e.opset < 10:
+        raise AscendError("ceil_mode on an image of dynamic size needs opset 10")
+    if floored is None or (counts_pads and grows):
+        return None
+    drops = any(new < old for new, old in zip(floored, op.pads))
+    fits = all(pad < op.spatial("ksize")[index // 2] for index, pad in enumerate(floored))
+    return floored if e.opset < 10 or (drops and fits) else None
 
 
 def _pool_node(e: Emitter, op_type: str, op: ops.PoolOp, x: Value, counts_pads: bool) -> Value:
-    pads, ceil_mode = op.pads, op.ceil_mode
-    if ceil_mode and e.opset < 22:
-        # These opsets lack ceil_mode, or keep a last window that starts in the padding.
-        floored, drops = _floored_pads(op)
-        grows = floored is None or any(new > old for new, old in zip(floored, pads))
-        if counts_pads and grows and e.opset < 19:
-            raise AscendError("ceil_mode with padding that counts needs opset 19")
-        if floored is not None and not (counts_pads and grows):
-            if e.opset < 10 or drops:
-                pads, ceil_mode = floored, False
-        elif e.opset < 10:
-            raise AscendError("ceil_mode on an image of dynamic size needs opset 10")
+    window, dilations = op.spatial("ksize"), op.spatial("dilations")
+    padding, ceil_mode = write_padding(op, window, slack=0), op.ceil_mode
+    if max(dilations) > 1:
+        if not e.takes_attribute(op_type, "dilations"):
+            raise AscendError(f"opset {e.opset} has no dilations for {op_type}")
+        if "auto_pad" in padding:
+            raise AscendError("runtimes disagree on dilated SAME padding")
+    if ceil_mode and e.opset < 22 and (floored := _without_ceil_mode(e, op, counts_pads)):
+        padding, ceil_mode = {"pads": onnx_pads(floored)}, False
     y = e(
         op_type,
         e.transpose(x, op.to_channels_first()),
         ceil_mode=int(ceil_mode) or None,
         count_include_pad=int(counts_pads) or None,
-        kernel_shape=op.spatial("ksize"),
-        pads=_onnx_pads(pads),
+        dilations=dilations if max(dilations) > 1 else None,
+        kernel_shape=window,
+        **padding,
         strides=op.spatial("strides"),
     )
     return e.transpose(y, op.from_channels_first())
 
 
-@writes(ops.MaxPoolV3Op)
-def _write_max_pool(e: Emitter, op: ops.MaxPoolV3Op, x: Value) -> Value:
+@writes(*_MAX_POOLS)
+def _write_max_pool(e: Emitter, op: ops.PoolOp, x: Value) -> Value:
     return _pool_node(e, "MaxPool", op, x, counts_pads=False)
 
 
-@writes(ops.AvgPoolV2Op)
-def _write_average_pool(e: Emitter, op: ops.AvgPoolV2Op, x: Value) -> Value:
+@writes(*_AVERAGE_POOLS)
+def _write_average_pool(e: Emitter, op: ops.AveragePoolingOp, x: Value) -> Value:
     return _pool_node(e, "AveragePool", op, x, counts_pads=not op.exclusive)

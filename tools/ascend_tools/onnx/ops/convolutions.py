@@ -1,0 +1,104 @@
+"""Convolution and its transpose."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ascend_dialect import ops
+from ascend_dialect.errors import check
+from ascend_dialect.ir.dims import Dim
+from ascend_dialect.ir.tensors import all_static, tensor_of
+from ascend_tools.onnx.emitter import Emitter, Value
+from ascend_tools.onnx.node import Node
+from ascend_tools.onnx.ops.products import accumulator
+from ascend_tools.onnx.ops.table import reads, writes
+from ascend_tools.onnx.ops.windows import (
+    NEGATIVE_PADS,
+    of_rank,
+    onnx_pads,
+    read_padding,
+    read_window,
+    spatial_list,
+    write_padding,
+)
+
+_FORWARD = ops.Conv1DOp, ops.Conv2DOp, ops.Conv3DOp
+_TRANSPOSED = ops.Conv1DTransposeOp, ops.Conv2DTransposeOp, ops.Conv3DTransposeOp
+_SLACK = 1
+"""A 1x1 filter at a stride of 2 leaves one element over, and all runtimes leave the last."""
+
+
+def _window(node: Node) -> Sequence[Dim]:
+    window = list(node.shape(1)[2:])
+    node.expect(kernel_shape=window)
+    return window
+
+
+@reads("Conv")
+def _read_conv(node: Node) -> ops.TypedOp:
+    window = _window(node)
+    kind, groups = of_rank(_FORWARD, len(window)), node.attribute("group", 1)
+    return kind(*node.inputs, groups=groups, **read_window(node, window, _SLACK))
+
+
+@reads("ConvTranspose")
+def _read_conv_transpose(node: Node) -> ops.TypedOp:
+    window = _window(node)
+    kind, rank = of_rank(_TRANSPOSED, len(window)), len(window)
+    (mode, pads), shape = read_padding(node, rank), node.attribute("output_shape", [])
+    check(not (shape and any(pads)), "runtimes disagree on pads beside output_shape")
+    op = kind(
+        node.build.ints([0] * (rank + 2)),
+        *node.inputs,
+        auto_pad=mode,
+        pads=pads,
+        output_shape=shape[2:] if len(shape) == rank + 2 else shape,
+        groups=node.attribute("group", 1),
+        strides=[1, 1, *spatial_list(node, "strides", rank)],
+        dilations=[1, 1, *spatial_list(node, "dilations", rank)],
+        output_padding=[0, 0, *spatial_list(node, "output_padding", rank, 0)],
+    )
+    pads = op.explicit_pads(op.sizes(node.tensor()), window)
+    if mode != "NOTSET" and not (min(pads) >= 0 if pads else shape):
+        op.drop_all_references()
+        check(False, NEGATIVE_PADS)
+    return op
+
+
+def _node(
+    e: Emitter, op_type: str, op: ops.FilterOp, operands: Sequence[Any], **attributes: Any
+) -> Value:
+    (x, filter, bias), values = operands, (op.x, op.filter, op.bias, op.y)
+    dtype = accumulator(*(value for value in values if value))
+    y = e(
+        op_type,
+        e.cast(e.transpose(x, op.to_channels_first()), dtype),
+        e.cast(e.transpose(filter, op.to_channels_first(op.filter), fold=True), dtype),
+        bias and e.cast(bias, dtype),
+        dilations=op.spatial("dilations"),
+        group=op.groups,
+        kernel_shape=all_static(tuple(op.window(tensor_of(op.filter)))),
+        **attributes,
+        strides=op.spatial("strides"),
+    )
+    return e.transpose(e.cast(y, op.requested.dtype), op.from_channels_first())
+
+
+@writes(*_FORWARD, ops.Conv2DV2Op)
+def _write_conv(e: Emitter, op: ops.ConvolutionOp, *operands: Value | None) -> Value:
+    padding = write_padding(op, op.window(tensor_of(op.filter)), _SLACK)
+    return _node(e, "Conv", op, operands, **padding)
+
+
+@writes(*_TRANSPOSED)
+def _write_conv_transpose(
+    e: Emitter, op: ops.TransposedConvolutionOp, input_size: Value, *operands: Value | None
+) -> Value:
+    more = op.spatial("output_padding", 0)
+    if (explicit := op.explicit_form()) is not None:
+        pads, more = explicit
+        attributes = {"pads": onnx_pads(pads)}
+    else:
+        mode = None if op.auto_pad == "NOTSET" else op.auto_pad
+        attributes = {"auto_pad": mode, "output_shape": op.output_shape or None}
+    extra = more if any(more) else None
+    return _node(e, "ConvTranspose", op, operands, output_padding=extra, **attributes)
