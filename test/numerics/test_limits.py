@@ -62,12 +62,10 @@ def interrupt_soon():
             if others():
                 return os.kill(os.getpid(), signal.SIGINT)
 
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     (watcher := threading.Thread(target=watch)).start()
     yield
     done.set()
     watcher.join()
-    signal.signal(signal.SIGINT, handler)
     for thread in others():
         thread.join(10)
     assert not others()

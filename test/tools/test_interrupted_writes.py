@@ -1,6 +1,7 @@
 """A write that is stopped at any step leaves the old pair or the new pair."""
 
 import errno
+import gc
 import os
 import shutil
 import signal
@@ -80,7 +81,9 @@ def scene(request, tmp_path, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: None)  # It only takes time here.
     if request.param[1] == "no hard links":
         monkeypatch.setattr(os, "link", no_links)
-    return Scene(tmp_path, *request.param)
+    gc.disable()  # A finalizer that removes another test's files would count as a step.
+    yield Scene(tmp_path, *request.param)
+    gc.enable()
 
 
 def test_an_interrupt_after_any_step_leaves_one_pair_and_nothing_else(scene):

@@ -371,9 +371,7 @@ def test_a_full_disk_is_one_message(output):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_is_one_message(number):
     Path("slow.py").write_text("import time\nprint('ready', flush=True)\ntime.sleep(60)\n")
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # A CI job may ignore it.
     with start("in.mlir", FUSE, "--load-fusions=slow.py", "-o", "out.mlir") as process:
-        signal.signal(signal.SIGINT, handler)
         process.stderr.readline()
         process.send_signal(number)
         assert (process.communicate()[1], process.returncode) == ("error: interrupted\n", 130)
