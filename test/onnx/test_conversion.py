@@ -126,3 +126,9 @@ def test_clip_bounds_that_cross_come_down_to_attributes(optimize):
 def test_a_negative_axis_of_an_unknown_rank_stays_in_its_own_opset(optimize):
     text = "g (float[N,3,4] x) => (float[?,?,?] y) { t = Squeeze(x) y = ReduceMax<axes = [-1]>(t) }"
     optimize(parse(text, 10), inputs=[{"x": np.ones((2, 3, 4), "f4")}])
+
+
+def test_a_rotation_of_no_features_is_not_spelled_out(optimize):
+    text = "g (float[1,2,3,1] x) => (float[1,2,3,1] y) { y = RotaryEmbedding(x, t, t) }"
+    with pytest.raises(AscendError, match="its tables are empty"):
+        optimize(parse(text, 23, t=(1, 3, 0)), "--onnx-opset=18")

@@ -3,7 +3,7 @@
 import numpy as np
 import onnx
 import pytest
-from onnx_models import ascend_opt, load_model
+from onnx_models import ascend_opt, error_of, load_model, outputs_of
 
 from ascend_dialect import AscendError
 from ascend_tools.onnx import exporter
@@ -102,3 +102,10 @@ def test_a_detector_refuses_a_size_that_its_strides_do_not_divide(tmp_path):
     source = SHARED / "workloads/yolo_legacy17dyn.onnx"
     with pytest.raises(AscendError, match="node '/Concat': it cannot run"):
         ascend_opt(source, "--input-shape=images:1,3,100,100", "-o", tmp_path / "out.onnx")
+
+
+def test_nothing_is_built_on_a_rank_that_only_the_runtime_gives(tmp_path):
+    text = "g (float[2,3] x) => (float[?,?] y) { t = PRelu(w, x) y = Transpose(t) }"
+    run(tmp_path, parse(text, w=(3,)), "--fusion-pipeline=910b")
+    inputs = [{"x": np.ones((2, 3), "f4")}]
+    error_of(*(outputs_of(tmp_path / name, inputs) for name in ("out.onnx", "in.onnx")))

@@ -138,7 +138,7 @@ def _judge(case: Case, runs: list[tuple[dict[str, Any], list[Any]]], result: Pat
     try:
         loaded = session(str(result))
     except Exception as error:
-        lacks_kernel = case.converts and not fault and "NOT_IMPLEMENTED" in str(error)
+        lacks_kernel = case.converts and "NOT_IMPLEMENTED" in str(error)
         return Outcome(NO_KERNEL if lacks_kernel else UNLOADABLE, str(error))
     for feed, expected in runs:
         try:

@@ -199,7 +199,7 @@ def recurrent(g: Maker) -> Sequence[str]:
 @step(2, rounds=True)
 def attention(g: Maker) -> str:
     x = g.pick(["float32"], [4])
-    if g.chance():
+    if g.chance() or x.shape[3] % 2:  # onnxruntime leaves the last element of an odd head unset.
         return g("Attention", x, x, x, is_causal=g.maybe(0, 1), scale=g.maybe(0.3))
     table = g.weight([x.shape[0], x.shape[2], x.shape[3] // 2], x)
     return g("RotaryEmbedding", x, table, table, interleaved=g.maybe(0, 1))

@@ -82,6 +82,8 @@ def definition(node: NodeProto, opset: int, types: Sequence[TypeProto]) -> Funct
         raise AscendError("the type of an operand is unknown")
     if node.op_type == "LayerNormalization":
         return _layer_norm(node, 17, types[0])
+    if node.op_type == "RotaryEmbedding" and 0 in (shape_of(types[1]) or ()):
+        raise AscendError("its tables are empty")  # The definition's Reshape would misread the 0.
     if typed:
         data = schema.get_context_dependent_function_with_opset_version(
             max(typed), node.SerializeToString(), [type.SerializeToString() for type in types]

@@ -11,6 +11,7 @@ from onnx.shape_inference import infer_shapes
 from ascend_tools.onnx.header import Header, domain_of
 from ascend_tools.onnx.opaque import ONNX_ERRORS
 from ascend_tools.onnx.scopes import nested_nodes, subgraphs
+from ascend_tools.onnx.value_types import shape_of
 
 _LISTED = """
     Abs Add And Ceil Cos Div Equal Erf Exp Floor Gelu Greater GreaterOrEqual HardSigmoid HardSwish
@@ -89,15 +90,27 @@ def forget_declared_sizes(nodes: Iterable[NodeProto], ranks_too: bool = False) -
             (_forget_shape if ranks_too else forget_sizes)(value.type)
 
 
+def _doubt_slopes(model: ModelProto, types: Sequence[TypeProto]) -> None:
+    """onnxruntime lets PRelu's slope widen the result as a sum would, and ONNX does not."""
+    nodes = nested_nodes(node for each in (model.graph, *model.functions) for node in each.node)
+    prelus = [node for node in nodes if node.op_type == "PRelu" and not domain_of(node)]
+    for node in prelus:
+        node.op_type = "Add"
+    for own, other in zip(types, infer_shapes(model).graph.output if prelus else ()):
+        narrow, wide = shape_of(own), shape_of(other.type)
+        if narrow is None or wide is None or len(narrow) != len(wide):
+            _forget_shape(own)
+        else:
+            forget_sizes(own, but=[axis for axis, size in enumerate(narrow) if size == wide[axis]])
+
+
 def inferred_types(model: ModelProto, header: Header) -> list[TypeProto]:
     """The result types of a `model_of`, which is used up. One that cannot be told is empty."""
     node = model.graph.node[0]
     forget_declared_sizes([node], ranks_too=True)
-    for each in nested_nodes(n for holder in (model.graph, *model.functions) for n in holder.node):
-        if each.op_type == "PRelu" and not domain_of(each) and header.opset >= 7:
-            each.op_type = "Add"  # onnxruntime lets the slope widen the result, as a sum would.
     try:
         types = [value.type for value in infer_shapes(model).graph.output]
+        _doubt_slopes(model, types)
     except ONNX_ERRORS:
         return [TypeProto() for _ in model.graph.output]
     run = [each for each in header.reached(node)[0] if header.function(each) is None]
