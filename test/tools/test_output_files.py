@@ -239,3 +239,12 @@ def test_a_huge_input_is_refused_unread(name, flag, limit, capsys):
 def test_endless_inputs_are_refused(capsys):
     assert run.main([str(make("m.mlir", 1)), "--inputs", "/dev/zero"]) == 1
     assert "it is a device" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("format", "data"), [("mlir", "m.safetensors"), ("onnx", "m.onnx.data")])
+def test_an_output_may_not_replace_another_graphs_weights(format, data, capsys):
+    write(1, f"m.{format}")
+    before = contents()
+    write(2, data, format, status=1)
+    assert "it holds the weights of another graph" in capsys.readouterr().err
+    assert contents() == before

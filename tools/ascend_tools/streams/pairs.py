@@ -112,6 +112,8 @@ def write_pair(pair: Pair, path: Path, check: Callable[[Path], None] | None = No
                 f"could not be found under both names; write to {output} instead"
             )
         check_writable(path)
+        if _Folder(pair, output).is_weight_file():
+            raise AscendError(f"cannot write {path}: it holds the weights of another graph")
         for stage in staging.abandoned(output, pair.format):
             with staging.locked(output.parent, _PATIENCE):
                 _remove_unused(pair, output, stage)
@@ -169,6 +171,14 @@ class _Folder:
             else:
                 contents += file.read()
             return {name for name in self.pair.references(contents) if name and "\0" not in name}
+
+    def is_weight_file(self) -> bool:
+        """Whether the output is no graph, but a file that another graph uses."""
+        if not self.output.is_file():
+            return False
+        with self.output.open("rb") as file:
+            is_graph = self.pair.start.match(file.read(_HEAD_BYTES))
+        return not is_graph and self.output in self.of_others
 
     @cached_property
     def named_by_output(self) -> set[Path]:
