@@ -7,33 +7,26 @@ are made up.
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from xdsl.dialects.builtin import LocationAttr, ModuleOp
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Block, SSAValue
+from xdsl.ir import Block
 
-from ascend_dialect.dtypes import OPAQUE, DType
 from ascend_dialect.errors import AscendError
-from ascend_dialect.ir.tensors import tensor_of
-from ascend_dialect.ops import OpaqueOp
-from ascend_dialect.ops.base import roles_of
-from ascend_dialect.ops.traits import Role
 from ascend_dialect.reference.execute import Evaluator, ExecutionError
 from ascend_passes.engine.driver import Observer
 from ascend_passes.engine.rewrite import Rewrite
 from ascend_tools.budget import OverBudget
-from ascend_tools.numerics import samples
 from ascend_tools.numerics.chance import require_independent
 from ascend_tools.numerics.judge import Finding, Judge, Unknown
 from ascend_tools.numerics.made_up import made_up_inputs
 from ascend_tools.numerics.outcome import Settings
+from ascend_tools.numerics.probes import Probes
 from ascend_tools.numerics.region import Region
 from ascend_tools.numerics.tracking import Ledger, Values
 
@@ -43,18 +36,10 @@ Replay: TypeAlias = Callable[[ModuleOp, Observer], object]
 Inputs: TypeAlias = Mapping[int, Sequence[Sequence[Any]]]
 """For each function that has inputs, by its index, the arguments of each trial."""
 
-_Sampler: TypeAlias = Callable[[DType, Sequence[int], np.random.Generator], Any]
 _Source: TypeAlias = Callable[[Region], tuple[Region, Sequence[Any]]]
 """Gives a region that holds the one it is asked for, and values on which that runs."""
 _GROWTH = 3
-_EXACT_PROBES: Sequence[_Sampler] = [
-    # One NaN can hide all else from a reduction, so each kind comes on its own.
-    partial(samples.special, plant=plant)
-    for plant in ((), (math.inf, -0.0, -math.inf), (math.nan, -0.0))
-]
-_ROUNDING_PROBES: Sequence[_Sampler] = [
-    partial(samples.moderate, scale=scale) for scale in (1, 16, 1 / 64)
-]
+"""How often a region is grown, to find what a fusion knows of the ops above its match."""
 
 
 def functions(module: ModuleOp) -> list[FuncOp]:
@@ -83,20 +68,6 @@ class Unchecked(NamedTuple):
     """Whether telling values passed through it to the function's results."""
 
 
-def _steering(region: Region) -> set[SSAValue]:
-    """The values that decide a shape or an index, and so cannot be chosen freely."""
-    steering: set[SSAValue] = set()
-    for op in reversed([*region.old_ops, *region.new_ops]):
-        feeds = not steering.isdisjoint(op.results)
-        steering.update(
-            x
-            for x, role in zip(op.operands, roles_of(op))
-            if (feeds and role is not Role.TYPE)
-            or ((role.steers or isinstance(op, OpaqueOp)) and not tensor_of(x).dtype.is_float)
-        )
-    return steering
-
-
 class Audit:
     """Watches a replay, and raises Fault for the first rewrite that breaks its claim."""
 
@@ -117,6 +88,7 @@ class Audit:
             if index in inputs
         }
         self.rng = np.random.default_rng(settings.seed)
+        self.probes = Probes(self.rng)
         self.judge = Judge(settings.tolerance, evaluate)
         self.count = self.checked = self.made_up = 0
         """The rewrites so far, those found right, and those of them on made-up values."""
@@ -245,46 +217,39 @@ class Audit:
             if finding.is_right:
                 return region, arrays
             if finding.is_wrong:
-                if self._reproduces(region, arrays):
-                    mismatch = f"on made-up values, {finding.difference.mismatch}"
-                    raise self._fault(region, arrays, mismatch)
-                if depth < _GROWTH:  # The fusion knows something of what is above its inputs.
-                    return self._on_made_up_values(region.grown(2**depth), depth + 1)
-                raise ExecutionError("it differs on made-up values, which the graph may rule out")
+                mismatch = f"on made-up values, {finding.difference.mismatch}"
+                wider = self._blame_or_grow(region, arrays, mismatch, depth)
+                return self._on_made_up_values(wider, depth + 1)
             errors.insert(0, ExecutionError("its ops give NaN or nothing, or amplify any rounding"))
         raise errors[0]
 
-    def _probes(
-        self, region: Region, base: Sequence[Any], samplers: Sequence[_Sampler]
-    ) -> Iterator[list[Any]]:
-        fixed = _steering(region) | {x for x in region.inputs if tensor_of(x).dtype is OPAQUE}
-        if not fixed.issuperset(region.inputs):
-            for sample in samplers:
-                yield [
-                    array if x in fixed else sample(tensor_of(x).dtype, array.shape, self.rng)
-                    for x, array in zip(region.inputs, base)
-                ]
-
     def _probe(self, region: Region, source: _Source, depth: int = 0) -> None:
         """Try other values than those from `source`, which may happen to hide a fault."""
-        is_exact = self.judge.is_exact(region.rewrite)
         region, base = source(region)
-        for arrays in self._probes(region, base, _EXACT_PROBES if is_exact else _ROUNDING_PROBES):
+        for words, arrays in self.probes(region, base, self.judge.is_exact(region.rewrite)):
             try:
                 finding = self.judge(region, arrays)
             except ExecutionError:
                 continue
-            if not finding.is_wrong:
-                continue
-            if self._reproduces(region, arrays):
-                kind = "special" if is_exact else "other moderate"
-                raise self._fault(
-                    region, arrays, f"on {kind} values, {finding.difference.mismatch}"
-                )
-            if depth < 2:  # The fusion knows something of these inputs that the probe ignores.
-                with suppress(ExecutionError):
-                    self._probe(region.grown(1), source, depth + 1)
-            return
+            if finding.is_wrong:
+                mismatch = f"on {words}, {finding.difference.mismatch}"
+                wider = self._blame_or_grow(region, arrays, mismatch, depth)
+                return self._probe(wider, source, depth + 1)
+
+    def _blame_or_grow(
+        self, region: Region, arrays: Sequence[Any], mismatch: str, depth: int
+    ) -> Region:
+        """The rewrite is wrong on `arrays`, which is a fault unless the ops above rule them out.
+
+        They may if the fusion looked at them, and then it does not fire on the region alone.
+        """
+        arguments = (x.owner.parent_op() for x in region.inputs if isinstance(x.owner, Block))
+        is_whole = sum(isinstance(op, FuncOp) for op in arguments) == len(region.inputs)
+        if is_whole or self._reproduces(region, arrays):
+            raise self._fault(region, arrays, mismatch)
+        if depth >= _GROWTH:
+            raise ExecutionError("it differs on made-up values, which the graph may rule out")
+        return region.grown(2**depth)
 
     def _reproduces(self, region: Region, arrays: Sequence[Any]) -> bool:
         """Whether the same fusion goes wrong on the region alone."""

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from xdsl.ir import SSAValue
 
 from ascend_dialect.dtypes import BF16, F8E4M3FN, F8E5M2, F16, F32, F64, DType, dtype_named
-from ascend_dialect.ir.tensors import Array
+from ascend_dialect.ir.tensors import Array, tensor_of
 from ascend_tools import budget
 
 TOLERANCES = {F64: 1e-12, F32: 1e-5, F16: 4e-3, BF16: 3e-2, F8E4M3FN: 0.25, F8E5M2: 0.5}
@@ -59,6 +60,10 @@ def is_finite(value: Any) -> bool:
     return float_dtype(value) is None or bool(np.isfinite(value).all())
 
 
+def has_infinity(value: Any) -> bool:
+    return float_dtype(value) is not None and bool(np.isinf(value).any())
+
+
 def overflows(operands: Sequence[Any], results: Sequence[Any]) -> bool:
     """Whether finite operands gave an infinity, or what stands for one in f8E4M3FN."""
     return any(
@@ -76,6 +81,11 @@ def is_blank(value: Any) -> bool:
     if isinstance(value, list):
         return all(map(is_blank, value))
     return isinstance(value, np.ndarray) and (value.size == 0 or is_all_nan(value))
+
+
+def could_tell_more(array: Any, value: SSAValue) -> bool:
+    """Whether `array` is blank, though `value` is not empty by its type."""
+    return is_blank(array) and 0 not in (tensor_of(value).shape or ())
 
 
 def summarise(value: Any) -> str:

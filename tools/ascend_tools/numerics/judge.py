@@ -12,15 +12,15 @@ import numpy as np
 from xdsl.ir import Operation
 
 from ascend_dialect import ops
-from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.reference.execute import Evaluator, ExecutionError
 from ascend_passes.engine.rewrite import Rewrite
 from ascend_tools.numerics.compare import (
     TOLERANCES,
     Difference,
     compare,
+    could_tell_more,
     float_dtype,
-    is_blank,
+    has_infinity,
     is_finite,
     overflows,
     worst,
@@ -53,12 +53,8 @@ class Finding(NamedTuple):
 
 
 def _is_blank(region: Region, arrays: Sequence[Any], old: Sequence[Any]) -> bool:
-    """A tensor that is empty by its type has no other value to try."""
     values = (*region.inputs, *region.rewrite.build.replacements)
-    return bool(region.inputs) and any(
-        is_blank(array) and 0 not in (tensor_of(value).shape or ())
-        for value, array in zip(values, (*arrays, *old))
-    )
+    return bool(region.inputs) and any(map(could_tell_more, (*arrays, *old), values))
 
 
 @dataclass
@@ -102,7 +98,9 @@ class Judge:
         pairs = [pair for pair in zip(old, new) if isinstance(pair[0], np.ndarray)]
         if any(a.shape != b.shape for a, b in pairs):
             return False
-        is_beyond = not all(map(is_finite, arrays))
+        # Old ops that turn every NaN into a number are a guard, which the new ones must keep.
+        is_guard = all(map(is_finite, old)) and not any(map(has_infinity, arrays))
+        is_beyond = not is_guard and not all(map(is_finite, arrays))
 
         def step(op: Operation, operands: Sequence[Any]) -> list[Any]:
             nonlocal is_beyond

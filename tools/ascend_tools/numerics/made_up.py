@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,10 @@ from ascend_tools.numerics.search import MAX_RANDOM_BYTES, random_trials
 
 _SIZES = ((2, 3, 5, 4, 7, 6), (4,), (16,))
 """For each attempt, what the dynamic sizes become in turn: unlike each other, then all equal."""
+_ODD_SIZES = (1031, 67, 17)
+"""For one dynamic size: beyond common bounds and block sizes, and a multiple of none."""
+_MAX_RESIZED = 4
+_MAX_RESIZED_ELEMENTS = 1 << 15
 
 
 class _Inputs:
@@ -47,14 +52,20 @@ class _Inputs:
             value in operands_read(op) for op in (*region.old_ops, *region.new_ops)
         )
 
+    def shape(self, value: SSAValue) -> list[int]:
+        shape = self.region.rewrite.build.tensor(value).shape
+        return [self.guesses[0]] * 2 if shape is None else [self._number(dim) for dim in shape]
+
+    def elements(self) -> int:
+        return sum(math.prod(self.shape(value)) for value in self.region.inputs)
+
     def array(self, value: SSAValue, is_positive: bool) -> Any:
         tensor = self.region.rewrite.build.tensor(value)
         if tensor.dtype is OPAQUE:
             if self._is_read(value):
                 raise ExecutionError(f"there are no random values for a {value.type}")
             return None
-        dims = [self.guesses[0]] * 2 if tensor.shape is None else tensor.shape
-        shape = [self._number(dim) for dim in dims]
+        shape = self.shape(value)
         if min(shape, default=0) < 0 or math.prod(shape) * tensor.dtype.size > MAX_RANDOM_BYTES:
             raise ExecutionError(f"there are no random values of the shape {shape}")
         if tensor.dtype.is_int:
@@ -89,3 +100,17 @@ def made_up_inputs(
     # The ops may ask for sizes, ranks or indices that no type states.
     with suppress(ExecutionError):
         yield next(random_trials(main_function(region.extract()), 0, evaluate)).inputs
+
+
+def resized_inputs(region: Region, rng: Generator) -> Iterator[list[Any]]:
+    """Inputs in which one dynamic size after another is large, and then 1, which broadcasts."""
+    plain = _Inputs(region, (2,), rng)
+    plain.elements()
+    for symbol, sizes in product(list(plain.sizes)[:_MAX_RESIZED], (_ODD_SIZES, (1,))):
+        for size in sizes:
+            inputs = _Inputs(region, (2,), rng)
+            inputs.sizes[symbol] = size
+            if inputs.elements() <= _MAX_RESIZED_ELEMENTS:
+                with suppress(ExecutionError):
+                    yield [inputs.array(value, False) for value in region.inputs]
+                break

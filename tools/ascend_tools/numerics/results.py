@@ -22,6 +22,7 @@ from ascend_tools.numerics.compare import (
     Difference,
     any_mismatch,
     compare,
+    could_tell_more,
     float_dtype,
     is_all_nan,
     is_blank,
@@ -145,13 +146,17 @@ class Reference:
         return "amplified" if is_large else "close"
 
     def blanks(self) -> list[str]:
-        """Describes the results that no trial tells anything about."""
-        columns = zip(*(trial.results for trial in self.trials))
+        """Describes the results that no trial tells anything about.
+
+        One that is empty by its type has no other value, so it counts only if all are blank.
+        """
+        columns = list(zip(*(trial.results for trial in self.trials)))
+        is_all_blank = all(is_blank(y) for column in columns for y in column)
         return [
             f"the result {self.prefix}{port.name!r} is "
             + ("all NaN" if any(map(is_all_nan, column)) else "empty")
-            for port, column in zip(output_ports(self.func), columns)
-            if all(map(is_blank, column))
+            for port, y, column in zip(output_ports(self.func), body_of(self.func)[1], columns)
+            if is_all_blank or all(could_tell_more(each, y) for each in column)
         ]
 
     def lines(self, differences: Sequence[Difference], settings: Settings) -> list[str]:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import islice, product
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -21,7 +22,7 @@ from ascend_dialect.ir.tensors import stored_size, tensor_of
 from ascend_dialect.reference.execute import Evaluator, ExecutionError, body_of
 from ascend_dialect.reference.foreign import held_as
 from ascend_tools.numerics import samples
-from ascend_tools.numerics.compare import is_blank
+from ascend_tools.numerics.compare import could_tell_more, is_all_nan
 from ascend_tools.numerics.region import ops_between
 from ascend_tools.numerics.trials import Runner, Trial, default_of, run_declared, run_trial
 
@@ -35,6 +36,9 @@ MAX_SEARCH_BYTES = 8 << 30
 _SIZES = ((2, 3, 5, 4, 7, 6), (3, 8, 2, 6, 4, 5), (1,))
 """For each trial, the first guesses at dynamic dimensions: unlike each other, and lastly all 1."""
 _IMAGE_SIZES = (8, 16, 28, 32, 64, 96, 128, 224, 256, 299, 384, 512, 640)
+_LONGER_SIZES = (16, 64, 256, 1024, 4096)
+"""Tried where a result is empty, for as long as the inputs stay small."""
+_MAX_LONGER_RUNS = 16
 _MAX_FLAGS = 4
 _SMALL = 4096
 _RANKS = (2, 4, 3, 1, 5, 0)
@@ -50,8 +54,8 @@ class _Failure(NamedTuple):
     shapes: list[tuple[int, ...]]
 
 
-def _blanks(trial: Trial) -> int:
-    return sum(map(is_blank, trial.results))
+def _blanks(func: FuncOp, trial: Trial) -> int:
+    return sum(map(could_tell_more, trial.results, body_of(func)[1]))
 
 
 class _Search:
@@ -171,21 +175,39 @@ class _Search:
         for draw in range(1, 60):
             yield {("draw", i): draw for i in ints if self.uses[i]}
 
+    def _volume(self, plan: _Plan) -> int:
+        """The largest product of one input's dynamic sizes."""
+        shapes = (self._dims(i, plan) for i in range(len(self.tensors)))
+        return max((math.prod(plan.get(dim, 1) for dim in shape) for shape in shapes), default=1)
+
     def _small_first(
         self, plan: _Plan, changes: Sequence[Mapping[Any, int]]
     ) -> list[Mapping[Any, int]]:
         """Those that leave the inputs small keep their order, and the others follow by size."""
+        small = max(_SMALL, self._volume(plan))
+        allowed = [each for each in changes if 0 < self._volume({**plan, **each}) <= MAX_GUESSED]
+        return sorted(allowed, key=lambda each: max(self._volume({**plan, **each}), small))
 
-        def volume(change: Mapping[Any, int]) -> int:
-            sizes = {**plan, **change}
-            shapes = (self._dims(i, sizes) for i in range(len(self.tensors)))
-            return max(
-                (math.prod(sizes.get(dim, 1) for dim in shape) for shape in shapes), default=1
-            )
+    def _longer(self, plan: _Plan) -> Iterator[_Plan]:
+        """The plan with larger sizes: all together, and then each alone."""
+        dims = (dim for i in range(len(self.tensors)) for dim in self._dims(i, plan))
+        keys = list(dict.fromkeys(dim for dim in dims if not isinstance(dim, int)))
+        groups = dict.fromkeys([tuple(keys), *((key,) for key in reversed(keys))] if keys else ())
+        for size, group in product(_LONGER_SIZES, groups):
+            if self._volume(longer := plan | dict.fromkeys(group, size)) <= 4 * _SMALL:
+                yield longer
 
-        small = max(_SMALL, volume({}))
-        allowed = [each for each in changes if 0 < volume(each) <= MAX_GUESSED]
-        return sorted(allowed, key=lambda each: max(volume(each), small))
+    def _most_telling(self, plan: _Plan, guesses: Sequence[int], best: Trial) -> Trial:
+        """Roots and logarithms need positive inputs, and slices and windows long enough ones."""
+        may_grow = guesses is _SIZES[0] and not any(map(is_all_nan, best.results))
+        longer = islice(self._longer(plan), _MAX_LONGER_RUNS if may_grow else 0)
+        for candidate in (plan | {("positive", None): 1}, *longer):
+            if not (blanks := _blanks(self.func, best)):
+                break
+            trial = self._attempt(candidate, guesses)
+            if isinstance(trial, Trial) and _blanks(self.func, trial) < blanks:
+                best = trial
+        return best
 
     def run(self, guesses: Sequence[int]) -> Trial:
         plan: _Plan = {}
@@ -203,11 +225,7 @@ class _Search:
                         break
             else:
                 raise best.error
-        if any(map(is_blank, best.results)):  # A root, a logarithm or a threshold, perhaps.
-            positive = self._attempt(plan | {("positive", None): 1}, guesses)
-            if isinstance(positive, Trial) and _blanks(positive) < _blanks(best):
-                return positive
-        return best
+        return self._most_telling(plan, guesses, best)
 
 
 def _other_branches(
