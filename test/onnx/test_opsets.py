@@ -176,3 +176,21 @@ def test_a_real_model_converts(tmp_path):
     types = op_types(onnx.load(tmp_path / "out.onnx"))
     assert {"LayerNormalization", "Gelu"} <= set(types)
     assert not {"Erf", "Sqrt"} & set(types)
+
+
+def test_a_converted_body_loses_its_stale_sizes(optimize):
+    text = """g (float[n,4,1,2] x) => (float[3,4,1] y) {
+        y = Scan <num_scan_inputs = 1, scan_input_axes = [-1], body =
+            b (float[3,4,1] state, float[3,4,1] row) => (float[3,4,1] next) {
+                normal = LayerNormalization <axis = 1> (row, scale)
+                total = ReduceSum <keepdims = 0> (normal)
+                next = Add(state, total)
+            }> (start, x)
+    }"""
+    model = parse(text, 19, start=(3, 4, 1), scale=(4, 1))
+    model = onnx.shape_inference.infer_shapes(model)
+    x = np.random.default_rng(0).normal(size=(2, 4, 1, 2)).astype("f4")
+    (scan,) = optimize(model, "--onnx-opset=11", inputs=[{"x": x}]).graph.node
+    body = onnx.helper.get_node_attr_value(scan, "body")
+    declared = (dim for value in body.input for dim in value.type.tensor_type.shape.dim)
+    assert not any(dim.dim_value for dim in declared)

@@ -214,3 +214,15 @@ func.func @undone_in_two_types(%x: tensor<3x5xf16>) -> (tensor<*xf16>, tensor<3x
   %4 = ascend.neg %3 : tensor<3x5xf16>
   func.return %2, %4 : tensor<*xf16>, tensor<3x5xf16>
 }
+
+// -----
+
+// CHECK-LABEL: @rank_known_only_from_the_transpose(
+// CHECK-NEXT: %0 = ascend.transpose_d %x {perm = [0, 2, 1]} : tensor<?x?x?xf32>
+// CHECK-NEXT: %1 = ascend.softmax_v2 %0 {axes = [1, 2]} : tensor<?x?x?xf32>
+func.func @rank_known_only_from_the_transpose(%x: tensor<*xf32>) -> tensor<?x?x?xf32> {
+  %0 = ascend.transpose_d %x {perm = [0, 2, 1]} : tensor<?x?x?xf32>
+  %1 = ascend.softmax_v2 %0 {axes = [1, 2]} : tensor<?x?x?xf32>
+  %2 = ascend.transpose_d %1 {perm = [0, 2, 1]} : tensor<?x?x?xf32>
+  func.return %2 : tensor<?x?x?xf32>
+}

@@ -224,6 +224,8 @@ def converted(model: ModelProto, header: Header) -> ModelProto:
             entry.version = entry.version if entry.domain else header.target
         after = Header(result)
         _replace(result.graph, convert)
+        # A stale size in a body misleads runtimes once there are more nodes behind it.
+        forget_declared_sizes(result.graph.node)
         if (fault := validity.type_fault(result)) and not validity.type_fault(model):
             raise AscendError(fault)
     return result

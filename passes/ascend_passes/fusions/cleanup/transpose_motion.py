@@ -96,6 +96,8 @@ class _Region:
     def _is_plain_transpose(self, op: object, perm: tuple[int, ...]) -> bool:
         if permutation_of(op) != perm or not isinstance(op, ops.Transposition):
             return False
+        if tensor_of(op.x).rank is None:  # Then only the transpose tells its users the rank.
+            return False
         return op.parent is self.build.root.parent and layout_of(op.x) == layout_of(op.y) == ND
 
     def _is_inside(self, value: SSAValue) -> bool:
