@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from ascend_dialect import AscendError
+from ascend_tools.numerics import Settings
 from ascend_tools.numerics.compare import TOLERANCES, compare
 
 
@@ -34,3 +36,8 @@ def test_integers_bools_shapes_and_dtypes_are_exact():
     assert compare(np.array([True]), np.array([False]), 2).mismatch
     assert compare(np.zeros((1, 2)), np.zeros(2)).mismatch
     assert compare(np.float32([1]), np.float64([1])).mismatch
+
+
+def test_a_tolerance_that_would_pass_anything_is_refused():
+    with pytest.raises(AscendError, match="not nan"):
+        Settings(tolerance=float("nan"))

@@ -31,6 +31,10 @@ class Settings:
     lossy_precision: bool = False
     """Whether the new graph is meant to compute in f16 what the old one did in f32."""
 
+    def __post_init__(self) -> None:
+        if self.tolerance is not None and not self.tolerance >= 0:
+            raise AscendError(f"the tolerance must be a number from 0 up, not {self.tolerance}")
+
 
 @dataclass
 class Outcome:
