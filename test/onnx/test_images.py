@@ -82,6 +82,22 @@ def test_resize_in_other_opsets(optimize, call, source, target, written):
     assert op_types(optimize(model, f"--onnx-opset={target}")) == written
 
 
+@pytest.mark.parametrize(
+    ("shape", "scales"), [([1, 2, 3], [1, 2, 1.5]), ([1, 2, 3, 2], [1, 2, 1.5, 1])]
+)
+def test_a_resize_of_the_second_axis_reaches_ge(tmp_path, shape, scales):
+    dims = ",".join("abcd"[: len(shape)])
+    text = f"""g (float[{dims}] x) => (float[{dims.upper()}] y) {{
+        y = Resize<mode = "linear">(x, "", scales)
+    }}"""
+    onnx.save(parse(text, scales=np.float32(scales)), source := tmp_path / "in.onnx")
+    ascend_opt(source, "-o", air := tmp_path / "out.air")
+    feeds = {"x": np.random.default_rng(0).standard_normal(shape, np.float32)}
+    assert_close(ours(air, feeds), ours(source, feeds))
+    (resize,) = (op for op in read_graph(air).walk() if isinstance(op, ops.ResizeOp))
+    assert resize.scales.owner.array().tolist() == [1, 1, 2, 1.5]
+
+
 def test_fp16_keeps_scales_and_grids_in_f32(tmp_path):
     text = """g (float[1,1,3,5] x, float[1,2,2,2] at) => (float[1,1,2,2] y) {
         large = Resize<mode = "linear">(x, "", twice)

@@ -100,8 +100,8 @@ def _as_nearest_neighbor(op: ops.ResizeOp, build: Body) -> SSAValue | None:
 
 
 def _on_image(op: ops.ResizeOp, build: Body, x: SSAValue, axes: Sequence[int | None]) -> SSAValue:
-    """Resize a four-dimensional x, whose height and width are these axes of the op's, or stay."""
-    lists = op.lists_for(build, x, [None, None, *axes])
+    """Resize a four-dimensional x, each of whose axes is one of the op's, or stays if None."""
+    lists = op.lists_for(build, x, axes)
     image: Any = build.resize(x, *lists, **op.property_values() | {"axes": ()}).owner
     try:
         return _in_four_dimensions(image, build)
@@ -130,14 +130,14 @@ def _in_four_dimensions(op: ops.ResizeOp, build: Body) -> SSAValue:
 def _in_five_dimensions(op: ops.ResizeOp, build: Body) -> SSAValue:
     """Each axis is interpolated by itself, so height and width can go first, and then depth."""
 
-    def view(x: SSAValue, order: Sequence[int], other: SSAValue) -> SSAValue:
-        """Indices 0 to 4 are the op's x's dimensions, 5 is -1, and `other`'s follow."""
-        lists = shape_list(build, op.x), build.ints([-1]), shape_list(build, other)
+    def view(x: SSAValue, order: Sequence[int], *sources: SSAValue) -> SSAValue:
+        """`order` picks from a -1, followed by the dimensions of the sources."""
+        lists = build.ints([-1]), *(shape_list(build, each) for each in sources)
         return build.reshape(x, picked(build, order, *lists))
 
-    planes = _on_image(op, build, view(op.x, (0, 5, 3, 4), op.x), (3, 4))
-    columns = _on_image(op, build, view(planes, (0, 1, 2, 5), op.x), (2, None))
-    return view(columns, (0, 1, 5, 8, 9), planes)
+    planes = _on_image(op, build, view(op.x, (1, 0, 4, 5), op.x), (None, None, 3, 4))
+    columns = _on_image(op, build, view(planes, (1, 2, 3, 0), op.x), (0, 1, 2, None))
+    return view(columns, (1, 2, 3, 7, 8), columns, planes)
 
 
 @lowers(ops.ResizeOp)
@@ -146,14 +146,15 @@ def _resize(op: ops.ResizeOp, build: Body) -> SSAValue | None:
     changed, may_change = _changed_axes(op, build)
     names = layout.axes(rank)
     is_image = all(names[axis] not in "NC" for axis in changed)
-    if is_image and rank == 4:
+    if rank == 4 and layout == ND and 1 in may_change and 0 not in changed and 3 not in may_change:
+        image = build.transpose(op.x, [0, 3, 1, 2])  # It is channel-last.
+        return build.transpose(_on_image(op, build, image, (0, 3, 1, 2)), [0, 2, 3, 1])
+    if rank == 4 and is_image:
         return _in_four_dimensions(op, build)
-    if is_image and rank == 3:
-        image = build.unsqueeze(op.x, axes=[2])
-        return build.squeeze(_on_image(op, build, image, (None, 2)), axis=[2])
-    if rank == 4 and layout == ND and may_change <= {1, 2}:  # A channel-last image.
-        image = build.transpose(op.x, [0, 3, 1, 2])
-        return build.transpose(_on_image(op, build, image, (1, 2)), [0, 2, 3, 1])
+    if rank == 3 and 0 not in changed:
+        unit, axes = ([2], (0, 1, None, 2)) if is_image else ([1], (0, None, 1, 2))
+        image = build.unsqueeze(op.x, axes=unit)
+        return build.squeeze(_on_image(op, build, image, axes), axis=unit)
     if (y := op.as_gathers(build)) is not None:
         return y
     check(is_image and rank == 5 and names[1] == "C", "GE resizes only an image's spatial axes")

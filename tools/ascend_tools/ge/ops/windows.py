@@ -1,5 +1,6 @@
 """What convolution and pooling share, and the pools."""
 
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -192,10 +193,10 @@ def _average_pool(op: ops.AveragePoolingOp, build: Body) -> SSAValue | None:
     if op.auto_pad == "NOTSET":
         if not isinstance(op, ops.AvgPoolV2Op) or _has_plain_windows(op):
             return None
-        if op.exclusive or not any(op.pads):
-            floored = op.floored_pads(x)
-            changes = {} if floored is None else {"pads": floored, "ceil_mode": False}
-            return pool(op.x, exclusive=True, **changes)
+        if (op.exclusive or not any(op.pads)) and (floored := op.floored_pads(x)):
+            return pool(op.x, exclusive=True, pads=floored, ceil_mode=False)
+        if not any(op.pads) and all(map(operator.le, op.strides, op.ksize)):
+            return pool(op.x, exclusive=True)
         return with_unit_axis(op, ops.AvgPool3DOp, build)  # It counts as PyTorch does.
     if (op.auto_pad, op.SPATIAL) == ("SAME_UPPER", "HW"):
         return None
