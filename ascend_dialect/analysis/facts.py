@@ -134,7 +134,10 @@ class Facts:
         """Assume that the carried values keep their first shapes, and give up each dimension that
         the body may change, until the rest holds by induction."""
         known, carried = self._known, loop.carried[1:]
-        known.update((argument, tensor_of(argument)) for argument in loop.body.block.args[:2])
+        number, cond = loop.body.block.args[:2]
+        known[number], known[cond] = tensor_of(number), tensor_of(cond)
+        if known[cond].size == 1:  # The body runs only while it is true.
+            known[cond] = known[cond]._replace(elements=(1,))
         assumed = [
             _meet(known[first]._replace(elements=None), tensor_of(argument))
             for first, argument, _ in carried

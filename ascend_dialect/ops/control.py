@@ -46,12 +46,10 @@ def either(a: Tensor, b: Tensor) -> Tensor:
     )
 
 
-def covers(wide: Tensor, narrow: Tensor) -> bool:
-    """Whether every value that `narrow` describes is of the type of `wide`."""
-    if wide.shape is None or narrow.shape is None:
-        return wide.shape is None
-    pairs = zip(wide.shape, narrow.shape)
-    return wide.rank == narrow.rank and all(a == b or not isinstance(a, int) for a, b in pairs)
+def truth_of(cond: Tensor) -> bool | None:
+    """A condition's value, if that is known."""
+    values = cond.ints
+    return bool(values[0]) if values is not None and len(values) == 1 else None
 
 
 def _check_one(value: SSAValue, dtype: DType, what: str) -> None:
@@ -82,6 +80,11 @@ class YieldOp(AscendOp):
 
     def __init__(self, *values: SSAValue) -> None:
         Operation.__init__(self, operands=values)
+
+    @property
+    def is_pure(self) -> bool:
+        """It has no effects, but its region cannot do without it."""
+        return False
 
     def verify_(self) -> None:
         check(isinstance(self.parent_op(), RegionOp), "must end a region of an if or a loop")
@@ -174,8 +177,8 @@ class IfOp(RegionOp):
 
     def taken(self, known: Known) -> Block | None:
         """The branch that runs, if the condition is known."""
-        values = known(self.cond).ints
-        return self.regions[0 if values[0] else 1].block if values and len(values) == 1 else None
+        truth = truth_of(known(self.cond))
+        return None if truth is None else self.regions[0 if truth else 1].block
 
     def infer_from(self, known: Known) -> list[Tensor]:
         return [either(known(a), known(b)) for a, b in zip(*map(yielded, blocks_of(self)))]
@@ -234,8 +237,8 @@ class LoopOp(RegionOp):
     def ignores_condition(self, known: Known) -> bool:
         """Whether the condition is true throughout."""
         first, argument, following = self.carried[0]
-        stays = following is argument or known(following).ints == (1,)
-        return stays and known(first).ints == (1,)
+        stays = following is argument or truth_of(known(following))
+        return bool(stays and truth_of(known(first)))
 
     def _trips(self, known: Known) -> Dim:
         count = (known(self.trip_count).elements or (None,))[0]

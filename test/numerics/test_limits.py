@@ -17,9 +17,10 @@ from ascend_tools.onnx import runner
 
 CHECK = "ascend-opt in.onnx --fusion-pipeline=910b --check-numerics -o out.onnx"
 HEADER = '<ir_version: 8, opset_import: ["" : 16]>'
-ENDLESS = """g (float x) => (float y) <bool go = {1}> {
+# Without a condition of its own, the Loop stays opaque and onnxruntime runs it.
+ENDLESS = """g (float x) => (float y) {
     first = Identity(x)
-    y = Loop("", go, first) <body = t (int64 i, bool c, float v) => (bool more, float w) {
+    y = Loop("", "", first) <body = t (int64 i, bool c, float v) => (bool more, float w) {
         w = Abs(v)
         more = GreaterOrEqual(w, v)
     }>

@@ -1,4 +1,4 @@
-"""`--onnx-opset` inside bodies and local functions, where every node is opaque."""
+"""`--onnx-opset` inside local functions, and inside the bodies of opaque nodes."""
 
 import numpy as np
 import pytest
@@ -19,13 +19,15 @@ WEIGHTS = {
 
 
 def convert(optimize, body, source, target, type="float"):
+    """The Loop stays opaque, since it has no condition and its body has one."""
     image = f"{type}[?,?,?,?]"
-    text = f"""g ({type}[N,3,5,4] x, int64 count) => ({image} y) {{
+    text = f"""g ({type}[N,3,5,4] x, int64 count, bool go) => ({image} y) {{
         y = Loop<body = b (int64 i, bool c, {image} old) => (bool d, {image} r) {{
-            d = Identity(c) {body}
+            d = And(c, go) {body}
         }}>(count, "", x)
     }}"""
     inputs = [{"x": IMAGE.astype("f4" if type == "float" else "f8"), "count": np.array(1)}]
+    inputs[0]["go"] = np.array(True)
     return optimize(parse(text, source, **WEIGHTS), f"--onnx-opset={target}", inputs=inputs)
 
 

@@ -150,14 +150,14 @@ def test_an_unknown_op_keeps_its_attributes_gaps_and_types(optimize):
         "Dropout(w, half, yes)",
         "acme.Counter(w)",
         "local.Noise(w)",
-        """If(yes) <then_branch = p () => (float[2] r) { r = RandomNormalLike(w) },
-                    else_branch = q () => (float[2] r) { r = Identity(w) }>""",
+        """If(flag) <then_branch = p () => (float[2] r) { r = RandomNormalLike(w) },
+                     else_branch = q () => (float[2] r) { r = Identity(w) }>""",
     ],
     ids=lambda call: call.partition("(")[0],
 )
 def test_what_may_be_random_is_neither_merged_nor_folded(optimize, call):
     model = parse(
-        f"""g () => (float[2] y) <float half = {{0.5}}, bool yes = {{1}}> {{
+        f"""g (bool flag) => (float[2] y) <float half = {{0.5}}, bool yes = {{1}}> {{
             a = {call}
             b = {call}
             y = Sub(a, b)

@@ -107,6 +107,7 @@ class Builder(OpBuilder):
         self.replacements: dict[SSAValue, SSAValue] = {}
         self.reorderings: dict[SSAValue, Sequence[SSAValue]] = {}
         self.absorbed: set[Operation] = set()
+        self.moved: set[Operation] = set()
         self.warnings: list[str] = []
         self.is_lossy = False
         """Set by an exact fusion for a rewrite that `--allow-lossy-casts` let through."""
@@ -116,6 +117,14 @@ class Builder(OpBuilder):
 
     def const(self, array: Array, layout: Layout = ND) -> SSAValue:
         return self(ConstOp.from_array(array, layout, self.sweep.stash.keep))
+
+    def move(self, op: Operation, copies: dict[SSAValue, SSAValue]) -> None:
+        """Add a copy of an op from a region of the root, which keeps its names.
+
+        `copies` maps old values to new ones, and gains the op's results.
+        """
+        self.insert(copy := op.clone(copies))
+        self.moved.add(copy)
 
     def before(self, op: Operation) -> None:
         """The ops built from now on stand for `op`, and not for the root: they take its location,

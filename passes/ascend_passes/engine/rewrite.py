@@ -58,7 +58,7 @@ class Rewrite:
         rewrite = Rewrite(fusion, exact and not build.is_lossy, build, removed, placement)
         if (size_of := build.options.size_of) is not None:
             sizes = {op: size_of(op) for op in build.new_ops}
-            if expanded := [op.name for op, size in sizes.items() if size > 1]:
+            if expanded := [op.name for op, size in sizes.items() if size > 1 and not op.regions]:
                 require(
                     sum(sizes.values()) < sum(map(size_of, rewrite.removed)),
                     f"the output format would spell {expanded[0]} out again, in no fewer nodes",
@@ -94,9 +94,10 @@ class Rewrite:
             op.detach()
             self._insert(op, place, rewriter)
         for op, anchor in build.new_ops.items():
-            op.location = self._location(op, anchor)
-            for result in op.results:  # A clone's value is another, so it may not keep the name.
-                result.name_hint = None
+            if op not in build.moved:
+                op.location = self._location(op, anchor)
+                for result in op.results:  # A clone's value is another, so may not keep the name.
+                    result.name_hint = None
             self._insert(op, self.placement.places[op], rewriter)
         for old, new in build.replacements.items():
             if new.owner in build.new_ops:

@@ -12,7 +12,7 @@ from ascend_dialect.ops.base import AscendOp, TypedOp
 from ascend_dialect.ops.fused import Expansion, FusedOp
 from ascend_dialect.ops.structure import const_of
 from ascend_tools.onnx.custom import onnx_name, write_custom
-from ascend_tools.onnx.emitter import Emitter, Value
+from ascend_tools.onnx.emitter import Body, Emitter, Value
 from ascend_tools.onnx.ops.table import WRITERS
 
 
@@ -36,13 +36,15 @@ def _function_body(
     return expand
 
 
-def emit(e: Emitter, op: Operation, operands: Sequence[Value]) -> list[Value]:
+def emit(
+    e: Emitter, op: Operation, operands: Sequence[Value], bodies: Sequence[Body] = ()
+) -> list[Value]:
     check_plain([*op.operands, *op.results] if op.operands else ())
     if isinstance(op, TypedOp) and onnx_name(op):
         return write_custom(e, op, operands, _function_body(e, op))
     try:
         writer = WRITERS.get(type(op))
-        results = writer and writer(e, op, *cast(AscendOp, op).in_place(operands))
+        results = writer and writer(e, op, *cast(AscendOp, op).in_place(operands), *bodies)
         if isinstance(results, Expansion):
             expansion = results
         elif results is not None:

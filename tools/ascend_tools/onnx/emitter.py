@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from onnx import FunctionProto, NodeProto, ValueInfoProto, helper, numpy_helper
-from xdsl.ir import SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 
 from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.dtypes import F32, F64, I32, I64, OPAQUE, DType
@@ -55,6 +55,15 @@ class Value:
         return number if self.dtype is not F64 or F32.holds_number(number) else None
 
 
+class Body(NamedTuple):
+    """A region, written as a subgraph."""
+
+    block: Block
+    inputs: Sequence[Value]
+    nodes: Sequence[Node]
+    outputs: Sequence[Value]
+
+
 @dataclass(eq=False, slots=True)
 class Node:
     op_type: str
@@ -64,6 +73,7 @@ class Node:
     name: str = ""
     opaque: tuple[NodeProto, Mapping[str, Value]] | None = None
     """The node as it was read, and the values that its subgraphs capture."""
+    bodies: Mapping[str, Body] | None = None
 
     def describe(self, proto: NodeProto) -> None:
         """Give `proto` the node's type and attributes."""
@@ -158,6 +168,14 @@ class Emitter:
         return [
             self.cast(y, shared.get(each.variable, y.dtype)) for y, each in zip(outputs, formals)
         ]
+
+    def with_bodies(
+        self, op: Operation, op_type: str, inputs: Sequence[Value | None], **bodies: Body
+    ) -> list[Value]:
+        """Add a node with subgraphs for `op`, and return its outputs."""
+        outputs = [Value(tensor_of(result).dtype) for result in op.results]
+        self.nodes.append(Node(op_type, inputs, outputs, {}, bodies=bodies))
+        return outputs
 
     def _carried(self, op_type: str, schema: Signature, index: int, value: Value) -> Value:
         allowed = schema.input(index).dtypes

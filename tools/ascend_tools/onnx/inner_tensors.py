@@ -6,7 +6,7 @@ its name, and a new value never gets one that the model had.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import count
+from itertools import chain, count
 
 from onnx import ValueInfoProto
 from xdsl.dialects.builtin import ModuleOp
@@ -16,6 +16,7 @@ from xdsl.ir import SSAValue
 from ascend_dialect.analysis.facts import Facts, names_a_size
 from ascend_dialect.ir.dims import Dim
 from ascend_dialect.ir.names import input_ports, name_attr, output_ports, read_name, tensor_name
+from ascend_dialect.ir.regions import blocks_of
 from ascend_tools.onnx.emitter import Value
 from ascend_tools.onnx.value_types import element_code, tensor_proto_type
 
@@ -35,7 +36,8 @@ class InnerTensors:
         self.suffix = (module and read_name(module.attributes.get(_SUFFIX))) or ""
         """Empty unless the SSA names came from an ONNX model."""
         ops = func.body.walk() if self.suffix else ()
-        named = {y: name for op in ops for y in op.results if (name := tensor_name(y))}
+        values = (y for op in ops for y in chain(op.results, *(b.args for b in blocks_of(op))))
+        named = {y: name for y in values if (name := tensor_name(y))}
         counts = Counter(named.values())
         counts.update(port.name for port in (*input_ports(func), *output_ports(func)))
         self.old_names: dict[SSAValue, str] = {
@@ -56,8 +58,8 @@ class InnerTensors:
         for port, argument in zip(input_ports(self.func), self.func.args):
             dims = zip(facts(argument).shape or (), port.dims)
             symbols.update((dim, name) for dim, name in dims if names_a_size(name))
-        for value, ssa in self._sources.items():
-            if value in names and value.constant is None and (code := element_code(ssa.type)):
+        for value in names:
+            if (ssa := self._sources.get(value)) and (code := element_code(ssa.type)):
                 shape = facts(ssa).shape
                 dims = shape and [
                     dim if isinstance(dim, int) else symbols.get(dim) for dim in shape

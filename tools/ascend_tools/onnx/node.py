@@ -1,11 +1,12 @@
 """An ONNX node as an import rule sees it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from onnx import AttributeProto, NodeProto, helper
-from xdsl.ir import Operation, SSAValue
+from onnx import AttributeProto, GraphProto, NodeProto, helper
+from xdsl.ir import Block, Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.dtypes import I64, DType
@@ -13,7 +14,7 @@ from ascend_dialect.errors import check
 from ascend_dialect.ir.dims import Shape
 from ascend_dialect.ir.graph import GraphBuilder
 from ascend_dialect.ir.tensors import Array, Tensor
-from ascend_dialect.ops import TypedOp
+from ascend_dialect.ops import ConstOp, RegionOp, TypedOp
 from ascend_dialect.ops.structure import const_of
 
 _REQUIRED: Any = object()
@@ -26,7 +27,10 @@ def constant_array(value: SSAValue) -> Array:
 
 
 class Builder(GraphBuilder):
-    """Makes each of the lists that stand for attributes only once."""
+    """Makes each of the lists that stand for attributes only once.
+
+    Constants go in the outermost block, where every body can use them.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -34,10 +38,28 @@ class Builder(GraphBuilder):
         self._scalars: dict[tuple[str, DType], SSAValue] = {}
         self.built: list[Operation] = []
         """What the reader at work has added, but for constants."""
+        self._bodies: list[Block] = []
+
+    @property
+    def current(self) -> Block:
+        return self._bodies[-1] if self._bodies else self.block
+
+    @property
+    def depth(self) -> int:
+        """How many bodies are being built."""
+        return len(self._bodies)
+
+    @contextmanager
+    def inside(self, body: Block) -> Iterator[None]:
+        self._bodies.append(body)
+        try:
+            yield
+        finally:
+            self._bodies.pop()
 
     def insert(self, op: Operation) -> None:
-        super().insert(op)
-        if isinstance(op, TypedOp):
+        (self.block if isinstance(op, ConstOp) else self.current).add_op(op)
+        if isinstance(op, TypedOp | RegionOp):
             self.built.append(op)
 
     def ints(self, values: Iterable[int], dtype: DType = I64) -> SSAValue:
@@ -63,6 +85,7 @@ class Node:
         opset: int,
         build: Builder,
         constant: Callable[[Any], SSAValue],
+        body: Callable[[GraphProto, Sequence[Tensor]], Block],
     ) -> None:
         self.inputs = inputs
         self.output_count = len(proto.output)
@@ -70,6 +93,8 @@ class Node:
         self.build = build
         self.constant = constant
         """Makes a constant of a TensorProto."""
+        self.body = body
+        """Makes a block of a subgraph, with these tensors as its arguments."""
         self.unread: dict[str, AttributeProto] = {each.name: each for each in proto.attribute}
         """A node with an attribute that its rule has not read stays opaque."""
 

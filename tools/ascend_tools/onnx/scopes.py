@@ -82,6 +82,9 @@ class Names:
     def __init__(self, taken: Iterable[str] = ()) -> None:
         self._last = dict.fromkeys(taken, 0)
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._last)
+
     def fresh(self, wish: str) -> str:
         name = wish
         while name in self._last:

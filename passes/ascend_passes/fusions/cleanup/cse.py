@@ -53,7 +53,7 @@ class CommonSubexpressions(_TwinFusion):
     """other equal ops on equal operands -> the first of them [not random, no effects]"""
 
     name = "CommonSubexpressionEliminationPass"
-    root = (ops.TypedOp, ops.OpaqueOp, ops.DependOp)
+    root = (ops.TypedOp, ops.OpaqueOp, ops.DependOp, ops.RegionOp)
 
     def rewrite(self, op: ops.AscendOp, build: Builder) -> Sequence[SSAValue] | None:
         return None if isinstance(op, _CONVERSIONS) else self.merge(op, build)

@@ -3,6 +3,7 @@
 from ascend_tools.onnx.ops import (  # noqa: F401
     activations,
     convolutions,
+    control,
     elementwise,
     indexing,
     movement,

@@ -11,13 +11,14 @@ from ascend_dialect.ops.fused import Expansion, FusedOp
 from ascend_tools.onnx.emitter import Emitter, Value
 from ascend_tools.onnx.node import Node
 
-Reader: TypeAlias = Callable[[Node], TypedOp | SSAValue | Sequence[SSAValue]]
+Reader: TypeAlias = Callable[[Node], AscendOp | SSAValue | Sequence[SSAValue]]
 """Gives an op, or the results of several that it added with `node.build`.
 
 It raises VerifyException for a form that it cannot model exactly. That node stays opaque.
 """
 Writer: TypeAlias = Callable[..., Value | list[Value] | Expansion | None]
 """writer(emitter, op, *operands) -> the result, or a list of them. An absent operand is None.
+After the operands comes a `Body` for each region.
 
 An expansion is other ops to write in its place. For a fused op, None means that the opset lacks it,
 and its own expansion is written.
