@@ -296,7 +296,7 @@ class LoopOp(RegionOp):
             for row, value in zip(rows, values[count:]):
                 row.append(value)
         if not trip:
-            return [*carried, *map(_empty, self.scanned, self.outputs[count:])]
+            return [*carried, *map(empty_stack, self.scanned, self.outputs[count:])]
         return [*carried, *map(np.stack, rows)]
 
 
@@ -304,7 +304,7 @@ def _stacked(row: Tensor, trips: Dim) -> Tensor:
     return row.with_shape(None if row.shape is None else (trips, *row.shape))
 
 
-def _empty(scanned: SSAValue, result: SSAValue) -> Array:
+def empty_stack(scanned: SSAValue, result: SSAValue) -> Array:
     """The stack of no trips. A size that no type states is 0."""
     tensors = _stacked(tensor_of(scanned), 0), tensor_of(result)
     shapes = [each.shape for each in tensors if each.shape is not None] or [(0,)]

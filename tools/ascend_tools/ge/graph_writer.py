@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import count
 
 from xdsl.dialects.func import FuncOp, ReturnOp
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect import ops
@@ -24,6 +24,7 @@ from ascend_dialect.ir.names import (
     read_name,
 )
 from ascend_dialect.ir.opaque_nodes import OpaqueNode, built_node
+from ascend_dialect.ir.regions import blocks_of
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ir.weights import Source
 from ascend_dialect.ops.base import label_of
@@ -52,7 +53,8 @@ from ascend_tools.ge.reader import (
     output_names,
 )
 from ascend_tools.ge.relink import check_sources, set_inputs, update_notes
-from ascend_tools.ge.schema import Message, OpDef
+from ascend_tools.ge.schema import GraphDef, Message, OpDef
+from ascend_tools.ge.subgraphs import PARENT_INDEX, call_for
 from ascend_tools.ge.topology import Edges, Ref, Topology
 from ascend_tools.ge.typed import port_values, result_ports, typed_op
 
@@ -143,6 +145,8 @@ class GraphWriter:
         self.constants: dict[str, Source] = {}
         self.files: dict[str, Source] = {}
         self.refused: Counter[str] = Counter()
+        self.subgraphs: list[GraphWriter] = []
+        """Those of the graphs that its regions become, at any depth."""
 
         unclaimed = dict(self.before.nodes)
         for op in function.body.ops:
@@ -169,12 +173,9 @@ class GraphWriter:
 
     def write(self) -> None:
         self._inputs()
-        facts, body = Facts(), self.function.body
-        for op in [op for op in body.ops if op not in self.kept]:
-            try:
-                lower(op, facts)
-            except VerifyException as reason:
-                self.refused[f"{op.name} ({reason})"] += 1
+        body = self.function.body
+        if self.is_main or not self.is_new:  # A new subgraph was lowered with its parent.
+            self._lower(body.block, Facts())
         # From the end, so that of the ops that replace a node, the last has its name.
         unnamed = [op for op in reversed(body.ops) if isinstance(op, ops.TypedOp)]
         names = {op: self._name(op) for op in unnamed if op not in self.kept}
@@ -184,6 +185,8 @@ class GraphWriter:
                     self._kept(op, self.kept[op])
                 elif isinstance(op, ops.TypedOp):
                     self._new(op, names[op])
+                elif isinstance(op, ops.RegionOp):
+                    self._call(op)
                 elif isinstance(op, ReturnOp):
                     self._outputs(op.operands)
                 elif isinstance(op, ops.OpaqueOp):
@@ -198,6 +201,33 @@ class GraphWriter:
                     self.refused[op.name] += 1
             except VerifyException as reason:
                 self.refused[f"{op.name} ({reason})"] += 1
+
+    def _lower(self, block: Block, facts: Facts) -> None:
+        for op in [op for op in block.ops if op not in self.kept]:
+            try:
+                lower(op, facts)
+            except VerifyException as reason:
+                self.refused[f"{op.name} ({reason})"] += 1
+        for inner in [inner for op in block.ops for inner in blocks_of(op)]:
+            self._lower(inner, facts)
+
+    def _call(self, op: ops.RegionOp) -> None:
+        name = self._name(op)
+        node, inputs, first_result, subgraphs = call_for(op, name)
+        set_inputs(self._add(node, name), self._edges(inputs))
+        self.refs.update((y, Ref(name, first_result + y.index)) for y in op.results)
+        for role, function, first_input, gives_outputs in subgraphs:
+            graph = GraphDef(name=self.names.new(f"{name}/{role}"))
+            node.subgraph_name.append(graph.name)
+            writer = GraphWriter(function, graph, False, self.names)
+            writer.write()
+            for each in writer.nodes.values():
+                if each.type == "Data":
+                    put(each, {PARENT_INDEX: first_input + each.attr["index"].i})
+                elif each.type == "NetOutput" and gives_outputs:
+                    for port, desc in enumerate(each.input_desc):
+                        put(desc, {PARENT_INDEX: port})
+            self.subgraphs += [writer, *writer.subgraphs]
 
     def _name(self, op: Operation) -> str:
         return self.names.new(

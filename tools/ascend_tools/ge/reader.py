@@ -13,7 +13,7 @@ from pathlib import Path
 
 from xdsl.dialects.builtin import IntegerAttr, ModuleOp, StringAttr, i64
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect import ops
@@ -24,6 +24,7 @@ from ascend_dialect.ir.graph import GraphBuilder
 from ascend_dialect.ir.names import GE_NODE, REASON, Port, name_attr, name_location
 from ascend_dialect.ir.tensors import OpaqueType, Tensor, stored_size
 from ascend_dialect.ir.weights import InMemory
+from ascend_dialect.ops.base import label_of
 from ascend_dialect.ops.structure import const_of
 from ascend_tools.ge import container
 from ascend_tools.ge.attributes import get
@@ -31,7 +32,8 @@ from ascend_tools.ge.descriptors import NOT_INFERRED, read_descriptor, same_orde
 from ascend_tools.ge.external import CONSTANTS, file_constant, weight_file
 from ascend_tools.ge.pinning import pinned_nodes
 from ascend_tools.ge.prototypes import prototype_named
-from ascend_tools.ge.schema import Message
+from ascend_tools.ge.schema import GraphDef, Message
+from ascend_tools.ge.subgraphs import IFS, WHILES, read_call
 from ascend_tools.ge.topology import Ref, Topology
 from ascend_tools.ge.torchair import META, traced_shape
 from ascend_tools.ge.typed import check_ordinary, result_ports, typed_op
@@ -44,6 +46,7 @@ DIM_NAMES = "_ascend_opt_dim_names"
 """On a Data node. GE has no place for the names that say which dynamic dimensions are equal."""
 _NO_BYTES = "the file lacks its bytes, as under DUMP_GE_GRAPH=2"
 _CONSTANT_ATTRIBUTES = ("value", "dtype", "location", "length")
+_MAX_DEPTH = 16
 _CONTROL = OpaqueType(name_attr("control"))
 
 
@@ -99,9 +102,13 @@ def constant_tensor(node: Message) -> Tensor:
 
 
 class _GraphReader:
-    def __init__(self, graph: Message, index: int, folder: Path) -> None:
+    def __init__(
+        self, graph: Message, index: int, folder: Path, unread: dict[str, Message]
+    ) -> None:
+        self.unread = unread
+        """The subgraphs that are neither a function nor a region yet."""
         self.topology = Topology(graph)
-        self.index = index
+        self.index, self.depth = index, 0
         self.folder = folder
         self.build = GraphBuilder(f"subgraph{index}" if index else "main")
         self.pinned = pinned_nodes(self.topology)
@@ -110,18 +117,59 @@ class _GraphReader:
         """For each node, the value to wait for."""
 
     def read(self) -> FuncOp:
+        arguments = [
+            self.build.argument(_input_port(node), input_type(node, self.index == 0))
+            for node in self.topology.inputs.values()
+        ]
+        results = self._nodes(arguments)
+        function = self.build.function(results, list(map(Port, output_names(self.topology))))
+        function.attributes[GRAPH] = IntegerAttr(self.index, i64)
+        return function
+
+    def _nodes(self, inputs: Sequence[SSAValue]) -> list[SSAValue]:
         topology = self.topology
-        for name, node in topology.inputs.items():
-            argument = self.build.argument(_input_port(node), input_type(node, self.index == 0))
-            self.values[Ref(name, 0)] = self.done[name] = argument
+        for name, value in zip(topology.inputs, inputs):
+            self.values[Ref(name, 0)] = self.done[name] = value
         for name in topology.order():
             if name not in topology.inputs and name not in topology.sinks:
                 self._add(topology.nodes[name])
         results = [y for name in topology.sinks for y in self._inputs(name) if y is not None]
-        results += [self.values[ref] for ref in topology.loose_outputs]
-        function = self.build.function(results, list(map(Port, output_names(topology))))
-        function.attributes[GRAPH] = IntegerAttr(self.index, i64)
-        return function
+        return results + [self.values[ref] for ref in topology.loose_outputs]
+
+    def _inline(self, graph: Message, inputs: Sequence[SSAValue], block: Block) -> list[SSAValue]:
+        copy = GraphDef()
+        copy.CopyFrom(graph)  # Reading takes the bytes out of its constants.
+        reader = _GraphReader(copy, self.index, self.folder, self.unread)
+        reader.build.block, reader.depth = block, self.depth + 1
+        results = reader._nodes(inputs)
+        for op in block.ops:
+            check(not isinstance(op, ops.DependOp), "a subgraph has control edges")
+            check(not isinstance(op, ops.OpaqueOp), f"{label_of(op)} in a subgraph is not modelled")
+        return results
+
+    def _add_call(self, node: Message) -> None:
+        """An If or a While as an op with regions. Raises VerifyException if it is none."""
+        data, control = self.topology.linked(node.name)
+        check(node.name not in self.pinned, self.pinned.get(node.name, ""))
+        check(all(data) and not control, "it has a control edge, or an input that is not connected")
+        check(self.depth < _MAX_DEPTH, "it is nested too deeply")
+        unread, blocks = dict(self.unread), [Block() for _ in range(3)]
+        graphs = [self.unread.pop(name) for name in node.subgraph_name if name in self.unread]
+        inputs = [self.values[ref] for ref in filter(None, data)]
+        try:
+            op, results = read_call(node, inputs, graphs, self._inline, blocks)
+        except (VerifyException, AscendError) as error:  # The latter recurs, with its place.
+            self.unread.update(unread)
+            for block in blocks:
+                block.drop_all_references()
+            raise VerifyException(str(error)) from error
+        op.location = name_location(node.name)
+        for each in list(blocks[0].ops):
+            self.build.insert(blocks[0].detach_op(each))
+        self.build.insert(op)
+        del node.subgraph_name[:]
+        self.values.update((Ref(node.name, port), y) for port, y in enumerate(results))
+        self.done[node.name] = op.results[0]
 
     def _after(self, value: SSAValue, name: str) -> ops.DependOp:
         depend = ops.DependOp(value, *(self.done[n] for n in self.topology.linked(name).control))
@@ -211,7 +259,15 @@ class _GraphReader:
         return op
 
     def _add(self, node: Message) -> None:
+        reason = None
+        if node.type in (*IFS, *WHILES):
+            try:
+                return self._add_call(node)
+            except VerifyException as error:
+                reason = name_attr(str(error))
         op = self._op(node)
+        if reason is not None:
+            op.attributes[REASON] = reason
         op.location = name_location(node.name)
         self.build.insert(op)
         if isinstance(op, ops.ConstOp) and self.topology.linked(node.name).control:
@@ -226,9 +282,18 @@ class _GraphReader:
 def read_model(path: Path, binary: bool) -> ModuleOp:
     model = container.load(path, binary)
     functions: list[FuncOp] = []
-    for index, graph in enumerate(model.graph):
+    names = Counter(name for each in model.graph for op in each.op for name in op.subgraph_name)
+    names.update(graph.name for graph in model.graph)
+    # A subgraph can become a region if it has its name to itself, and one node calls it.
+    unread = {graph.name: graph for graph in model.graph[1:] if names[graph.name] == 2}
+    candidates = set(unread)
+    while (index := len(functions)) < len(model.graph):
+        graph = model.graph[index]
+        if graph.name in candidates and unread.pop(graph.name, None) is None:
+            del model.graph[index]
+            continue
         try:
-            functions.append(_GraphReader(graph, index, path.parent).read())
+            functions.append(_GraphReader(graph, index, path.parent, unread).read())
         except AscendError as error:
             place = f"{path}, subgraph {graph.name!r}" if index else path
             raise AscendError(f"{place}: {error}") from None

@@ -50,12 +50,12 @@ def _is_instruction(name: str) -> bool:
     return name in _OFF_BY_DEFAULT or bool(_INSTRUCTIONS.fullmatch(name))
 
 
-def check_ordinary(node: Message, known: Sequence[str]) -> None:
+def check_ordinary(node: Message, known: Sequence[str], subgraphs: int = 0) -> None:
     """Nothing on a node but the `known` attributes may bear on what it does, or where."""
     is_placed = node.input_i or node.output_i or node.stream_id > 0
     reuses = any(desc.reuse_input for desc in node.output_desc)
     check(not (is_placed or reuses), "its memory or its stream is assigned already")
-    check(not node.subgraph_name, "it has subgraphs")
+    check(len(node.subgraph_name) == subgraphs, "it has subgraphs")
     for name in sorted(node.attr):
         if name in known:
             continue
@@ -185,7 +185,7 @@ def result_ports(node: Message) -> list[int]:
     return _prototype(node).result_ports(len(node.output_desc))
 
 
-def _declare_results(op: ops.TypedOp, outputs: Sequence[Descriptor]) -> None:
+def declare_results(op: ops.AscendOp, outputs: Sequence[Descriptor]) -> None:
     check(len(outputs) == len(op.results), "the number of outputs is wrong")
     types = list(op.result_types)
     for index, desc in enumerate(outputs):
@@ -241,7 +241,7 @@ def typed_op(node: Message, values: Sequence[SSAValue | None]) -> ops.TypedOp:
     count = len(ports) if prototype.op.OPTIONAL_RESULTS else None
     op = prototype.op(*operands, to=to, result_count=count, **_properties(node, prototype))
     try:
-        _declare_results(op, outputs)
+        declare_results(op, outputs)
         check(prototype.when(op), "GE's op means something else here")
         _check_attributes(node, prototype, op)
         _check_formats(prototype, op, inputs, outputs[0])

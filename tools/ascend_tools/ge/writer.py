@@ -42,6 +42,7 @@ def _writers(module: ModuleOp) -> tuple[Message, list[GraphWriter]]:
             if number not in graphs:
                 raise AscendError(f"the module's {MODEL} has no graph for {GRAPH} = {index}")
             writers.append(GraphWriter(function, graphs.pop(number), number == 0, names))
+    names.taken.update(graph.name for graph in model.graph[1:])
     names.taken.update(node.name for graph in graphs.values() for node in graph.op)
     return model, writers
 
@@ -74,6 +75,9 @@ def write_model(module: ModuleOp, path: Path, binary: bool) -> Counter[str]:
     refused: Counter[str] = Counter()
     for writer in writers:
         writer.write()
+    subgraphs = [each for writer in writers for each in writer.subgraphs]
+    writers += subgraphs
+    for writer in writers:
         refused += writer.refused
     if refused:
         listed = ", ".join(what if n == 1 else f"{what} ({n} times)" for what, n in refused.items())
@@ -81,6 +85,9 @@ def write_model(module: ModuleOp, path: Path, binary: bool) -> Counter[str]:
     with dropping_orphans(model):
         for writer in writers:
             writer.finish()
+        for writer in subgraphs:
+            model.graph.append(writer.graph)
+            writer.graph = model.graph[-1]
     files = _place_weights(model, writers)
     write_pair(external.GePair(container.serialize(model, binary), files, path), path)
     types = (node.type for graph in model.graph for node in graph.op)

@@ -2,6 +2,7 @@
 
 from ascend_tools.ge.ops import (  # noqa: F401
     convolutions,
+    control,
     elementwise,
     indexing,
     movement,

@@ -104,7 +104,7 @@ def same_names(names: str, *ports: Any, **fields: Any) -> None:
         prototype(name, getattr(ops, f"{name}Op"), *ports, **fields)
 
 
-def lowers(kind: type[ops.TypedOp]) -> Callable[[Lowering], Lowering]:
+def lowers(kind: type[ops.AscendOp]) -> Callable[[Lowering], Lowering]:
     return lambda lowering: LOWERINGS.setdefault(kind, lowering)
 
 
