@@ -1,8 +1,8 @@
 """Each op's GE prototype, which serves reading and writing. The families are the dialect's."""
 
 from ascend_tools.ge.ops import (  # noqa: F401
-    convolutions,
     control,
+    convolutions,
     elementwise,
     indexing,
     movement,

@@ -2,8 +2,8 @@
 
 from ascend_tools.onnx.ops import (  # noqa: F401
     activations,
-    convolutions,
     control,
+    convolutions,
     elementwise,
     indexing,
     movement,
