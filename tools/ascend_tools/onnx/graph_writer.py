@@ -70,7 +70,8 @@ class GraphWriter:
             self.inner.note(argument, value)
         values.update(zip(block.args, inputs))
         e.nodes = []
-        outputs = self.own_outputs(self.emit(block, values), inputs)
+        # onnxruntime counts trips in place, so it would overwrite the count if that were an output.
+        outputs = self.own_outputs(self.emit(block, values), inputs[1:])
         nodes, e.nodes = e.nodes, outer
         return Body(block, inputs, nodes, outputs)
 
