@@ -76,3 +76,22 @@ def test_fixed_shapes_inline_the_branch_that_can_run(tmp_path):
         flags = ["--fusion-pipeline=910b", f"--input-shape=x:2,{size}", "-o", str(output)]
         assert opt.main([str(source), *flags]) == 0
         assert [node.op_type for node in nested_nodes(onnx.load(output).graph.node)] == types
+
+
+@pytest.mark.parametrize(
+    ("second", "types"),
+    [("", ["LeakyRelu"]), ("<a = 0.2>", ["Identity", "LeakyRelu", "Identity"])],
+)
+def test_a_function_is_optimized_if_its_calls_agree(optimize, second, types):
+    text = f"""g (float[9] x, float[N] u) => (float[9] y, float[N] z) {{
+            y = local.Outer(x) z = local.Outer{second}(u)
+        }}
+        <domain: "local", opset_import: ["": 16, "local": 1]>
+        Outer <a: float = 0.7> (p) => (q) {{ q = local.Inner<b: float = @a>(p) }}
+        <domain: "local", opset_import: ["": 16]>
+        Inner <b> (p) => (q) {{
+            s = Identity(p) t = LeakyRelu<alpha: float = @b>(s) q = Identity(t)
+        }}"""
+    model = parse(text, 16, ["local"])
+    model.ir_version = 9
+    assert [node.op_type for node in optimize(model).functions[1].node] == types

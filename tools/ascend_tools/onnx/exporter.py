@@ -23,6 +23,7 @@ from ascend_tools.onnx.emitter import Emitter, Value, value_for
 from ascend_tools.onnx.graph_writer import GraphWriter
 from ascend_tools.onnx.header import Header, domain_of, input_files
 from ascend_tools.onnx.interface import describe_interface
+from ascend_tools.onnx.local_functions import write_functions
 from ascend_tools.onnx.saving import Weight, save
 from ascend_tools.onnx.scopes import nested_nodes
 from ascend_tools.onnx.validity import ensure_valid
@@ -44,6 +45,7 @@ def write(
     """
     header = Header.of(module, opset)
     model, weights = _Exporter(main_function(module), header).run()
+    write_functions(module, model, header)
     nodes = Counter(x.op_type for x in nested_nodes(model.graph.node) if x.op_type != "Constant")
     if header.is_valid:
         ensure_valid(model, weights)

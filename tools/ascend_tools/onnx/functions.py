@@ -10,7 +10,7 @@ from ascend_tools.onnx.scopes import nested_nodes, rename_node
 from ascend_tools.onnx.value_types import shape_of
 
 
-def _bind(nodes: Sequence[NodeProto], given: Mapping[str, AttributeProto]) -> None:
+def bind_attributes(nodes: Sequence[NodeProto], given: Mapping[str, AttributeProto]) -> None:
     """Resolve references to the caller's attributes. One without a value is dropped."""
     for node in list(nested_nodes(nodes)):
         for index, attribute in reversed(list(enumerate(node.attribute))):
@@ -37,7 +37,9 @@ def inlined(
     for node in nodes:
         names.update((name, fresh(name)) for name in node.output if name and name not in names)
         rename_node(node, names, fresh)
-    _bind(nodes, {each.name: each for each in (*function.attribute_proto, *call.attribute)})
+    bind_attributes(
+        nodes, {each.name: each for each in (*function.attribute_proto, *call.attribute)}
+    )
     return nodes + copies
 
 

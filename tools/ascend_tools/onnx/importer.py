@@ -25,6 +25,7 @@ from ascend_tools.onnx.graph_reader import GraphReader
 from ascend_tools.onnx.header import Header, remember_files
 from ascend_tools.onnx.inner_tensors import reserve_names
 from ascend_tools.onnx.loading import ModelFile, shape_of_tensor, text
+from ascend_tools.onnx.local_functions import read_functions
 from ascend_tools.onnx.scopes import (
     defined_names,
     nested_graphs,
@@ -112,9 +113,10 @@ class _Importer:
         with progress("reading", len(nodes), " nodes") as advance:
             results = reader.read(self.graph, nodes, advance)
         ports = [_port(out.name, out.type, y.type) for out, y in zip(self.graph.output, results)]
-        module = ModuleOp([reader.function(results, ports)])
+        module = ModuleOp([main := reader.function(results, ports)])
         self.header.is_valid = self._is_valid([node for _, node in nodes], weights)
         drop_replaced_functions(self.header.model, reader.calls)
+        module.body.block.add_ops(read_functions(main, self.file, self.header))
         self.header.attach(module)
         reserve_names(module, reader.names)
         remember_files(module, self.file.path, self.file.data_files.values())
