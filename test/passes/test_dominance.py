@@ -177,8 +177,10 @@ def test_cse_uses_only_what_dominates():
     assert fused(module) == ("if exp yield exp yield exp add", [])
 
 
-@pytest.mark.parametrize(("inside", "left"), [("", ""), (PRINT, "exp if Print yield yield")])
-def test_an_unused_op_with_regions_goes_unless_it_has_effects(inside, left):
+@pytest.mark.parametrize(
+    ("inside", "left"), [("", "exp if yield yield"), (PRINT, "exp if Print yield yield")]
+)
+def test_an_unused_op_of_another_dialect_stays_with_its_regions(inside, left):
     module = parse(f"""
       %e = ascend.exp %x : T
       %a = scf.if %if -> (T) {{ {inside} scf.yield %e : T }} else {{ scf.yield %x : T }}

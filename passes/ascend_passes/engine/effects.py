@@ -17,6 +17,11 @@ def is_pure(op: Operation) -> bool:
     return op.is_pure if isinstance(op, AscendOp) else would_be_trivially_dead(op)
 
 
+def may_go_unused(op: Operation) -> bool:
+    """Whether `op` is erased once nothing uses it. The ops of other dialects are left alone."""
+    return isinstance(op, AscendOp) and op.is_pure
+
+
 def producers(values: Iterable[SSAValue]) -> list[Operation]:
     return [value.op for value in values if isinstance(value, OpResult)]
 
@@ -29,14 +34,14 @@ def erase_dead(
 ) -> None:
     """Erase those of `ops` that nothing uses, the last first, and whatever only they used.
 
-    An op with effects stays, unless it is among those that a rewrite has `replaced`.
+    An op with effects or of another dialect stays, unless a rewrite has `replaced` it.
     """
     pending = list(ops)
     while pending:
         op = pending.pop()
         if op.parent is None or any(result.first_use is not None for result in op.results):
             continue
-        if not (op in replaced or is_pure(op)):
+        if not (op in replaced or may_go_unused(op)):
             continue
         if op.regions:
             inside = set(op.walk())

@@ -19,7 +19,7 @@ from ascend_dialect.ops.base import label_of
 from ascend_dialect.ops.structure import is_ordering
 from ascend_dialect.ops.traits import Kernel, has
 from ascend_passes.engine.builder import Builder, require
-from ascend_passes.engine.effects import erase_dead, is_pure, producers
+from ascend_passes.engine.effects import erase_dead, is_pure, may_go_unused, producers
 from ascend_passes.engine.placement import Placement
 from ascend_passes.engine.wide_ops import replace_wide_uses
 from ascend_passes.matching import is_constant
@@ -187,7 +187,7 @@ def _left_unused(build: Builder) -> list[Operation]:
         replaced.add(build.root)
     while pending:
         op = pending.pop()
-        if op in removed or not (op in replaced or is_pure(op)):
+        if op in removed or not (op in replaced or may_go_unused(op)):
             continue
         if all(map(is_unused, op.results)):
             removed[op] = None
