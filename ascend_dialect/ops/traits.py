@@ -135,6 +135,11 @@ def _find(kind: type, trait: type[OpTrait]) -> OpTrait | None:
     return kind.get_trait(trait) if issubclass(kind, Operation) else None
 
 
+@cache
+def _has(kind: type, traits: tuple[type[OpTrait], ...]) -> bool:
+    return any(_find(kind, trait) is not None for trait in traits)
+
+
 def trait_of(op: object, trait: type[_Trait]) -> _Trait | None:
     """The op's trait of this class. `op` may be any value's owner, and so a block."""
     return _find(type(op), trait)  # pyright: ignore[reportReturnType]
@@ -142,5 +147,4 @@ def trait_of(op: object, trait: type[_Trait]) -> _Trait | None:
 
 def has(op: object, *traits: type[OpTrait]) -> bool:
     """Whether the op has any of these. Unlike in xDSL, an unregistered op has none."""
-    kind = type(op)
-    return any(_find(kind, trait) is not None for trait in traits)
+    return _has(type(op), traits)

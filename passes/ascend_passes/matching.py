@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar
 
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.formats import ND, Layout
 from ascend_dialect.ir.tensors import Array, layout_of, stored_size, tensor_of
+from ascend_dialect.ops.structure import const_of
 from ascend_dialect.targets import ASCEND_950
 from ascend_passes.engine.builder import ROOT_BLOCK, Builder, Declined, require
 
@@ -19,15 +21,17 @@ MAX_GROWTH = 1 << 20
 _Op = TypeVar("_Op", bound=Operation)
 _T = TypeVar("_T")
 
+is_subclass = cache(issubclass)
+"""For op classes, which are abstract, so that `isinstance` and `issubclass` are slow on them."""
+
 
 def producer(value: SSAValue, kind: type[_Op]) -> _Op | None:
     """The op that computes `value`, if it is of this kind.
 
     A fusion sees only the ops of its root's block, and constants, so no work moves into a loop.
     """
-    if not (isinstance(value, OpResult) and isinstance(value.op, kind)):
-        return None
-    return value.op if is_in_reach(value.op, ROOT_BLOCK.get()) else None
+    op: Any = value.op if isinstance(value, OpResult) else None
+    return op if is_subclass(type(op), kind) and is_in_reach(op, ROOT_BLOCK.get()) else None
 
 
 def is_in_reach(op: Operation, block: Block | None) -> bool:
@@ -42,7 +46,7 @@ def known(answer: _T | None, reason: str) -> _T:
 
 
 def is_constant(value: SSAValue) -> bool:
-    return isinstance(value.owner, ops.ConstOp)
+    return const_of(value) is not None
 
 
 def constant(value: SSAValue, what: str) -> Array:

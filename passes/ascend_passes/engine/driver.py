@@ -25,6 +25,7 @@ from ascend_passes.engine.order import Order
 from ascend_passes.engine.rewrite import Rewrite
 from ascend_passes.engine.stash import Stash
 from ascend_passes.engine.wide_ops import editable_operands
+from ascend_passes.matching import is_subclass
 
 Observer: TypeAlias = Callable[[Rewrite], None]
 """Sees each rewrite just before it is made."""
@@ -40,7 +41,7 @@ class _Dispatch(dict[type[Operation], list[Fusion]]):
         self.fusions = fusions
 
     def __missing__(self, kind: type[Operation]) -> list[Fusion]:
-        self[kind] = [fusion for fusion in self.fusions if issubclass(kind, fusion.root)]
+        self[kind] = [fusion for fusion in self.fusions if is_subclass(kind, fusion.root)]
         return self[kind]
 
 

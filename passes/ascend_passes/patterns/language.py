@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import permutations, product
 from types import EllipsisType
 from typing import Any, Generic, Self, TypeAlias, TypeVar
@@ -14,7 +14,7 @@ from xdsl.ir import Operation, OpResult, SSAValue
 from ascend_dialect import ops
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops.traits import Commutative, has
-from ascend_passes.matching import is_constant, scalar
+from ascend_passes.matching import is_constant, is_subclass, scalar
 from ascend_passes.patterns.match import Match, is_equal
 from ascend_passes.patterns.readings import (
     OPENED,
@@ -29,7 +29,6 @@ from ascend_passes.patterns.signatures import check_signature, operands_in_place
 Kinds: TypeAlias = tuple[type[Operation], ...]
 Term: TypeAlias = "Pattern | float"
 _Op = TypeVar("_Op", bound=Operation, covariant=True)
-_is_among = cache(issubclass)  # On op classes, which are abstract, the built-in is slow.
 
 
 class Pattern:
@@ -297,7 +296,7 @@ class Op(Pattern, Generic[_Op]):
     def may_be(self, value: SSAValue, depth: int) -> bool:
         op: Any = value.owner
         kind = type(op)
-        if not _is_among(kind, self.kinds):
+        if not is_subclass(kind, self.kinds):
             return kind in TRANSPARENT and (not depth or self.may_be(op.operands[0], depth - 1))
         for part in self._needs if depth and kind not in TRANSPARENT else ():
             for operand in op.operands:
@@ -312,7 +311,7 @@ class Op(Pattern, Generic[_Op]):
 
     def giving(self, index: int, value: SSAValue, match: Match) -> Iterable[Match]:
         value, skipped = match.behind(value, casts=0 if ops.CastOp in self.kinds else 2)
-        if not (isinstance(value, OpResult) and isinstance(value.op, self.kinds)):
+        if not (isinstance(value, OpResult) and is_subclass(type(value.op), self.kinds)):
             return match.stopped(self, value, "another kind of op gives it")
         if value.index != index:
             return match.stopped(self, value, "it is another result of the op")
