@@ -242,6 +242,12 @@ class TypedOp(AscendOp):
         Optional results come last, and are left out unless `result_count` includes them.
         """
         present = [operand for operand in operands if operand is not None]
+        for operand in present:
+            if not isinstance(operand, SSAValue):  # pyright: ignore[reportUnnecessaryIsInstance]
+                raise TypeError(
+                    f"an operand of {self.label} must be a value, such as build(op) or "
+                    f"build.scalar(...) gives, and not of the type {type(operand).__name__}"
+                )
         if not isinstance(to, Tensor):
             dtype = tensor_of(present[0]).dtype if present else F32
             to = Tensor(to if isinstance(to, DType) else dtype, None, _layout(to))

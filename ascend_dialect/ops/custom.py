@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin
 
+import numpy as np
+from xdsl.ir import SSAValue
 from xdsl.irdl import result_def, traits_def
 from xdsl.traits import OpTrait
 from xdsl.utils.exceptions import VerifyException
@@ -108,8 +110,21 @@ def _onnx_name(text: str | None) -> tuple[str, str] | None:
     return found[1], found[2]
 
 
+def _require_all(argument: str, items: Iterable[object], kind: type, example: str) -> None:
+    for item in items:
+        if not isinstance(item, kind):
+            raise AscendError(f"{argument} takes values such as {example}, not {item!r}")
+
+
+def _on_copies(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A numpy function may work in place, and other ops read the same arrays."""
+    return lambda *arrays, **values: function(
+        *(None if x is None else np.array(x) for x in arrays), **values
+    )
+
+
 def _method(
-    function: Callable[..., Any], what: str, raised: type[Exception] = AscendError
+    function: Callable[..., Any], what: str, gives: type, raised: type[Exception] = AscendError
 ) -> Callable[..., Any]:
     """The function as a method, which gives it the op's properties by keyword."""
 
@@ -118,9 +133,10 @@ def _method(
             results = function(*operands, **{name: getattr(op, name) for name in op.PROPERTIES})
         is_several = isinstance(results, list | tuple) and not isinstance(results, Tensor)
         count = len(op.get_irdl_definition().results)
-        if results is None or (len(results) if is_several else 1) != count:
+        listed = list(results) if is_several else [results]
+        if len(listed) != count or any(y is None or not isinstance(y, gives) for y in listed):
             raise raised(f"the {what} of {op.label} must return each of its results")
-        return list(results) if is_several else results
+        return listed if is_several else results
 
     return method
 
@@ -149,16 +165,21 @@ def define_op(
                 raise AscendError("its name must be ASCII letters, digits and underscores")
             if isinstance(targets, str) or isinstance(results, str):
                 raise AscendError("targets and results are lists")
+            _require_all("dtypes", dtypes, DType, "dtypes.F32")
+            _require_all("traits", traits, OpTrait, "Random()")
+            _require_all("roles", (roles or {}).values(), Role, "Role.INDEX")
             parameters = [*inspect.signature(function, eval_str=True).parameters.values()]
             fields = _fields(parameters[shape is None :], results, roles or {})
             own = Kernel(targets, dtypes), Spellings(ge, _onnx_name(onnx))
         except AscendError as error:
             raise AscendError(f"cannot define the op {name}: {error}") from None
         if shape is None:
-            fields["expand"] = _method(function, "expansion")
+            fields["expand"] = _method(function, "expansion", SSAValue)
         else:
-            fields["infer"] = _method(shape, "shape rule")
-            fields["compute"] = _method(function, "numpy function", VerifyException)
+            fields["infer"] = _method(shape, "shape rule", Tensor)
+            fields["compute"] = _method(
+                _on_copies(function), "numpy function", object, VerifyException
+            )
         fields |= {"name": _PREFIX + name, "traits": traits_def(*own, *traits)}
         fields |= {"__doc__": function.__doc__, "__module__": function.__module__}
         kind: Any = type(name, (TypedOp if shape else FusedOp,), fields)

@@ -60,8 +60,8 @@ def ascend_op(cls: type[_Op]) -> type[_Op]:
 def _verifier(definition: OpDef, rule: Callable[[Any], None]) -> Callable[..., None]:
     """IRDL's check, then the op's rule.
 
-    The former costs more, yet constrains no operand or result type here. So it is made once for
-    each count of those and each set of properties, and after that only on the properties' values.
+    IRDL's check is slow, and our ops leave operand and result types to their rules. So it runs once
+    for each combination of counts and property names. Later ops have only their properties checked.
     """
     valid: set[tuple[object, ...]] = set()
 

@@ -9,14 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.irdl import traits_def
+from xdsl.traits import is_side_effect_free
 
 from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.dtypes import F32, I64, DType
+from ascend_dialect.errors import AscendError
 from ascend_dialect.formats import ND, plain
 from ascend_dialect.ir.builder import OpBuilder
 from ascend_dialect.ir.constants import dtype_of_array
 from ascend_dialect.ir.tensors import Array, Tensor, layout_of, tensor_of
-from ascend_dialect.ops.base import OPS, TypedOp
+from ascend_dialect.ops.base import OPS, TypedOp, label_of
 from ascend_dialect.ops.structure import const_of
 from ascend_dialect.ops.traits import Elementwise, Kernel, has
 from ascend_dialect.reference.arithmetic import cast
@@ -60,8 +62,11 @@ class Body(OpBuilder):
     def _operand(self, x: Any, dtype: DType) -> SSAValue | None:
         if x is None or isinstance(x, SSAValue):
             return x
-        with np.errstate(over="ignore"):
-            return self.const(np.array(x).astype(dtype.numpy))
+        with np.errstate(over="ignore", invalid="ignore"):
+            array = np.array(x).astype(dtype.numpy)
+        if not dtype.is_float and not np.array_equal(array, x):
+            raise AscendError(f"an expansion uses {x}, which {dtype} cannot hold")
+        return self.const(array)
 
     def cast(self, x: SSAValue, to: DType) -> SSAValue:
         """x in the dtype `to`, with no op if it has it already or is constant."""
@@ -124,6 +129,12 @@ class FusedOp(TypedOp):
 
     def infer(self, *inputs: Any, **unused: Any) -> Tensor | list[Tensor]:
         body, results = self.on_arguments([x for x in inputs if x is not None])[1]
+        for op in body.ops if self.ALWAYS_PURE else ():
+            if not is_side_effect_free(op):  # Or else it would be merged, folded or removed.
+                raise AscendError(
+                    f"{self.label} expands to {label_of(op)}, which has effects, "
+                    "so it needs a trait such as Random() too"
+                )
         return [body.tensor(y) for y in results]
 
     def compute(self, *arrays: Any, **unused: Any) -> Any:

@@ -1,7 +1,8 @@
-"""The reference kernels, for xDSL's interpreter."""
+"""The ops' numpy functions, for xDSL's interpreter."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from xdsl.interpreter import (
     Interpreter,
     InterpreterFunctions,
+    OpImpl,
     ReturnedValues,
     impl,
     impl_terminator,
@@ -16,11 +18,11 @@ from xdsl.interpreter import (
 )
 from xdsl.ir import Operation, Region
 
-from ascend_dialect import Ascend
 from ascend_dialect.ir.packing import pack, unpack
 from ascend_dialect.ir.regions import yielded
 from ascend_dialect.ir.tensors import layout_of, tensor_of
 from ascend_dialect.ops import YieldOp
+from ascend_dialect.ops.base import OPS
 from ascend_dialect.reference.execute import Evaluator, check_value, run_op
 
 
@@ -47,14 +49,17 @@ def _run(
     return tuple(pack(y, layout_of(value)) for y, value in zip(results, op.results))
 
 
+@register_impls
 @dataclass
 class AscendFunctions(InterpreterFunctions):
     """Runs every op of the dialect. Values are numpy arrays in their storage shapes."""
 
     evaluate: Evaluator | None = None
 
-
-for _op in Ascend.operations:
-    _function = impl_terminator(_op)(_yield) if _op is YieldOp else impl(_op)(_run)
-    setattr(AscendFunctions, f"run_{_op.__name__}", _function)
-register_impls(AscendFunctions)
+    @classmethod
+    def _impls(cls) -> Iterable[tuple[type[Operation], OpImpl[Any, Any]]]:
+        """Asked for on registration with an interpreter, so users' ops until then are included."""
+        kinds = (kind for kind in OPS.values() if kind is not YieldOp)
+        ours: dict[type[Operation], Any] = {kind: impl(kind)(_run) for kind in kinds}
+        ours[YieldOp] = impl_terminator(YieldOp)(_yield)
+        return (ours | dict(super()._impls())).items()  # A subclass's own come first.
