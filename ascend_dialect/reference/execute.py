@@ -102,14 +102,16 @@ def run_op(op: Operation, arrays: Sequence[Any], evaluate: Evaluator | None = No
         if evaluate is None:
             reason = read_name(op.attributes.get(REASON))
             why = f": {reason}" if reason else ""
-            raise ExecutionError(f"there is no kernel for the opaque op {op.op_type}{why}", op)
+            raise ExecutionError(
+                f"there is no numpy function for the opaque op {op.op_type}{why}", op
+            )
         results = [np.asarray(y) if isinstance(y, np.generic) else y for y in evaluate(op, arrays)]
     elif isinstance(op, RegionOp) or op.name in foreign.FUNCTIONS:
         results = _run_control(op, arrays)
     elif isinstance(op, AscendOp):
         results = [op.compute(*arrays)]
     else:
-        raise ExecutionError(f"there is no kernel for '{op.name}'", op)
+        raise ExecutionError(f"there is no numpy function for '{op.name}'", op)
     for array, value in zip(results, op.results, strict=True):
         check_value(array, value, f"the result of '{op.name}'", op)
     return results
@@ -212,7 +214,7 @@ def body_of(func: FuncOp) -> tuple[list[Operation], Sequence[SSAValue]]:
         raise ExecutionError("only a function of one block can run", func)
     *body, end = func.body.block.ops
     if not isinstance(end, ReturnOp):
-        raise ExecutionError(f"there is no kernel for '{end.name}'", end)
+        raise ExecutionError(f"there is no numpy function for '{end.name}'", end)
     return body, end.operands
 
 

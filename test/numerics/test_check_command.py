@@ -48,10 +48,10 @@ def test_given_inputs_are_used_and_checked(command):
         (["%a = ascend.sub %x, %x", "%y = ascend.real_div %a, %a"], "'result0' is all NaN"),
         (
             ['%y = ascend.opaque %x {op_type = "Aipp", domain = "ge"}'],
-            "no kernel for the opaque op Aipp at in.mlir:2:3",
+            "no numpy function for the opaque op Aipp at in.mlir:2:3",
         ),
     ],
-    ids=["all NaN", "no kernel"],
+    ids=["all NaN", "no numpy function"],
 )
 def test_unchecked_is_not_passed(command, lines, reason):
     write(*lines)

@@ -101,7 +101,9 @@ def test_a_rewrite_of_ops_without_a_kernel_is_counted_as_not_checked(command):
     )
     report = command(CHECK)
     assert "1 rewrite checked (1 on made-up values), 1 not checked" in report
-    assert re.search(r"not checked: 1 rewrite of \w+ at in.mlir:3:1: there is no kernel", report)
+    assert re.search(
+        r"not checked: 1 rewrite of \w+ at in.mlir:3:1: there is no numpy function", report
+    )
 
 
 NOISY = """
@@ -150,5 +152,5 @@ def test_a_rewrite_that_amplifies_rounding_passes_only_through_the_results(
 @pytest.mark.parametrize("path", shared_files("ge/ge_proto_00017*.txt"))
 def test_the_rewrites_of_a_real_dump_are_checked(command, path):
     report = command(f"ascend-opt {path} --fusion-pipeline=950 --check-numerics -o out.mlir")
-    assert "no kernel for the opaque op" in report
+    assert "no numpy function for the opaque op" in report
     assert re.search(r"  \d\d+ rewrites checked \(\d+ on made-up values\), 0 not checked", report)

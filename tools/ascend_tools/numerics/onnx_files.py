@@ -1,4 +1,4 @@
-"""Two ONNX files under onnxruntime, which shares no code with our importer, exporter or kernels."""
+"""Two ONNX files under onnxruntime, which shares no code with the rest of this project."""
 
 from __future__ import annotations
 

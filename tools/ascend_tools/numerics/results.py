@@ -79,7 +79,7 @@ class Reference:
     prefix: str = ""
     """Tells it from a module's other functions."""
     is_foreign: bool = False
-    """Whether the results come from another runtime, and not from our kernels."""
+    """Whether the results come from another runtime, and not from our numpy functions."""
     is_lossy: bool = False
     """Whether what is held against it computes in f16."""
 

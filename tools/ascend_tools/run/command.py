@@ -1,4 +1,4 @@
-"""One run of `ascend-run`: read, execute with the reference kernels, write."""
+"""One run of `ascend-run`: read, execute on the CPU, write."""
 
 import argparse
 import sys
