@@ -4,10 +4,13 @@
 
 from ascend_dialect.ops.activations import *
 from ascend_dialect.ops.base import AscendOp
+from ascend_dialect.ops.bitwise import *
+from ascend_dialect.ops.contractions import *
 from ascend_dialect.ops.control import *
 from ascend_dialect.ops.conversions import *
 from ascend_dialect.ops.convolutions import *
 from ascend_dialect.ops.elementwise import *
+from ascend_dialect.ops.image_norms import *
 from ascend_dialect.ops.indexing import *
 from ascend_dialect.ops.movement import *
 from ascend_dialect.ops.noise import *
@@ -21,7 +24,10 @@ from ascend_dialect.ops.selection import *
 from ascend_dialect.ops.shapes import *
 from ascend_dialect.ops.splits import *
 from ascend_dialect.ops.structure import *
+from ascend_dialect.ops.trigonometry import *
 from ascend_dialect.ops.unary import *
+from ascend_dialect.ops.variadic import *
+from ascend_dialect.ops.vector_norms import *
 from ascend_dialect.ops.windows import *
 
 __all__ = [  # pyright: ignore[reportUnsupportedDunderAll]

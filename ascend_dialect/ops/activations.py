@@ -9,8 +9,11 @@ from xdsl.irdl import traits_def
 from ascend_dialect.dtypes import F64
 from ascend_dialect.errors import check
 from ascend_dialect.ir.tensors import Array, Tensor, tensor_of
+from ascend_dialect.ops.checks import check_number, check_same_dtype
 from ascend_dialect.ops.declaration import ascend_op
-from ascend_dialect.ops.fused import Body, FusedOp
+from ascend_dialect.ops.elementwise import ElementwiseOp, broadcast_tensors
+from ascend_dialect.ops.fused import COMPOSITE, Body, FusedOp
+from ascend_dialect.ops.operands import operand
 from ascend_dialect.ops.properties import number, text
 from ascend_dialect.ops.traits import (
     BoundedResult,
@@ -87,6 +90,126 @@ class LeakyReluOp(FloatUnaryOp):
 
     def formula(self, x: Array) -> Array:
         return np.where(x < 0, x * self.negative_slope, x)
+
+
+@ascend_op
+class PReluOp(FusedOp, ElementwiseOp):
+    """x, times `weight` where it is negative. The two broadcast, as for `mul`."""
+
+    name = "ascend.p_relu"
+    x = operand()
+    weight = operand()
+    traits = traits_def(COMPOSITE)
+
+    def infer(self, x: Tensor, weight: Tensor) -> Tensor:
+        check_number(x)
+        check_same_dtype(x, weight)
+        return broadcast_tensors(x.dtype, x, weight)
+
+    def expand(self, b: Body, x: SSAValue, weight: SSAValue) -> SSAValue:
+        return b.select_v2(b.less(x, 0), b.mul(x, weight), x)
+
+
+def _elu(x: Array, alpha: float, scale: float) -> Array:
+    return scale * np.where(x < 0, alpha * np.expm1(x), x)
+
+
+@ascend_op
+class EluOp(FloatUnaryOp):
+    """scale * x, or scale * alpha * (exp(x) - 1) where x is negative."""
+
+    name = "ascend.elu"
+    alpha = number(1.0)
+    scale = number(1.0)
+
+    def formula(self, x: Array) -> Array:
+        return _elu(x, self.alpha, self.scale)
+
+
+SELU_ALPHA, SELU_SCALE = 1.67326319217681884765625, 1.05070102214813232421875
+
+
+@ascend_op
+class SeluOp(FloatUnaryOp):
+    """`elu` with alpha = 1.6732632 and scale = 1.050701."""
+
+    name = "ascend.selu"
+
+    def formula(self, x: Array) -> Array:
+        return _elu(x, SELU_ALPHA, SELU_SCALE)
+
+
+@ascend_op
+class CeluV2Op(FusedActivationOp):
+    """alpha * elu(x / alpha)"""
+
+    name = "ascend.celu_v2"
+    alpha = number(1.0)
+    traits = traits_def(COMPOSITE)
+
+    def infer(self, x: Tensor) -> Tensor:
+        check(self.alpha > 0, "alpha must be positive")
+        return super().infer(x)
+
+    def expand(self, b: Body, x: SSAValue) -> SSAValue:
+        y = b.mul(b.elu(b.real_div(b.widen(x), self.alpha)), self.alpha)
+        return b.cast(y, tensor_of(x).dtype)
+
+
+@ascend_op
+class ThresholdedReluOp(FusedActivationOp):
+    """x where it is above `alpha`, and 0 elsewhere."""
+
+    name = "ascend.thresholded_relu"
+    alpha = number(1.0)
+    traits = traits_def(COMPOSITE)
+
+    def expand(self, b: Body, x: SSAValue) -> SSAValue:
+        return b.select_v2(b.greater(b.widen(x), self.alpha), x, 0)
+
+
+@ascend_op
+class ShrinkOp(FloatUnaryOp):
+    """x + bias below -lambd, x - bias above lambd, and 0 between them."""
+
+    name = "ascend.shrink"
+    lambd = number(0.5)
+    bias = number(0.0)
+
+    def formula(self, x: Array) -> Array:
+        return np.where(x < -self.lambd, x + self.bias, np.where(x > self.lambd, x - self.bias, 0))
+
+
+@ascend_op
+class SoftsignOp(FloatUnaryOp):
+    """x / (1 + abs(x))"""
+
+    name = "ascend.softsign"
+    traits = traits_def(BoundedResult())
+
+    def formula(self, x: Array) -> Array:
+        return x / (1 + np.abs(x))
+
+
+@ascend_op
+class SoftplusOp(FloatUnaryOp):
+    """log(1 + exp(x)), which does not overflow."""
+
+    name = "ascend.softplus"
+
+    def formula(self, x: Array) -> Array:
+        return np.logaddexp(x, 0)
+
+
+@ascend_op
+class MishOp(FusedActivationOp):
+    """x * tanh(softplus(x))"""
+
+    name = "ascend.mish"
+    traits = traits_def(Kernel())
+
+    def expand(self, b: Body, x: SSAValue) -> SSAValue:
+        return b.mul(x, b.tanh(b.softplus(x)))
 
 
 def _swish(b: Body, x: SSAValue, scale: float) -> SSAValue:

@@ -6,7 +6,7 @@ from xdsl.utils.exceptions import VerifyException
 from ascend_dialect.dtypes import I32, I64
 from ascend_dialect.errors import check
 from ascend_dialect.formats import Layout
-from ascend_dialect.ir.dims import Shape, normal_axis
+from ascend_dialect.ir.dims import Shape, differ, normal_axis
 from ascend_dialect.ir.tensors import Tensor, tensor_of, unknown_shape
 
 
@@ -44,6 +44,25 @@ def named_axis(x: Tensor, axis: Tensor, name: str) -> int | None:
     check_index(axis, name)
     check_one_element(axis, name)
     return None if x.rank is None or axis.ints is None else normal_axis(axis.ints[0], x.rank)
+
+
+def may_widen(small: Tensor, large: Tensor) -> bool:
+    """Whether `small` has more axes than `large`, or one that is not 1 where that is 1."""
+    own, other = small.shape or (), large.shape
+    return other is not None and (
+        len(own) > len(other) or any(a != b == 1 for a, b in zip(own[::-1], other[::-1]))
+    )
+
+
+def check_broadcasts_to(small: Tensor, large: Tensor, name: str) -> None:
+    """One way: `large` keeps its shape."""
+    own, other = small.shape or (), large.shape
+    if other is not None:
+        fits = all(
+            a == 1 or not (isinstance(a, int) and differ(a, b))
+            for a, b in zip(own[::-1], other[::-1])
+        )
+        check(fits and len(own) <= len(other), f"{name} does not broadcast to {large}")
 
 
 def check_plain(layout: Layout) -> Layout:

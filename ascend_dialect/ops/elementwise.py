@@ -8,11 +8,11 @@ import numpy as np
 from xdsl.ir import SSAValue
 from xdsl.irdl import result_def, traits_def
 
-from ascend_dialect.dtypes import BOOL, DType
+from ascend_dialect.dtypes import BOOL, F32, F64, I64, DType
 from ascend_dialect.errors import check
 from ascend_dialect.formats import ND
 from ascend_dialect.ir.dims import Dim, Shape, broadcast, exact_quotient, is_size
-from ascend_dialect.ir.tensors import Array, Tensor
+from ascend_dialect.ir.tensors import Array, Tensor, tensor_of
 from ascend_dialect.ops.base import TypedOp
 from ascend_dialect.ops.checks import (
     check_number,
@@ -91,7 +91,7 @@ class _ComparisonOp(BinaryOp):
         return broadcast_tensors(BOOL, x1, x2)
 
 
-class _LogicalOp(BinaryOp):
+class LogicalOp(BinaryOp):
     def infer(self, x1: Tensor, x2: Tensor) -> Tensor:
         check(x1.dtype is x2.dtype is BOOL, "both operands must hold i1")
         return broadcast_tensors(BOOL, x1, x2)
@@ -161,13 +161,42 @@ class FloorModOp(_ArithmeticOp):
 
 
 @ascend_op
-class PowOp(_ArithmeticOp):
-    """x1 to the power x2."""
+class ModOp(_ArithmeticOp):
+    """The remainder of x1 / x2, with the sign of x1."""
+
+    name = "ascend.mod"
+
+    def formula(self, a: Array, b: Array) -> Array:
+        if a.dtype.kind != "f" and np.any(b == 0):
+            raise ZeroDivisionError("integer division by zero")
+        return np.fmod(a, b)
+
+    def magnified(self) -> Sequence[SSAValue]:
+        return [self.x2]
+
+
+@ascend_op
+class PowOp(BinaryOp):
+    """x1 to the power x2, in x1's dtype. x2 may have another."""
 
     name = "ascend.pow"
     traits = traits_def(KeepsSmall())
 
+    def infer(self, x1: Tensor, x2: Tensor) -> Tensor:
+        check_number(x1, "x1")
+        check_number(x2, "x2")
+        return broadcast_tensors(x1.dtype, x1, x2)
+
+    @property
+    def common_dtype(self) -> DType:
+        """The dtype that the power is taken in."""
+        base, exponent = tensor_of(self.x1).dtype, tensor_of(self.x2).dtype
+        choices = (base, I64) if base.is_int and exponent.is_int else (base, F32)
+        return next((each for each in choices if each.holds(base) and each.holds(exponent)), F64)
+
     def formula(self, a: Array, b: Array) -> Array:
+        if a.dtype != b.dtype:
+            a, b = (wide(x.astype(self.common_dtype.numpy)) for x in (a, b))
         is_cube = b.ndim == 0 and b == 3  # GELU's, for which numpy's general power is slow.
         return a * a * a if is_cube else np.power(a, b)
 
@@ -248,7 +277,7 @@ class GreaterEqualOp(_ComparisonOp):
 
 
 @ascend_op
-class LogicalAndOp(_LogicalOp):
+class LogicalAndOp(LogicalOp):
     """x1 and x2"""
 
     name = "ascend.logical_and"
@@ -257,7 +286,7 @@ class LogicalAndOp(_LogicalOp):
 
 
 @ascend_op
-class LogicalOrOp(_LogicalOp):
+class LogicalOrOp(LogicalOp):
     """x1 or x2"""
 
     name = "ascend.logical_or"

@@ -12,7 +12,7 @@ from xdsl.irdl import traits_def
 from xdsl.traits import is_side_effect_free
 
 from ascend_dialect.analysis.facts import Facts
-from ascend_dialect.dtypes import F32, I64, DType
+from ascend_dialect.dtypes import DTYPES, F32, I64, DType
 from ascend_dialect.errors import AscendError
 from ascend_dialect.formats import ND, plain
 from ascend_dialect.ir.builder import OpBuilder
@@ -23,6 +23,9 @@ from ascend_dialect.ops.structure import const_of
 from ascend_dialect.ops.traits import Elementwise, Kernel, has
 from ascend_dialect.reference.arithmetic import cast
 from ascend_dialect.reference.execute import describe, run_op, run_ops
+
+COMPOSITE = Kernel(dtypes=DTYPES)
+"""The trait of an op that needs no kernel of its own, since every target runs its expansion."""
 
 
 class Body(OpBuilder):
@@ -77,8 +80,9 @@ class Body(OpBuilder):
         return self.__getattr__("cast")(x, to=to)
 
     def widen(self, x: SSAValue) -> SSAValue:
-        """A float in 32 bits or more."""
-        return x if tensor_of(x).dtype.size >= 4 else self.cast(x, F32)
+        """A float in 32 bits or more. An integer stays as it is."""
+        dtype = tensor_of(x).dtype
+        return self.cast(x, F32) if dtype.is_float and dtype.size < 4 else x
 
     def is_all(self, x: SSAValue, number: float) -> bool:
         """Whether x is a constant that holds nothing but `number`."""

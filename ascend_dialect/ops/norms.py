@@ -1,10 +1,10 @@
-"""Normalisations. GE's outputs for statistics are not modelled: an op that needs them is opaque."""
+"""Batch, layer and RMS norm, and softmax. A GE node whose statistics are used is opaque."""
 
 from typing import ClassVar
 
 import numpy as np
 from xdsl.ir import SSAValue
-from xdsl.irdl import result_def, traits_def
+from xdsl.irdl import opt_result_def, result_def, traits_def
 
 from ascend_dialect.dtypes import F32
 from ascend_dialect.errors import check
@@ -12,14 +12,15 @@ from ascend_dialect.ir.dims import Shape, normal_axes, normal_axis, unify
 from ascend_dialect.ir.tensors import Array, Tensor, layout_of, tensor_of
 from ascend_dialect.ops.base import TypedOp
 from ascend_dialect.ops.checks import (
+    check_broadcasts_to,
     check_float,
     check_same_dtype,
     known_rank,
     shape_of_rank,
 )
 from ascend_dialect.ops.declaration import ascend_op
-from ascend_dialect.ops.fused import Body, FusedOp
-from ascend_dialect.ops.operands import operand
+from ascend_dialect.ops.fused import COMPOSITE, Body, FusedOp
+from ascend_dialect.ops.operands import operand, optional_operand
 from ascend_dialect.ops.properties import integer, ints, number
 from ascend_dialect.ops.traits import (
     AnyAxisOrder,
@@ -34,7 +35,7 @@ from ascend_dialect.reference.arithmetic import wide
 from ascend_dialect.targets import ASCEND_310P, Target
 
 
-def _check_parameters(x: Tensor, shape: Shape | None, *parameters: Tensor) -> None:
+def check_parameters(x: Tensor, shape: Shape | None, *parameters: Tensor) -> None:
     check_float(x)
     for parameter in parameters:
         check(parameter.dtype in (x.dtype, F32), "parameters must hold f32 or x's dtype")
@@ -46,10 +47,10 @@ def _check_parameters(x: Tensor, shape: Shape | None, *parameters: Tensor) -> No
 
 def _normalise_trailing(x: Tensor, rank: int | None, *parameters: Tensor) -> Tensor:
     if x.shape is None or rank is None:
-        _check_parameters(x, None, *parameters)
+        check_parameters(x, None, *parameters)
     else:
         check(1 <= rank <= len(x.shape), "gamma's rank must be from 1 to x's")
-        _check_parameters(x, x.shape[-rank:], *parameters)
+        check_parameters(x, x.shape[-rank:], *parameters)
     return x
 
 
@@ -86,7 +87,7 @@ class BNInferOp(TypedOp):
         if x.shape is not None:
             check(len(x.shape) >= 2, "x needs rank 2 or more")
             channels = (x.shape[x.layout.axes(len(x.shape)).index("C")],)
-        _check_parameters(x, channels, *parameters)
+        check_parameters(x, channels, *parameters)
         return x
 
     def compute(self, x: Array, *parameters: Array) -> Array:
@@ -205,14 +206,47 @@ class AddRmsNormOp(FusedOp):
 
 
 @ascend_op
-class SoftmaxV2Op(TypedOp):
-    """exp(x) over its sum along `axes`."""
+class LayerNormalizationOp(FusedOp):
+    """A layer norm from `axis` on whose gamma and beta broadcast. Its statistics are f32."""
 
-    name = "ascend.softmax_v2"
+    name = "ascend.layer_normalization"
+    x = operand()
+    gamma = operand()
+    beta = optional_operand()
+    y = result_def()
+    mean = opt_result_def()
+    rstd = opt_result_def()
+    axis = integer(-1)
+    epsilon = number(1e-5)
+    traits = traits_def(COMPOSITE)
+
+    def infer(self, x: Tensor, gamma: Tensor, beta: Tensor | None) -> list[Tensor]:
+        check_float(x)
+        check_same_dtype(x, gamma, beta)
+        for parameter in filter(None, (gamma, beta)):
+            check_broadcasts_to(parameter, x, "a parameter")
+        if x.shape is None:
+            return [x, Tensor(F32, None), Tensor(F32, None)]
+        kept = x.shape[: normal_axis(self.axis, len(x.shape))]
+        return [x, *[Tensor(F32, kept + (1,) * (len(x.shape) - len(kept)))] * 2]
+
+    def expand(
+        self, b: Body, x: SSAValue, gamma: SSAValue, beta: SSAValue | None
+    ) -> list[SSAValue]:
+        axes = list(range(self.axis, 0 if self.axis < 0 else known_rank(x, "x")))
+        mean = b.reduce_mean(y := b.widen(x), axes, keep_dims=True)
+        variance = b.reduce_mean(b.pow(y := b.sub(y, mean), 2), axes, keep_dims=True)
+        rstd = b.rsqrt(b.add(variance, self.epsilon))
+        y = b.mul(b.mul(y, rstd), b.widen(gamma))
+        y = b.cast(y if beta is None else b.add(y, b.widen(beta)), tensor_of(x).dtype)
+        return [y, *(b.cast(each, F32) for each in (mean, rstd)[: len(self.results) - 1])]
+
+
+class _SoftmaxOp(TypedOp):
     x = operand()
     y = result_def()
     axes = ints((-1,))
-    traits = traits_def(BoundedResult(), Saturates(), AnyAxisOrder("axes"))
+    traits = traits_def(AnyAxisOrder("axes"))
 
     def infer(self, x: Tensor) -> Tensor:
         check_float(x)
@@ -221,7 +255,30 @@ class SoftmaxV2Op(TypedOp):
             normal_axes(self.axes, x.rank)
         return x
 
+    def shifted(self, x: Array) -> Array:
+        return (x := wide(x)) - x.max(self.axes, keepdims=True, initial=-np.inf)
+
+
+@ascend_op
+class SoftmaxV2Op(_SoftmaxOp):
+    """exp(x) over its sum along `axes`."""
+
+    name = "ascend.softmax_v2"
+    traits = traits_def(BoundedResult(), Saturates())
+
     def compute(self, x: Array) -> Array:
-        x = wide(x)
-        powers = np.exp(x - x.max(self.axes, keepdims=True, initial=-np.inf))
+        powers = np.exp(self.shifted(x))
         return powers / powers.sum(self.axes, keepdims=True, dtype=np.float64)
+
+
+@ascend_op
+class LogSoftmaxV2Op(_SoftmaxOp):
+    """The logarithm of `softmax_v2`."""
+
+    name = "ascend.log_softmax_v2"
+
+    def compute(self, x: Array) -> Array:
+        x = self.shifted(x)
+        # The largest term is 1. Kept out of the sum, it does not swallow small ones.
+        others = np.where(x == 0, 0, np.exp(x)).sum(self.axes, keepdims=True, dtype=np.float64)
+        return x - np.log1p(others + ((x == 0).sum(self.axes, keepdims=True) - 1))

@@ -40,7 +40,7 @@ from ascend_dialect.reference.arithmetic import (
 )
 
 
-def _reduced(x: Tensor, axes: Sequence[int], keep_dims: bool) -> Tensor:
+def reduced(x: Tensor, axes: Sequence[int], keep_dims: bool) -> Tensor:
     assert x.shape is not None
     if keep_dims:
         return x.with_shape(1 if axis in axes else dim for axis, dim in enumerate(x.shape))
@@ -72,7 +72,7 @@ class ReductionOp(TypedOp):
             is_scalar = listed == () and self.empty_means_all and not self.keep_dims
             return x.with_shape(() if is_scalar else None)
         if listed is not None:
-            return _reduced(x, self.reduced_axes(listed, x.rank), self.keep_dims)
+            return reduced(x, self.reduced_axes(listed, x.rank), self.keep_dims)
         check(not isinstance(count, int) or count <= x.rank, "there are more axes than x has")
         if self.keep_dims:
             return x.with_shape(unknown_shape(x.rank))
@@ -85,7 +85,7 @@ class ReductionOp(TypedOp):
         return self.reduce(x, self.reduced_axes(indices(axes), x.ndim))
 
 
-class NumericReductionOp(ReductionOp):
+class ArithmeticReductionOp(ReductionOp):
     noop_with_empty_axes = flag(True)
 
     @property
@@ -95,6 +95,10 @@ class NumericReductionOp(ReductionOp):
     def infer(self, x: Tensor, axes: Tensor) -> Tensor:
         check_number(x)
         return super().infer(x, axes)
+
+
+class NumericReductionOp(ArithmeticReductionOp):
+    """A reduction that, over no axes, gives x."""
 
 
 @ascend_op
@@ -194,7 +198,7 @@ class GlobalAveragePoolOp(TypedOp):
 
     def infer(self, x: Tensor) -> Tensor:
         check_float(x)
-        return x if x.shape is None else _reduced(x, spatial_axes(x), keep_dims=True)
+        return x if x.shape is None else reduced(x, spatial_axes(x), keep_dims=True)
 
     def compute(self, x: Array) -> Array:
         return mean(x, spatial_axes(tensor_of(self.x).with_shape(x.shape)))

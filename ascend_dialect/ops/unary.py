@@ -119,30 +119,21 @@ class LogOp(FloatUnaryOp):
 
 
 @ascend_op
-class SinOp(FloatUnaryOp):
-    """The sine of x."""
+class Expm1Op(FloatUnaryOp):
+    """exp(x) - 1, accurate near 0."""
 
-    name = "ascend.sin"
-    traits = traits_def(BoundedResult(), Saturates())
-    formula = plain_function(np.sin)
-
-
-@ascend_op
-class CosOp(FloatUnaryOp):
-    """The cosine of x."""
-
-    name = "ascend.cos"
-    traits = traits_def(BoundedResult(), Saturates())
-    formula = plain_function(np.cos)
+    name = "ascend.expm1"
+    traits = traits_def(KeepsSmall())
+    formula = plain_function(np.expm1)
 
 
 @ascend_op
-class TanhOp(FloatUnaryOp):
-    """The hyperbolic tangent of x."""
+class Log1pOp(FloatUnaryOp):
+    """log(1 + x), accurate near 0."""
 
-    name = "ascend.tanh"
-    traits = traits_def(BoundedResult(), Saturates())
-    formula = plain_function(np.tanh)
+    name = "ascend.log1p"
+    traits = traits_def(BoundedResult(), KeepsSmall())
+    formula = plain_function(np.log1p)
 
 
 @ascend_op
@@ -175,6 +166,26 @@ class CeilOp(FloatUnaryOp):
 
 
 @ascend_op
+class RoundOp(FloatUnaryOp):
+    """The nearest whole number. A half goes to the even one."""
+
+    name = "ascend.round"
+    formula = plain_function(np.rint)
+
+
+@ascend_op
+class SignOp(NumericUnaryOp):
+    """1, -1 or 0, as x is positive, negative or 0. NaN stays."""
+
+    name = "ascend.sign"
+    traits = traits_def(BoundedResult())
+    formula = plain_function(np.sign)
+
+    def magnified(self) -> Sequence[SSAValue]:
+        return [self.x]
+
+
+@ascend_op
 class LogicalNotOp(UnaryOp):
     """not x"""
 
@@ -195,3 +206,41 @@ class IsFiniteOp(UnaryOp):
 
     def infer(self, x: Tensor) -> Tensor:
         return x.with_dtype(BOOL)
+
+
+class _FloatTestOp(UnaryOp):
+    def infer(self, x: Tensor) -> Tensor:
+        check_float(x)
+        return x.with_dtype(BOOL)
+
+
+@ascend_op
+class IsNanOp(_FloatTestOp):
+    """Whether x is NaN."""
+
+    name = "ascend.is_nan"
+    formula = plain_function(np.isnan)
+
+
+@ascend_op
+class IsInfOp(_FloatTestOp):
+    """Whether x is infinite."""
+
+    name = "ascend.is_inf"
+    formula = plain_function(np.isinf)
+
+
+@ascend_op
+class IsPosInfOp(_FloatTestOp):
+    """Whether x is positive infinity."""
+
+    name = "ascend.is_pos_inf"
+    formula = plain_function(np.isposinf)
+
+
+@ascend_op
+class IsNegInfOp(_FloatTestOp):
+    """Whether x is negative infinity."""
+
+    name = "ascend.is_neg_inf"
+    formula = plain_function(np.isneginf)

@@ -12,6 +12,10 @@ from ascend_tools.onnx.ops.table import WRITERS
 
 TYPED = [op for op in Ascend.operations if issubclass(op, ops.TypedOp) and op not in custom_ops()]
 every_op = pytest.mark.parametrize("op", TYPED, ids=lambda op: op.name)
+EXPANDED_FOR_GE = """
+    float_status gemm layer_normalization logical_xor lp_normalization max_n mean_n min_n
+    reduce_log_sum reduce_sum_square thresholded_relu
+"""
 
 
 def defines(op, method, *bases):
@@ -40,6 +44,6 @@ def test_the_onnx_entry(op):
 
 @every_op
 def test_the_ge_entry(op):
-    is_absent_from_cann = op is ops.FloatStatusOp
+    is_absent_from_cann = op.name.removeprefix("ascend.") in EXPANDED_FOR_GE.split()
     has_entry = op in BY_OP or op in LOWERINGS
     assert has_entry != is_absent_from_cann, "it needs an entry in ascend_tools/ge/ops"

@@ -146,7 +146,7 @@ class BlockedRules:
         y = tensor_of(op.results[0])
         shape = self.facts(op.results[0]).shape or ()
         tiled = tiles(layout, len(shape))
-        if not y.dtype.is_float and isinstance(op, ops.RealDivOp | ops.FloorModOp | ops.PowOp):
+        if not y.dtype.is_float and isinstance(op, ops.AscendOp) and op.magnified():
             return None  # The padding could divide by zero.
         if is_filter_format(layout) and len(op.operands) > 1:
             return None

@@ -127,7 +127,7 @@ class Emitter:
         schema = signature(op_type, self.opset)
         if schema is None or dtype is None:
             return schema is not None
-        is_run = op_type in self.header.rare_ops or not is_rare(op_type, dtype)
+        is_run = op_type in self.header.rare_ops or not is_rare(op_type, dtype, self.opset)
         return is_run and dtype in schema.inputs[0].dtypes
 
     def __call__(self, op_type: str, *operands: Operand, **attributes: Any) -> Value:
@@ -231,6 +231,10 @@ class Emitter:
                 dtype, value.constant.shape, lambda: cast(value.array(), dtype), value.wish
             )
         return self.cast_node(value, dtype)
+
+    def widen(self, value: Value) -> Value:
+        """A float in 32 bits or more."""
+        return self.cast(value, F32) if value.dtype.size < 4 else value
 
     def cast_node(self, value: Value, dtype: DType) -> Value:
         saturate = 0 if dtype.is_float and dtype.size == 1 else None

@@ -269,7 +269,9 @@ class GraphReader:
             self._check_signature(proto, inputs)
         while inputs and inputs[-1] is None:
             inputs.pop()
-        node = Node(proto, inputs, self.header.opset, self.build, self._constant, self._body)
+        node = Node(
+            proto, inputs, self.header.opset, self.build, self._constant, self._body, self.used
+        )
         outer, built = self.build.built, list[Operation]()
         self.build.built = built
         try:
@@ -287,7 +289,7 @@ class GraphReader:
             raise
         finally:
             self.build.built = outer
-        if is_rare(proto.op_type, tensor_of(results[0]).dtype):
+        if is_rare(proto.op_type, tensor_of(results[0]).dtype, self.header.opset):
             self.header.rare_ops.add(proto.op_type)
         return built, results
 

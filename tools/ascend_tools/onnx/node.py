@@ -1,6 +1,6 @@
 """An ONNX node as an import rule sees it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -86,9 +86,12 @@ class Node:
         build: Builder,
         constant: Callable[[Any], SSAValue],
         body: Callable[[GraphProto, Sequence[Tensor]], Block],
+        used: Container[str],
     ) -> None:
         self.inputs = inputs
         self.output_count = len(proto.output)
+        self.used_count = max((i + 1 for i, y in enumerate(proto.output) if y in used), default=1)
+        """How many outputs there are up to the last that something reads."""
         self.opset = opset
         self.build = build
         self.constant = constant

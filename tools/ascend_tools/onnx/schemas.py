@@ -19,6 +19,8 @@ EXPERIMENTAL = {
 }
 """ONNX has no schema for these, but its checker lets them pass."""
 
+_NOT_IN_F64 = {"Gelu", "HardSwish", "InstanceNormalization", "Mish"}
+
 _DTYPES = {f"tensor({element_name(code)})": dtype for dtype, code in CODES.items()}
 
 
@@ -44,9 +46,11 @@ class Signature(NamedTuple):
         return self.inputs[min(index, len(self.inputs) - 1)]
 
 
-def is_rare(op_type: str, dtype: DType) -> bool:
+def is_rare(op_type: str, dtype: DType, opset: int) -> bool:
     """Whether runtimes lack a standard op, although they have the ops that spell it out."""
-    return op_type == "Swish" or (op_type in ("Gelu", "HardSwish") and dtype is F64)
+    if op_type == "GroupNormalization":
+        return opset < 21  # ONNX withdrew its first version.
+    return op_type == "Swish" or (op_type in _NOT_IN_F64 and dtype is F64)
 
 
 def _parameter(formal: defs.OpSchema.FormalParameter) -> Parameter:

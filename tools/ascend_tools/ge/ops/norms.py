@@ -3,9 +3,9 @@
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.dtypes import F32
-from ascend_dialect.ir.dims import normal_axis
-from ascend_dialect.ir.tensors import Tensor, tensor_of
+from ascend_dialect.dtypes import F16, F32
+from ascend_dialect.ir.dims import Dim, normal_axis
+from ascend_dialect.ir.tensors import Tensor, tensor_of, unknown_shape
 from ascend_dialect.ops.fused import Body
 from ascend_tools.ge.ops.table import (
     Implied,
@@ -89,3 +89,39 @@ same_names(
     unused_output=_over_gamma,
 )
 same_names("SoftmaxV2", "x", "y", {"half_to_float": False})
+same_names("LogSoftmaxV2", "logits", "logsoftmax")
+
+_CHANNELS_FIRST = "NCHW"
+"""What ATC's ONNX plugin calls it, in every rank."""
+
+same_names(
+    "InstanceNorm",
+    "x gamma beta",
+    "y mean! variance!",
+    {"data_format": Implied(lambda op: _CHANNELS_FIRST, "NDHWC")},
+    unused_output=lambda op: _statistic(tensor_of(op.y), 2).with_dtype(tensor_of(op.gamma).dtype),
+)
+
+
+def _channels(op: ops.GroupNormOp) -> Dim | None:
+    return (tensor_of(op.x).shape or (None, None))[1]
+
+
+def _for_each_group(op: ops.GroupNormOp) -> Tensor:
+    x = tensor_of(op.x)
+    return Tensor(x.dtype, ((x.shape or unknown_shape(1))[0], op.num_groups))
+
+
+def _takes_group_norm(op: ops.GroupNormOp) -> bool:
+    is_per_channel = not op.is_per_group or _channels(op) == op.num_groups
+    return is_per_channel and op.requested.dtype in (F16, F32)
+
+
+same_names(
+    "GroupNorm",
+    "x gamma beta",
+    "y mean! variance!",
+    {"data_format": _CHANNELS_FIRST, "is_training": Unread(lambda op: True)},
+    _takes_group_norm,
+    unused_output=_for_each_group,
+)

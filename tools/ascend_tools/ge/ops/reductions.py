@@ -3,7 +3,7 @@
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.dtypes import I32
+from ascend_dialect.dtypes import BF16, F16, F32, I32
 from ascend_dialect.formats import ND
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops.fused import Body
@@ -18,6 +18,30 @@ from ascend_tools.ge.ops.table import (
 
 same_names("ReduceMean ReduceMeanWithCast ReduceSum ReduceProd", "x axes")
 same_names("ReduceMax ReduceMin ReduceAll", "x axes")
+same_names("LpNormV2")
+# Only 950 reads this op's `noop_with_empty_axes`.
+same_names(
+    "ReduceLogSumExp",
+    "x axes",
+    when=lambda op: op.empty_means_all or tensor_of(op.axes).static_shape not in (None, (0,)),
+    defaults={"noop_with_empty_axes": False},
+)
+
+
+@lowers(ops.ReduceL1Op)
+@lowers(ops.ReduceL2Op)
+def _vector_norm(op: ops.ReductionOp, build: Body) -> SSAValue | None:
+    """GE's op takes floats in a plain format, and its axes as an attribute."""
+    x, listed = tensor_of(op.x), build.tensor(op.axes)
+    axes = () if listed.size == 0 else listed.ints
+    if axes is None or not (axes or op.empty_means_all):
+        return None
+    if x.dtype not in (F16, BF16, F32) or x.layout.is_blocked:
+        return None
+    p = 1 if isinstance(op, ops.ReduceL1Op) else 2
+    return build.lp_norm_v2(op.x, p=p, axes=axes, keepdim=op.keep_dims, epsilon=0)
+
+
 same_names("Histogram", needs_result_type=lambda x: True)
 same_names(
     "HistogramV2",

@@ -9,8 +9,9 @@ from ascend_dialect import ops
 from ascend_dialect.dtypes import BOOL, F32, F64, OPAQUE, DType
 from ascend_dialect.errors import check
 from ascend_dialect.ir.tensors import tensor_of
+from ascend_dialect.ops.structure import const_of
 from ascend_tools.onnx.emitter import Emitter, Value
-from ascend_tools.onnx.node import Node, constant_array
+from ascend_tools.onnx.node import Node
 from ascend_tools.onnx.ops.table import reads, twin, writes
 from ascend_tools.onnx.value_types import dtype_for
 
@@ -39,9 +40,78 @@ twin("Tanh", ops.TanhOp)
 twin("Where", ops.SelectV2Op)
 
 
-@reads("Sum")
-def _read_sum(node: Node) -> ops.TypedOp:
-    return ops.AddOp(*node.inputs)
+for _type in [
+    "Tan",
+    "Sinh",
+    "Cosh",
+    "Asin",
+    "Acos",
+    "Atan",
+    "Asinh",
+    "Acosh",
+    "Atanh",
+    "Round",
+    "Sign",
+]:
+    twin(_type, getattr(ops, f"{_type}Op"))
+twin("IsNaN", ops.IsNanOp)
+twin("Xor", ops.LogicalXorOp)
+twin("BitwiseAnd", ops.BitwiseAndOp)
+twin("BitwiseOr", ops.BitwiseOrOp)
+twin("BitwiseXor", ops.BitwiseXorOp)
+twin("BitwiseNot", ops.InvertOp)
+
+
+def _expm1(e: Emitter, op: ops.Expm1Op, x: Value) -> Value:
+    """Unlike exp(x) - 1, this cancels nothing near 0."""
+    y = e.widen(x)
+    return e.cast(e("Mul", e("Tanh", e("Mul", y, 0.5)), e("Add", e("Exp", y), 1)), x.dtype)
+
+
+def _log1p(e: Emitter, op: ops.Log1pOp, x: Value) -> Value:
+    """log(1 + x), plus a correction for what the sum rounds away."""
+    log = e("Log", total := e("Add", y := e.widen(x), 1))
+    lost = e("Div", e("Sub", y, e("Sub", total, 1)), total)
+    return e.cast(e("Where", is_finite(e, op, log), e("Add", log, lost), log), x.dtype)
+
+
+twin("Expm1", ops.Expm1Op, _expm1)
+twin("Log1p", ops.Log1pOp, _log1p)
+
+_INFINITIES = {(1, 1): ops.IsInfOp, (1, 0): ops.IsPosInfOp, (0, 1): ops.IsNegInfOp}
+
+
+@reads("IsInf")
+def _read_is_inf(node: Node) -> ops.TypedOp:
+    signs = node.attribute("detect_positive", 1), node.attribute("detect_negative", 1)
+    check(signs in _INFINITIES, "it detects neither infinity")
+    return _INFINITIES[signs](node[0])
+
+
+@writes(*_INFINITIES.values())
+def _write_is_inf(e: Emitter, op: ops.UnaryOp, x: Value) -> Value:
+    positive, negative = next(key for key, kind in _INFINITIES.items() if isinstance(op, kind))
+    if e.has("IsInf"):
+        return e(
+            "IsInf",
+            x,
+            detect_positive=None if positive else 0,
+            detect_negative=None if negative else 0,
+        )
+    x = e("Abs" if positive else "Neg", x) if negative else x
+    return e("Greater", x, x.dtype.max)
+
+
+@reads("BitShift")
+def _read_bit_shift(node: Node) -> ops.TypedOp:
+    direction = node.attribute("direction")
+    check(direction in ("LEFT", "RIGHT"), "its direction is neither LEFT nor RIGHT")
+    return (ops.LeftShiftOp if direction == "LEFT" else ops.RightShiftOp)(node[0], node[1])
+
+
+@writes(ops.LeftShiftOp, ops.RightShiftOp)
+def _write_bit_shift(e: Emitter, op: ops.BinaryOp, x: Value, count: Value) -> Value:
+    return e("BitShift", x, count, direction="LEFT" if isinstance(op, ops.LeftShiftOp) else "RIGHT")
 
 
 @writes(ops.RsqrtOp)
@@ -76,8 +146,24 @@ def extreme(e: Emitter, op_type: str, a: Value, b: Value) -> Value:
     return e("Where", e("Greater" if op_type == "Max" else "Less", a, b), a, b)
 
 
-twin("Max", ops.MaximumOp, lambda e, op, a, b: extreme(e, "Max", a, b))
-twin("Min", ops.MinimumOp, lambda e, op, a, b: extreme(e, "Min", a, b))
+writes(ops.MaximumOp)(lambda e, op, a, b: extreme(e, "Max", a, b))
+writes(ops.MinimumOp)(lambda e, op, a, b: extreme(e, "Min", a, b))
+
+
+def _variadic(op_type: str, of_two: type[ops.TypedOp], of_many: type[ops.TypedOp]) -> None:
+    @reads(op_type)
+    def read(node: Node) -> ops.TypedOp:
+        return {1: ops.IdentityOp, 2: of_two}.get(len(node.inputs), of_many)(*node.inputs)
+
+    @writes(of_many)
+    def write(e: Emitter, op: ops.TypedOp, *xs: Value) -> Value | None:
+        return e(op_type, *xs) if e.has(op_type, xs[0].dtype) else None
+
+
+_variadic("Sum", ops.AddOp, ops.AddNOp)
+_variadic("Mean", ops.MeanNOp, ops.MeanNOp)
+_variadic("Max", ops.MaximumOp, ops.MaxNOp)
+_variadic("Min", ops.MinimumOp, ops.MinNOp)
 
 
 def _cast_target(node: Node, dtype: DType) -> DType:
@@ -105,32 +191,42 @@ def _write_cast(e: Emitter, op: ops.TypedOp, x: Value, *target: Value) -> Value:
 @reads("Pow")
 def _read_pow(node: Node) -> ops.TypedOp:
     dtype, exponent = node.tensor(0).dtype, node[1]
-    if node.tensor(1).dtype is not dtype:
-        array = constant_array(exponent)
+    if node.tensor(1).dtype is not dtype and (const := const_of(exponent)):
+        array = const.array()
         with np.errstate(all="ignore"):
             converted = array.astype(dtype.numpy)
-        check(converted.tolist() == array.tolist(), "the exponent does not convert exactly")
-        exponent = node.build.const(converted)
+        if converted.tolist() == array.tolist():
+            exponent = node.build.const(converted)
     return ops.PowOp(node[0], exponent)
 
 
 @writes(ops.PowOp)
 def _write_pow(e: Emitter, op: ops.PowOp, a: Value, b: Value) -> Value:
-    return e("Pow", a, b)
+    if e.opset >= 12:
+        return e("Pow", a, b)
+    return e.cast(e("Pow", e.cast(a, op.common_dtype), e.cast(b, op.common_dtype)), a.dtype)
 
 
 @reads("Mod")
 def _read_mod(node: Node) -> ops.TypedOp:
-    node.expect(fmod=0)
-    check(node.tensor().dtype.is_int, "the inputs are floats")
+    if node.attribute("fmod", 0) == 1:
+        return ops.ModOp(node[0], node[1])
+    check(node.tensor().dtype.is_int or node.opset >= 28, "the inputs are floats")
     return ops.FloorModOp(node[0], node[1])
+
+
+@writes(ops.ModOp)
+def _write_mod(e: Emitter, op: ops.BinaryOp, a: Value, b: Value) -> Value:
+    if a.dtype.is_int and e.opset < 10:
+        return e("Sub", a, e("Mul", e("Div", a, b), b))
+    return e("Mod", a, b, fmod=1)
 
 
 @writes(ops.FloorModOp)
 def _write_floor_mod(e: Emitter, op: ops.FloorModOp, a: Value, b: Value) -> Value:
     if e.opset >= (10 if a.dtype.is_int else 28):
         return e("Mod", a, b)
-    rest = e("Sub", a, e("Mul", e("Div", a, b), b)) if a.dtype.is_int else e("Mod", a, b, fmod=1)
+    rest = _write_mod(e, op, a, b)
     signs_differ = e("Xor", e("Less", rest, 0), e("Less", b, 0))
     return e("Where", e("And", e.cast(rest, BOOL), signs_differ), e("Add", rest, b), rest)
 

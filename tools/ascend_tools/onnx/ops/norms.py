@@ -1,5 +1,8 @@
 """Normalisations and softmax."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 
 from ascend_dialect import ops
@@ -11,7 +14,7 @@ from ascend_dialect.ir.dims import normal_axes, normal_axis
 from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_tools.onnx.emitter import Emitter, Value
 from ascend_tools.onnx.node import Node
-from ascend_tools.onnx.ops.table import reads, writes
+from ascend_tools.onnx.ops.table import reads, twin, writes
 
 
 @reads("BatchNormalization")
@@ -35,28 +38,69 @@ def _write_batch_norm(e: Emitter, op: ops.BNInferOp, x: Value, *parameters: Valu
     return e.cast(e.transpose(y, permutation(first, axes)), tensor.dtype)
 
 
-def _normalised_axis(node: Node) -> int:
-    """The first normalised axis. The parameters must span those axes, without broadcasting."""
+@reads("InstanceNormalization")
+def _read_instance_norm(node: Node) -> ops.TypedOp:
+    return ops.InstanceNormOp(*node.inputs, epsilon=node.attribute("epsilon", 1e-5))
+
+
+@writes(ops.InstanceNormOp)
+def _write_instance_norm(e: Emitter, op: ops.InstanceNormOp, *operands: Value) -> Value | None:
+    if not e.has("InstanceNormalization", operands[0].dtype):
+        return None
+    return _in_one_dtype(e, "InstanceNormalization", operands, epsilon=op.epsilon)
+
+
+@reads("GroupNormalization")
+def _read_group_norm(node: Node) -> ops.TypedOp:
+    """The parameters are per group before opset 21, and per channel from it on."""
     node.expect(stash_type=1)
-    axis, shape = node.attribute("axis", -1), node.shape()
+    groups, count, shape = node.attribute("num_groups"), node.shape(1), node.shape()
+    if node.opset < 21:
+        check(count == (groups,), "the scale may not be one for each group")
+    else:
+        is_per_channel = count != (groups,) or count == shape[1:2]
+        check(is_per_channel, "the scale may not be one for each channel")
+    return ops.GroupNormOp(*node.inputs, num_groups=groups, eps=node.attribute("epsilon", 1e-5))
+
+
+@writes(ops.GroupNormOp)
+def _write_group_norm(e: Emitter, op: ops.GroupNormOp, *operands: Value) -> Value | None:
+    is_per_channel = not op.is_per_group or (tensor_of(op.x).shape or ())[1:2] == (op.num_groups,)
+    fits = op.is_per_group if e.opset < 21 else is_per_channel
+    if not (fits and e.has("GroupNormalization", operands[0].dtype)):
+        return None
+    return e("GroupNormalization", *operands, num_groups=op.num_groups, epsilon=op.eps)
+
+
+twin("LpNormalization", ops.LpNormalizationOp, axis=("axis", -1), p=("p", 2))
+
+
+def _spans(node: Node, axis: int) -> bool:
+    """Whether the parameters span the normalised axes, without broadcasting."""
+    shape = node.shape()
     span = shape[normal_axis(axis, len(shape)) :]
-    for index in range(1, len(node.inputs)):
-        check(len(node.shape(index)) == len(span), "a parameter is broadcast")
-        for own, other in zip(node.shape(index), span):
-            check(own == other or (isinstance(own, int) and own > 1), "a parameter is broadcast")
-    return axis
+    return all(
+        len(own) == len(span)
+        and all(a == b or (isinstance(a, int) and a > 1) for a, b in zip(own, span))
+        for own in map(node.shape, range(1, len(node.inputs)))
+    )
 
 
 @reads("LayerNormalization")
 def _read_layer_norm(node: Node) -> ops.TypedOp:
-    axis, beta, gamma = _normalised_axis(node), node.optional(2), node.tensor(1)
+    node.expect(stash_type=1)
+    axis, epsilon = node.attribute("axis", -1), node.attribute("epsilon", 1e-5)
+    beta, gamma = node.optional(2), node.tensor(1)
+    shape = gamma.static_shape
+    has_offset = beta is not None or (shape is not None and np.prod(shape, dtype=float) < 2**24)
+    if node.used_count > 1 or not (has_offset and _spans(node, axis)):
+        return ops.LayerNormalizationOp(
+            node[0], node[1], beta, axis=axis, epsilon=epsilon, result_count=node.used_count
+        )
     if beta is None:
-        shape = gamma.static_shape
-        check(shape is not None and np.prod(shape, dtype=float) < 2**24, "the scale is too large")
         assert shape is not None
         zeros = array_source(np.zeros(shape, gamma.dtype.numpy))
         beta = node.build(ops.ConstOp(zeros, Tensor(gamma.dtype, shape), "zeros"))
-    epsilon = node.attribute("epsilon", 1e-5)
     return ops.LayerNormOp(
         node[0], node[1], beta, begin_norm_axis=axis, begin_params_axis=axis, epsilon=epsilon
     )
@@ -64,7 +108,8 @@ def _read_layer_norm(node: Node) -> ops.TypedOp:
 
 @reads("RMSNormalization")
 def _read_rms_norm(node: Node) -> ops.TypedOp:
-    _normalised_axis(node)
+    node.expect(stash_type=1)
+    check(_spans(node, node.attribute("axis", -1)), "a parameter is broadcast")
     check(node.tensor(0).dtype is node.tensor(1).dtype, "the result has the scale's dtype")
     return ops.RmsNormOp(node[0], node[1], epsilon=node.attribute("epsilon", 1e-5))
 
@@ -75,10 +120,26 @@ def _norm_node(
     """ONNX's op, if the opset has it and the parameters span just the normalised axes."""
     if not e.has(op_type) or tensor_of(op.gamma).rank != op.axis_count:
         return None
+    return _in_one_dtype(e, op_type, operands, axis=-op.axis_count, epsilon=op.epsilon)
+
+
+def _in_one_dtype(e: Emitter, op_type: str, operands: Sequence[Value], **attributes: Any) -> Value:
     dtype = operands[0].dtype
     wide = dtype if dtype.size >= 4 or all(x.dtype is dtype for x in operands) else F32
-    inputs = (e.cast(x, wide) for x in operands)
-    return e.cast(e(op_type, *inputs, axis=-op.axis_count, epsilon=op.epsilon), dtype)
+    return e.cast(e(op_type, *(e.cast(x, wide) for x in operands), **attributes), dtype)
+
+
+@writes(ops.LayerNormalizationOp)
+def _write_layer_normalization(
+    e: Emitter, op: ops.LayerNormalizationOp, *operands: Value | None
+) -> list[Value] | None:
+    if not e.has("LayerNormalization"):
+        return None
+    count = len(op.results)
+    results = e.several(count, "LayerNormalization", *operands, axis=op.axis, epsilon=op.epsilon)
+    for statistic in results[1:]:
+        statistic.dtype = F32
+    return results
 
 
 @writes(ops.LayerNormOp)
@@ -91,29 +152,34 @@ def _write_rms_norm(e: Emitter, op: ops.RmsNormOp, *operands: Value) -> Value | 
     return _norm_node(e, "RMSNormalization", op, *operands)
 
 
-@reads("Softmax")
-def _read_softmax(node: Node) -> ops.TypedOp:
-    axis = node.attribute("axis", -1 if node.opset >= 13 else 1)
-    if node.opset >= 13 or axis == -1:
-        return ops.SoftmaxV2Op(node[0], axes=[axis])
-    rank = len(node.shape())  # The older op flattens all axes from `axis` on.
-    return ops.SoftmaxV2Op(node[0], axes=range(normal_axis(axis, rank), rank))
+def _softmax(op_type: str, kind: type[ops.SoftmaxV2Op | ops.LogSoftmaxV2Op]) -> None:
+    @reads(op_type)
+    def read(node: Node) -> ops.TypedOp:
+        axis = node.attribute("axis", -1 if node.opset >= 13 else 1)
+        if node.opset >= 13 or axis == -1:
+            return kind(node[0], axes=[axis])
+        rank = len(node.shape())  # The older op flattens all axes from `axis` on.
+        return kind(node[0], axes=range(normal_axis(axis, rank), rank))
+
+    @writes(kind)
+    def write(e: Emitter, op: ops.SoftmaxV2Op | ops.LogSoftmaxV2Op, x: Value) -> Value:
+        if len(op.axes) == 1 and (e.opset >= 13 or op.axes == (-1,)):
+            return e(op_type, x, axis=e.axis(op.axes[0], op.x))
+        rank = e.rank(op.x)
+        axes = sorted(normal_axes(op.axes, rank))
+        if e.opset < 13:  # It takes all axes from `axis` on.
+            perm = [axis for axis in range(rank) if axis not in axes] + axes
+            y = e(op_type, e.transpose(x, perm), axis=rank - len(axes))
+            return e.transpose(y, [perm.index(axis) for axis in range(rank)])
+        is_filled = 0 not in (tensor_of(op.x).static_shape or (0,))
+        if axes == [*range(axes[0], rank)] and (is_filled or e.opset >= 14):
+            rows = e(op_type, e("Flatten", x, axis=axes[0]))
+            return e("Reshape", rows, e("Shape", x), allowzero=None if is_filled else 1)
+        shifted = e("Sub", wide := e.widen(x), e.with_axes("ReduceMax", wide, axes))
+        total = e.with_axes("ReduceSum", powers := e("Exp", shifted), axes)
+        y = e("Div", powers, total) if op_type == "Softmax" else e("Sub", shifted, e("Log", total))
+        return e.cast(y, x.dtype)
 
 
-@writes(ops.SoftmaxV2Op)
-def _write_softmax(e: Emitter, op: ops.SoftmaxV2Op, x: Value) -> Value:
-    if len(op.axes) == 1 and (e.opset >= 13 or op.axes == (-1,)):
-        return e("Softmax", x, axis=e.axis(op.axes[0], op.x))
-    rank = e.rank(op.x)
-    axes = sorted(normal_axes(op.axes, rank))
-    if e.opset < 13:  # Softmax takes all axes from `axis` on.
-        perm = [axis for axis in range(rank) if axis not in axes] + axes
-        y = e("Softmax", e.transpose(x, perm), axis=rank - len(axes))
-        return e.transpose(y, [perm.index(axis) for axis in range(rank)])
-    is_filled = 0 not in (tensor_of(op.x).static_shape or (0,))
-    if axes == [*range(axes[0], rank)] and (is_filled or e.opset >= 14):
-        rows = e("Softmax", e("Flatten", x, axis=axes[0]))
-        return e("Reshape", rows, e("Shape", x), allowzero=None if is_filled else 1)
-    wide = e.cast(x, F32) if x.dtype.size < 4 else x
-    powers = e("Exp", e("Sub", wide, e.with_axes("ReduceMax", wide, axes)))
-    return e.cast(e("Div", powers, e.with_axes("ReduceSum", powers, axes)), x.dtype)
+_softmax("Softmax", ops.SoftmaxV2Op)
+_softmax("LogSoftmax", ops.LogSoftmaxV2Op)

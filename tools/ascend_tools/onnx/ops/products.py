@@ -1,13 +1,19 @@
 """Matrix products."""
 
+import re
+from collections.abc import Sequence
+
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.dtypes import DType
+from ascend_dialect.dtypes import F16, F32, DType
 from ascend_dialect.errors import check
+from ascend_dialect.ir.dims import Dim, Shape, unify
 from ascend_dialect.ir.tensors import tensor_of
+from ascend_dialect.ops.contractions import WITH_VECTORS, is_vector_product
+from ascend_dialect.ops.structure import const_of
 from ascend_tools.onnx.emitter import Emitter, Value
-from ascend_tools.onnx.node import Node, constant_array
+from ascend_tools.onnx.node import Node
 from ascend_tools.onnx.ops.table import reads, writes
 
 
@@ -16,25 +22,93 @@ def accumulator(*values: SSAValue) -> DType:
     return max((tensor_of(v).dtype for v in values), key=lambda t: t.size)
 
 
-@reads("MatMul")
-def _read_mat_mul(node: Node) -> ops.TypedOp:
+def _mat_mul(node: Node) -> ops.TypedOp:
     are_matrices = (len(node.shape(0)), len(node.shape(1))) == (2, 2)
     return (ops.MatMulV2Op if are_matrices else ops.BatchMatMulV2Op)(node[0], node[1])
 
 
+@reads("MatMul")
+def _read_mat_mul(node: Node) -> ops.TypedOp:
+    vectors = len(node.shape(0)) == 1, len(node.shape(1)) == 1
+    if not any(vectors):
+        return _mat_mul(node)
+    check(node.shape(0) and node.shape(1), "an operand is a scalar")
+    unify(node.shape(0)[-1], node.shape(1)[-1 if vectors[1] else -2], "the inner dimensions")
+    return ops.EinsumOp(node[0], node[1], equation=WITH_VECTORS[vectors])
+
+
+def _is_mat_mul(terms: Sequence[str], shapes: Sequence[Shape]) -> bool:
+    """Whether an Einsum is what MatMul computes, with no transposition."""
+    if (len(terms), len(shapes)) != (3, 2) or any(len(set(term)) != len(term) for term in terms):
+        return False
+    a, b, y = terms
+    if len(y) < 2 or "." in a[-2:] + b[-2:] or min(map(len, (a, b, *shapes))) < 2:
+        return False
+    batch = max(a[:-2], b[:-2], key=len)
+    has_batch = batch.endswith(a[:-2]) and batch.endswith(b[:-2]) and "." not in batch[1:]
+    is_product = y == batch + a[-2] + b[-1] and a[-1] == b[-2]
+    return has_batch and is_product and shapes[0][-1] == shapes[1][-2]
+
+
+@reads("Einsum")
+def _read_einsum(node: Node) -> ops.TypedOp:
+    equation = node.attribute("equation").replace(" ", "")
+    if "->" not in equation:
+        once = "".join(sorted(x for x in equation if x.isalpha() and equation.count(x) == 1))
+        check(once in (once.lower(), once.upper()), "runtimes order its result's axes differently")
+        equation += "->" + "..." * ("..." in equation) + once
+    terms = re.split(",|->", equation.replace("...", "."))
+    is_common = node.tensor().dtype in (F16, F32)  # Runtimes lack a MatMul for some others.
+    if is_common and _is_mat_mul(
+        terms, [node.build.tensor(x).shape or () for x in node.inputs if x]
+    ):
+        return _mat_mul(node)
+    if equation in WITH_VECTORS.values():  # It stays an Einsum, in which `k` may broadcast.
+        equation = equation.replace("k", "j")
+    return ops.EinsumOp(*node.inputs, equation=equation)
+
+
+@writes(ops.EinsumOp)
+def _write_einsum(e: Emitter, op: ops.EinsumOp, *xs: Value) -> Value:
+    if is_vector_product(op, [*map(e.facts, op.xs)]):
+        return e("MatMul", *xs)
+    return e("Einsum", *xs, equation=op.equation)
+
+
+def _bias(node: Node, columns: Dim) -> SSAValue | None:
+    """Gemm's C, if it is one number for each column."""
+    if node.shape(2) == (1, columns) and (const := const_of(node[2])):
+        return node.build.const(const.array()[0])
+    return node[2] if node.shape(2) == (columns,) else None
+
+
 @reads("Gemm")
 def _read_gemm(node: Node) -> ops.TypedOp:
-    flags, bias = (node.attribute("transA", 0), node.attribute("transB", 0)), node.optional(2)
-    if bias is None:
-        node.ignore("beta")
-    else:
+    flips = {
+        "transpose_x1": node.attribute("transA", 0),
+        "transpose_x2": node.attribute("transB", 0),
+    }
+    alpha, beta = node.attribute("alpha", 1.0), node.attribute("beta", 1.0)
+    addend = node.optional(2) if beta else None
+    beta = beta if addend else 1.0
+    rank = node.tensor().rank
+    check(node.opset >= 29 or rank in (None, 2), "A is no matrix")
+    if alpha == beta == 1 and (rank == 2 or node.opset < 29):
         check(len(node.shape(1)) == 2, "B is no matrix")
-        columns = node.shape(1)[0 if flags[1] else 1]
-        check(node.shape(2) in ((columns,), (1, columns)), "C is no bias")
-        if len(node.shape(2)) == 2:
-            bias = node.build.const(constant_array(bias)[0])
-    node.expect(alpha=1.0, beta=1.0)
-    return ops.MatMulV2Op(node[0], node[1], bias, transpose_x1=flags[0], transpose_x2=flags[1])
+        bias = addend and _bias(node, node.shape(1)[0 if flips["transpose_x2"] else 1])
+        if bias or not addend:
+            return ops.MatMulV2Op(node[0], node[1], bias, **flips)
+    return ops.GemmOp(node[0], node[1], addend, alpha=alpha, beta=beta, **flips)
+
+
+@writes(ops.GemmOp)
+def _write_gemm(e: Emitter, op: ops.GemmOp, a: Value, b: Value, c: Value | None) -> Value | None:
+    if e.opset < 29 and tensor_of(op.x1).rank not in (None, 2):
+        return None
+    given = {"alpha": op.alpha, "beta": op.beta}
+    attributes = {name: value for name, value in given.items() if value != 1}
+    flips = {"transA": int(op.transpose_x1) or None, "transB": int(op.transpose_x2) or None}
+    return e("Gemm", a, b, c or (0 if e.opset < 11 else None), **attributes, **flips)
 
 
 @writes(ops.MatMulV2Op, ops.MatMulV3Op, ops.BatchMatMulV2Op, ops.BatchMatMulV3Op)

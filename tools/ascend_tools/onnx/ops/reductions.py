@@ -5,6 +5,7 @@ import math
 from ascend_dialect import ops
 from ascend_dialect.dtypes import F64, I32, I64
 from ascend_dialect.ir.tensors import tensor_of
+from ascend_dialect.ops.fused import FusedOp
 from ascend_dialect.ops.reductions import spatial_axes
 from ascend_tools.onnx.emitter import Emitter, Value
 from ascend_tools.onnx.node import Node
@@ -25,7 +26,7 @@ def _reduction(op_type: str, kind: type[ops.TypedOp], *others: type[ops.TypedOp]
         )
 
     @writes(kind, *others)
-    def write(e: Emitter, op: ops.ReductionOp, x: Value, axes: Value) -> Value:
+    def write(e: Emitter, op: ops.ReductionOp, x: Value, axes: Value) -> Value | None:
         name, keepdims, x = op_type, int(op.keep_dims), e.cast(x, op.requested.dtype)
         if axes.constant is None and not e.takes_attribute(name, "axes"):
             noop = None if op.empty_means_all else 1
@@ -33,9 +34,11 @@ def _reduction(op_type: str, kind: type[ops.TypedOp], *others: type[ops.TypedOp]
                 name, x, e.index_list(axes, op.axes), keepdims=keepdims, noop_with_empty_axes=noop
             )
         listed = [e.axis(axis, op.x) for axis in e.known(op.axes, "the axes")]
-        return (
-            e.with_axes(name, x, listed, keepdims=keepdims) if listed or op.empty_means_all else x
-        )
+        if listed or op.empty_means_all:
+            return e.with_axes(name, x, listed, keepdims=keepdims)
+        if not isinstance(op, FusedOp):
+            return x
+        return None if e.takes_attribute(name, "axes") else e(name, x, noop_with_empty_axes=1)
 
 
 _reduction("ReduceMax", ops.ReduceMaxOp)
@@ -43,6 +46,8 @@ _reduction("ReduceMean", ops.ReduceMeanOp, ops.ReduceMeanWithCastOp)
 _reduction("ReduceMin", ops.ReduceMinOp, ops.ReduceAllOp)
 _reduction("ReduceProd", ops.ReduceProdOp)
 _reduction("ReduceSum", ops.ReduceSumOp)
+for _type in ["ReduceL1", "ReduceL2", "ReduceSumSquare", "ReduceLogSum", "ReduceLogSumExp"]:
+    _reduction(_type, getattr(ops, f"{_type}Op"))
 
 
 @reads("GlobalAveragePool")
