@@ -140,5 +140,5 @@ def is_vector_product(op: EinsumOp, inputs: Sequence[Tensor]) -> bool:
     """Whether it has one of those equations, and neither inner dimension is known to broadcast."""
     if op.equation not in WITH_VECTORS.values():
         return False
-    a, b = (x.shape or () for x in inputs)
-    return bool(a and b) and (a[-1] == 1) == (b[-2:][0] == 1)
+    a, b = (x.shape for x in inputs)
+    return (a[-1] == 1) == (b[-2:][0] == 1) if a and b else False

@@ -94,8 +94,10 @@ def test_the_error_lists_every_op_without_a_prototype(tmp_path, capsys):
     onnx = pytest.importorskip("onnx")
     model = onnx.parser.parse_model("""<ir_version: 8, opset_import: ["" : 17]>
         g (float[2, 2] x) => (float[2, 2] y) {
-            a = Hardmax(x)  b = Relu(a)  c = Hardmax(b)  y = Atanh(c) }""")
+            a = Hardmax(x)  b = Relu(a)  c = Hardmax(b)  y = MeanVarianceNormalization(c) }""")
     onnx.save(model, tmp_path / "in.onnx")
     assert opt.main([str(tmp_path / "in.onnx"), "-o", str(tmp_path / "out.air")]) == 1
-    assert capsys.readouterr().err.endswith("prototype is known for Hardmax (2 times), Atanh\n")
+    assert capsys.readouterr().err.endswith(
+        "prototype is known for Hardmax (2 times), MeanVarianceNormalization\n"
+    )
     assert not (tmp_path / "out.air").exists()

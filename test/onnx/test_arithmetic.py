@@ -41,8 +41,6 @@ Mish ThresholdedRelu Shrink LogSoftmax LpNormalization"""
 FORMS = [
     # The node, its result, its opset, GE's node, and an older opset that it converts to.
     *((f"{op}(x)", "float[?,?,?,?]", 18, "", 11 if op == "Round" else 9) for op in UNARY.split()),
-    ("Log1p(x)", "float[?,?,?,?]", 29, "Log1p", 9),
-    ("Expm1(x)", "float[?,?,?,?]", 29, "Expm1", 9),
     ("Elu<alpha = 0.3>(h)", "float16[?,?,?,?]", 18, "Elu", 9),
     ("Selu<alpha = 2.0, gamma = 3.0>(x)", "float[?,?,?,?]", 18, "Elu", 9),
     ("Celu<alpha = 2.0>(x)", "float[?,?,?,?]", 18, "CeluV2", 9),
@@ -139,6 +137,18 @@ def check(model, folder, ge_type, other_opset):
 @pytest.mark.parametrize("form", FORMS, ids=lambda form: form[0])
 def test_a_form(form, tmp_path):
     check(model_of(*form[:3]), tmp_path, *form[3:])
+
+
+@pytest.mark.parametrize(("op", "function"), [("Log1p", np.log1p), ("Expm1", np.expm1)])
+def test_small_values_keep_their_digits_in_an_older_opset(op, function, tmp_path):
+    source, result = tmp_path / "a.onnx", tmp_path / "b.onnx"
+    onnx.save(model_of(f"{op}(m)", "float[?,?]", 29), source)
+    ascend_opt(source, "--onnx-opset=13", "-o", result)
+    feed = {"m": np.float32([[1e-10, -3e-8, 1e-3], [-1, 20, np.inf]])}
+    with np.errstate(divide="ignore"):
+        expected = function(feed["m"])
+    for (actual,) in (on_our_kernels(source, feed), *outputs_of(result, [feed])):
+        np.testing.assert_allclose(actual, expected, rtol=1e-5)
 
 
 def test_layer_norm_gives_its_statistics(tmp_path):

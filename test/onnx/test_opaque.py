@@ -172,15 +172,15 @@ def test_what_may_be_random_is_neither_merged_nor_folded(optimize, call):
 def test_a_pure_op_is_merged_and_folded(optimize):
     model = parse(
         """g (float[2] x) => (float[2] y) {
-            a = Softplus(x)
-            b = Softplus(x)
-            c = Softplus(w)
+            a = Hardmax(x)
+            b = Hardmax(x)
+            c = Hardmax(w)
             d = Mul(a, b)
             y = Add(d, c)
         }""",
         w=(2,),
     )
-    assert op_types(optimize(model)) == ["Softplus", "Mul", "Add"]
+    assert op_types(optimize(model)) == ["Hardmax", "Mul", "Add"]
 
 
 @pytest.mark.parametrize(
@@ -188,14 +188,14 @@ def test_a_pure_op_is_merged_and_folded(optimize):
     [
         ('Resize(x, "", odd)', "1x2x?x?"),
         ('Resize(x, "", whole)', "1x2x20x30"),
-        ('Einsum<equation = "abcd,abcd->abcd">(unit, x)', "?x?x?x?"),
+        ('Einsum<equation = "abcD,abfg">(unit, x)', "?x?x?x?"),
         ("ConvTranspose<strides = [2, 2]>(x, w)", "1x2x21x61"),
         (f"ConvTranspose<strides = [2, 2], output_padding = [1, 1], {SAME}>(x, w)", "1x2x20x60"),
         (f"ConvTranspose<strides = [4, 4], {SAME}>(x, w)", "1x2x?x?"),
         (f"MaxPool<kernel_shape = [2, 2], dilations = [2, 2], {SAME}>(x)", "1x2x?x?"),
         ("Slice(x, last, largest, last, last)", "?x?x?x?"),
         ("local.Pool(x)", "?x?x?x?"),
-        ("Elu(x)", "1x2x10x30"),
+        ("Hardmax(x)", "1x2x10x30"),
     ],
 )
 def test_a_size_is_believed_only_where_runtimes_agree(optimize, tmp_path, call, sizes):

@@ -168,7 +168,11 @@ def test_a_deprecated_op_passes_through_or_is_spelled_out(tmp_path, optimize):
     onnx.save(model, tmp_path / "in.onnx")
     ascend_opt(tmp_path / "in.onnx", "-o", tmp_path / "out.onnx")
     assert op_types(onnx.load(tmp_path / "out.onnx")) == ["GroupNormalization"]
-    assert "GroupNormalization" not in op_types(optimize(model, "--onnx-opset=21"))
+    assert op_types(optimize(model, "--onnx-opset=21")) == [
+        "Reshape",
+        "InstanceNormalization",
+        "Reshape",
+    ]
 
 
 def test_a_real_model_converts(tmp_path):

@@ -112,10 +112,10 @@ def test_a_node_of_a_stored_file_is_replaced(name, domain):
 
 
 def test_without_a_reader_a_rule_says_so(tmp_path):
-    onnx.save(parse("g (float[4] x) => (float[4] y) { y = Selu(x) }"), tmp_path / "in.onnx")
+    onnx.save(parse("g (float[4] x) => (float[4] y) { y = Hardmax(x) }"), tmp_path / "in.onnx")
     module, kind = (
         files.read_graph(tmp_path / "in.onnx"),
-        rule(Opaque("Selu", x), lambda m, b: m[x]),
+        rule(Opaque("Hardmax", x), lambda m, b: m[x]),
     )
     assert "can read" in fuse(module, "950", extra=[kind]).remarks[0].message
     log = fuse(module, "950", extra=[kind], read_node=files.node_reader_for(module))

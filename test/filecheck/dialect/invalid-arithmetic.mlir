@@ -92,7 +92,7 @@ func.func @f(%x: tensor<2x4x3xf32>, %c: tensor<4xf32>) {
 }
 // -----
 func.func @f(%x: tensor<2x4x3xf32>, %v: tensor<3xf32>) {
-  // expected-error @+1 {{axis 3}}
+  // expected-error @+1 {{are out of range}}
   %y = ascend.layer_normalization %x, %v {axis = 3} : tensor<*xf32>
   func.return
 }
@@ -158,13 +158,13 @@ func.func @f(%v: tensor<3xf32>) {
 }
 // -----
 func.func @f(%v: tensor<3xf32>) {
-  // expected-error @+1 {{axis 1}}
+  // expected-error @+1 {{are out of range}}
   %y = ascend.lp_norm_v2 %v {axes = [1]} : tensor<*xf32>
   func.return
 }
 // -----
 func.func @f(%v: tensor<3xf32>) {
-  // expected-error @+1 {{axis 1}}
+  // expected-error @+1 {{are out of range}}
   %y = ascend.lp_normalization %v {axis = 1} : tensor<*xf32>
   func.return
 }
