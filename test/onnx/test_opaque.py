@@ -188,7 +188,7 @@ def test_a_pure_op_is_merged_and_folded(optimize):
     [
         ('Resize(x, "", odd)', "1x2x?x?"),
         ('Resize(x, "", whole)', "1x2x20x30"),
-        ('Einsum<equation = "abcD,abfg">(unit, x)', "?x?x?x?"),
+        ('Einsum<equation = "abcd,abcd->abcd">(unit, x)', "1x2x10x30"),
         ("ConvTranspose<strides = [2, 2]>(x, w)", "1x2x21x61"),
         (f"ConvTranspose<strides = [2, 2], output_padding = [1, 1], {SAME}>(x, w)", "1x2x20x60"),
         (f"ConvTranspose<strides = [4, 4], {SAME}>(x, w)", "1x2x?x?"),
@@ -227,7 +227,7 @@ def test_equal_sequences_that_are_outputs_need_no_identity(optimize):
     ("call", "why"),
     [
         ('Conv<auto_pad = "SAME">(x, x)', "its auto_pad is unknown"),
-        ("Mod<fmod = 1>(x, x)", "its fmod is not 0"),
+        ("Mod(x, x)", "the inputs are floats"),
     ],
 )
 def test_remarks_say_why_a_node_stays_opaque(tmp_path, capsys, call, why):

@@ -92,7 +92,7 @@ def test_an_impossible_input_shape_is_an_error_at_its_node(tmp_path, body, via):
 
 @pytest.mark.parametrize("via", [None, "mlir"])
 def test_an_impossible_input_shape_is_an_error_at_an_opaque_node(tmp_path, via):
-    model = parse("g (float[a,b] x) => (float[?,?] y) { [bad] y = Sum(x, w, w) }", w=(4, 4))
+    model = parse("g (float[a,b] x) => (float[?,?] y) { [bad] y = Mod(x, w) }", w=(4, 4))
     with pytest.raises(AscendError, match=r"'bad'.*Incompatible dimensions"):
         run(tmp_path, model, "--input-shape=x:4,5", via=via)
 

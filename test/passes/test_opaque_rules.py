@@ -35,15 +35,15 @@ def attributes(node):
 
 def test_an_onnx_node_is_read_with_its_defaults_and_built(tmp_path):
     def rewrite(match, build):
-        values = {"alpha": match[p], "gamma": 1.0}
+        values = {"alpha": float(match[p]), "gamma": 1.0}
         return build.opaque("Selu", [match[x]], [build.tensor(match[x])], values, pure=True)
 
-    kind = rule(Opaque("ThresholdedRelu", x, alpha=p), rewrite)
-    model, _ = through_onnx("y = ThresholdedRelu(x)", kind, tmp_path)
+    kind = rule(Opaque("Hardmax", x, axis=p), rewrite)
+    model, _ = through_onnx("y = Hardmax(x)", kind, tmp_path)
     assert op_types(model) == ["Selu"]
-    assert attributes(model.graph.node[0]) == {"alpha": 1.0, "gamma": 1.0}
+    assert attributes(model.graph.node[0]) == {"alpha": -1.0, "gamma": 1.0}
     with pytest.raises(AscendError):
-        through_onnx("y = ThresholdedRelu(x)", kind, tmp_path, check_numerics=True)
+        through_onnx("y = Hardmax(x)", kind, tmp_path, check_numerics=True)
 
 
 @pytest.mark.parametrize(
