@@ -72,6 +72,14 @@ class InstanceNormOp(_ImageNormOp):
         return b.cast(_affine(b, y, gamma, beta), tensor_of(x).dtype)
 
 
+def _by_group(b: Body, parameter: SSAValue, groups: int) -> SSAValue | None:
+    """One number for each group, if the parameter is a constant that says no more."""
+    if (const := const_of(parameter)) is None or not (array := const.array()).size:
+        return None
+    rows = array.reshape(groups, -1)
+    return b.const(rows[:, 0].copy()) if np.all(rows == rows[:, :1]) else None
+
+
 def _reshaped_like(b: Body, y: SSAValue, x: SSAValue) -> SSAValue:
     """y in x's shape. The two have the same first dimension."""
     shape = tensor_of(x).shape or ()
@@ -109,6 +117,8 @@ class GroupNormOp(_ImageNormOp):
         y = b.reshape(x, [0, groups, -1])
         if self.is_per_group:
             return _reshaped_like(b, b.instance_norm(y, gamma, beta, epsilon=self.eps), x)
+        if all(inner := [_by_group(b, each, groups) for each in (gamma, beta)]):
+            return _reshaped_like(b, b.instance_norm(y, *inner, epsilon=self.eps), x)
         neutral = (b.const(np.full(groups, each, dtype)) for each in (1, 0))
         y = _reshaped_like(b, b.instance_norm(y, *neutral, epsilon=self.eps), x)
         return _affine(b, y, gamma, beta)

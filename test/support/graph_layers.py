@@ -208,3 +208,25 @@ def activation(m):
     if m.chance(50):
         return scaled(m, m(ops.MulOp, a, b), 0.5)
     return m(ops.MulOp, scaled(m, a, 0.5), b)
+
+
+def _affine(m, y, shape):
+    for kind in (ops.MulOp, ops.AddOp):
+        y = commuted(m, kind, y, m.parameter(m.dtype(y), shape)) if m.chance(70) else y
+
+
+def group_norm(m):
+    groups = m.between(1, 3)
+    shape = [2, groups * 2, 3, 2]
+    x = m.input(m.pick(*FLOATS), shape)
+    y = m(ops.ReshapeOp, x, m.ints([1 if m.chance(10) else 0, groups, -1]))
+    y = m(ops.InstanceNormOp, y, *(m.parameter(m.dtype(x), [groups]) for _ in "gb"), epsilon=1e-3)
+    _affine(
+        m, m(ops.ReshapeOp, y, m.ints(shape)), m.pick([groups * 2, 1, 1], [groups * 2, 1, 1], [2])
+    )
+
+
+def mish(m):
+    x = m.value(FLOATS)
+    inner = m.partner(x) if m.chance(10) else x
+    commuted(m, ops.MulOp, x, m(ops.TanhOp, m(ops.SoftplusOp, inner)))

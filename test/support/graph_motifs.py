@@ -14,7 +14,9 @@ from graph_layers import (
     batch_norm,
     classifier,
     convolution,
+    group_norm,
     keras_norm,
+    mish,
     norm,
     product,
 )
@@ -199,6 +201,7 @@ WEIGHTS = {
         any_convolution,
     ),
     3: (unary, binary, means, shape_arithmetic, keras_norm, axes_put_back),
+    4: (group_norm, mish),
     5: (views, convolution, product),
     7: (conversion_tree, transposes, norm, activation),
 }

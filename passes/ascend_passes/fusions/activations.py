@@ -7,7 +7,19 @@ from xdsl.ir import SSAValue
 from ascend_dialect import ops
 from ascend_dialect.dtypes import F32
 from ascend_passes.engine.builder import Builder, require
-from ascend_passes.patterns import Formula, Match, Number, Optional, Value, clip, erf, sigmoid, tanh
+from ascend_passes.patterns import (
+    Formula,
+    Match,
+    Number,
+    OneOf,
+    Op,
+    Optional,
+    Value,
+    clip,
+    erf,
+    sigmoid,
+    tanh,
+)
 from ascend_passes.patterns.rule import Rule
 
 x = Value()
@@ -83,3 +95,15 @@ class HardSigmoid(Rule):
         require(abs(alpha * offset) < F32.max, "the shift does not fit f32")
         gate = build(ops.HardSigmoidOp(match[x], alpha=alpha, beta=alpha * offset))
         return build(ops.MulOp(match[x], gate)) if self.hard_swish in match else gate
+
+
+class Mish(Rule):
+    """x * tanh(softplus(x)) -> mish(x)"""
+
+    name = "MishFusionPass"
+    power = Op(ops.ExpOp, x)
+    softplus = OneOf(Op(ops.SoftplusOp, x), Op(ops.Log1pOp, power), Op(ops.LogOp, power + 1))
+    pattern = Formula(x * tanh(softplus), of=x)
+
+    def rewrite(self, match: Match, build: Builder) -> SSAValue:
+        return build(ops.MishOp(match[x]))

@@ -1,0 +1,76 @@
+// Mish, and group norm with its affine.
+
+// RUN: ascend-opt %s --split-input-file --fusion-pipeline=910b | filecheck %s
+
+// CHECK-LABEL: @mish(
+// CHECK: %y = ascend.mish %x
+func.func @mish(%x: tensor<2x4x3xf32>) -> tensor<2x4x3xf32> {
+  %s = ascend.softplus %x : tensor<2x4x3xf32>
+  %t = ascend.tanh %s : tensor<2x4x3xf32>
+  %y = ascend.mul %t, %x : tensor<2x4x3xf32>
+  func.return %y : tensor<2x4x3xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @gate_of_another_value(
+// CHECK: %y = ascend.mul
+func.func @gate_of_another_value(%x: tensor<2x4x3xf32>) -> tensor<2x4x3xf32> {
+  %s = ascend.softplus %x : tensor<2x4x3xf32>
+  %t = ascend.tanh %s : tensor<2x4x3xf32>
+  %y = ascend.mul %t, %s : tensor<2x4x3xf32>
+  func.return %y : tensor<2x4x3xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @group_norm(
+// CHECK: dense<[2.000000e+00, 4.000000e+00, 1.500000e+00, 2.000000e+00]>
+// CHECK: %y = ascend.group_norm %x
+func.func @group_norm(%x: tensor<2x4x3xf32>) -> tensor<2x4x3xf32> {
+  %a = ascend.const dense<[2, 2, -1]> : tensor<3xi64>
+  %b = ascend.const dense<[2, 4, 3]> : tensor<3xi64>
+  %g = ascend.const dense<[2.0, 0.5]> : tensor<2xf32>
+  %o = ascend.const dense<[1.0, -1.0]> : tensor<2xf32>
+  %k = ascend.const dense<[[1.0], [2.0], [3.0], [4.0]]> : tensor<4x1xf32>
+  %r = ascend.reshape %x, %a : tensor<2x2x6xf32>
+  %n = ascend.instance_norm %r, %g, %o : tensor<2x2x6xf32>
+  %z = ascend.reshape %n, %b : tensor<2x4x3xf32>
+  %y = ascend.mul %z, %k : tensor<2x4x3xf32>
+  func.return %y : tensor<2x4x3xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @scale_along_the_width(
+// CHECK: ascend.group_norm %x
+// CHECK: %y = ascend.mul
+func.func @scale_along_the_width(%x: tensor<2x4x3xf32>) -> tensor<2x4x3xf32> {
+  %a = ascend.const dense<[2, 2, -1]> : tensor<3xi64>
+  %b = ascend.const dense<[2, 4, 3]> : tensor<3xi64>
+  %g = ascend.const dense<[2.0, 0.5]> : tensor<2xf32>
+  %o = ascend.const dense<[1.0, -1.0]> : tensor<2xf32>
+  %k = ascend.const dense<[1.0, 2.0, 3.0]> : tensor<3xf32>
+  %r = ascend.reshape %x, %a : tensor<2x2x6xf32>
+  %n = ascend.instance_norm %r, %g, %o : tensor<2x2x6xf32>
+  %z = ascend.reshape %n, %b : tensor<2x4x3xf32>
+  %y = ascend.mul %z, %k : tensor<2x4x3xf32>
+  func.return %y : tensor<2x4x3xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @groups_across_samples(
+// CHECK: ascend.instance_norm
+func.func @groups_across_samples(%x: tensor<2x4x3xf32>) -> tensor<2x4x3xf32> {
+  %a = ascend.const dense<[1, 2, -1]> : tensor<3xi64>
+  %b = ascend.const dense<[2, 4, 3]> : tensor<3xi64>
+  %g = ascend.const dense<[2.0, 0.5]> : tensor<2xf32>
+  %o = ascend.const dense<[1.0, -1.0]> : tensor<2xf32>
+  %k = ascend.const dense<[[1.0], [2.0], [3.0], [4.0]]> : tensor<4x1xf32>
+  %r = ascend.reshape %x, %a : tensor<1x2x12xf32>
+  %n = ascend.instance_norm %r, %g, %o : tensor<1x2x12xf32>
+  %z = ascend.reshape %n, %b : tensor<2x4x3xf32>
+  %y = ascend.mul %z, %k : tensor<2x4x3xf32>
+  func.return %y : tensor<2x4x3xf32>
+}
