@@ -20,8 +20,9 @@ from ascend_passes.patterns import (
     sqrt,
     tanh,
 )
-from ascend_passes.patterns.language import Computed, Term
+from ascend_passes.patterns.language import Term
 from ascend_passes.patterns.match import Search
+from ascend_passes.patterns.op import Computed
 from ascend_passes.patterns.search import check, matches, nearest
 from ascend_passes.patterns.signatures import has_operand_list, has_result_list
 

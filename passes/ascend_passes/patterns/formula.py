@@ -9,8 +9,10 @@ from xdsl.ir import SSAValue
 from ascend_dialect import ops
 from ascend_dialect.dtypes import BF16, F16, F32
 from ascend_dialect.ir.tensors import Tensor, tensor_of
-from ascend_passes.patterns.language import Computed, Kinds, OneOf, Pattern, Term, Value
+from ascend_passes.patterns.choices import OneOf
+from ascend_passes.patterns.language import Kinds, Pattern, Term, Value
 from ascend_passes.patterns.match import Match
+from ascend_passes.patterns.op import Computed
 
 
 class Formula(Pattern):

@@ -14,7 +14,8 @@ from ascend_dialect.ir.tensors import tensor_of
 from ascend_passes.engine.builder import Declined, Sweep
 
 if TYPE_CHECKING:
-    from ascend_passes.patterns.language import Number, Op, Pattern, Property
+    from ascend_passes.patterns.language import Number, Pattern, Property
+    from ascend_passes.patterns.op import Op
 
 MAX_STEPS = 20_000
 """How many ops and products one search may try, however ambiguous its pattern is."""

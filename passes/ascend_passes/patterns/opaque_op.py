@@ -9,8 +9,9 @@ from xdsl.ir import SSAValue
 
 from ascend_dialect.ops import OpaqueOp
 from ascend_passes.engine.builder import UNREADABLE, Declined
-from ascend_passes.patterns.language import Op, Term
+from ascend_passes.patterns.language import Term
 from ascend_passes.patterns.match import Match
+from ascend_passes.patterns.op import Op
 
 
 class Opaque(Op[OpaqueOp]):

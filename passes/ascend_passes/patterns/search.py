@@ -12,8 +12,9 @@ from ascend_dialect.ops.structure import is_ordering
 from ascend_passes.engine.builder import Declined, Mismatch, require
 from ascend_passes.engine.effects import producers
 from ascend_passes.matching import is_constant, require_plain
-from ascend_passes.patterns.language import Op, Pattern
+from ascend_passes.patterns.language import Pattern
 from ascend_passes.patterns.match import Match, Search
+from ascend_passes.patterns.op import Op
 
 MAX_VISITED = 256
 """How many ops below a shared value are looked at for another root."""
