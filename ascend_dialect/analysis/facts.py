@@ -6,8 +6,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from ascend_dialect.analysis.elements import elements_of
-from ascend_dialect.ir.constants import MAX_INLINE_ELEMENTS
+from ascend_dialect.analysis.elements import elements_of, may_have_elements
 from ascend_dialect.ir.dims import Dim, is_simple, symbol
 from ascend_dialect.ir.names import Port, input_ports
 from ascend_dialect.ir.regions import inputs_of
@@ -32,13 +31,6 @@ def with_named_dims(tensor: Tensor, port: Port) -> Tensor:
         symbol(name) if names_a_size(name) and not isinstance(dim, int) else dim
         for dim, name in zip(tensor.shape, port.dims)
     )
-
-
-def _is_small_integer(tensor: Tensor) -> bool:
-    if tensor.dtype.kind not in ("int", "bool") or tensor.layout.is_blocked:
-        return False
-    size = tensor.size
-    return isinstance(size, int) and size <= MAX_INLINE_ELEMENTS
 
 
 def _sharper(inferred: Dim, declared: Dim) -> Dim:
@@ -120,7 +112,7 @@ class Facts:
             return []
         declared = local_tensor(value)
         op = value.op if isinstance(value, OpResult) else None
-        is_settled = declared.static_shape is not None and not _is_small_integer(declared)
+        is_settled = declared.static_shape is not None and not may_have_elements(op, declared)
         if is_settled or not isinstance(op, TypedOp | DependOp | RegionOp):
             known[value] = declared
             return []
@@ -173,7 +165,7 @@ class Facts:
             and op.is_pure
             and Role.ORDERING not in op.PLACES.roles
             and len(results) == 1
-            and _is_small_integer(first)
+            and may_have_elements(op, first)
         ):
             return [first._replace(elements=elements_of(op, inputs, first))]
         return results

@@ -85,6 +85,12 @@ def is_size(dim: Dim) -> bool:
     return all(factor >= 0 for factor in _terms(dim).values())
 
 
+def is_symbol(dim: Sym) -> bool:
+    """Whether `dim` is one size, and not a sum or a product."""
+    (monomial, factor), *others = dim.terms.items()
+    return not others and factor == 1 and [power for _, power in monomial] == [1]
+
+
 def is_simple(dim: Dim) -> bool:
     """Whether `dim` is small enough to keep reasoning about."""
     terms = _terms(dim)

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from xdsl.irdl import result_def, traits_def
 
-from ascend_dialect.dtypes import I32, I64
+from ascend_dialect.dtypes import F32, I32, I64
 from ascend_dialect.errors import check
 from ascend_dialect.formats import Layout, permutation
 from ascend_dialect.ir.dims import Dim, differ
@@ -43,8 +43,8 @@ class CastOp(TypedOp):
         return cast(x, self.requested.dtype)
 
     def compute_size(self, x: Dim) -> Dim | None:
-        both_hold_any_size = {tensor_of(self.x).dtype, self.requested.dtype} <= {I32, I64}
-        return x if both_hold_any_size else None
+        both_hold_sizes = {tensor_of(self.x).dtype, self.requested.dtype} <= {I32, I64, F32}
+        return x if both_hold_sizes else None
 
 
 @ascend_op

@@ -21,6 +21,7 @@ from graph_layers import (
     product,
 )
 from graph_maker import FLOATS, USUAL, Maker, Unfit
+from graph_spellings import flax_norm, hard_swish, norm_and_affine, shape_in_floats
 from graph_steps import (
     FORMATS,
     FRACTAL_Z,
@@ -194,14 +195,14 @@ def twin(m):
 
 
 WEIGHTS = {
-    1: (ternary, concat, blocked_input, gather),
+    1: (shape_in_floats, ternary, concat, blocked_input, gather),
     2: (
         *(reduction, histogram, float_status, slices, constant_expression, twin),
         *(casts_around_moves, transpose_into_blocks, casts_into_one_format, batch_norm, classifier),
         any_convolution,
     ),
     3: (unary, binary, means, shape_arithmetic, keras_norm, axes_put_back),
-    4: (group_norm, mish),
+    4: (group_norm, mish, flax_norm, hard_swish, norm_and_affine),
     5: (views, convolution, product),
     7: (conversion_tree, transposes, norm, activation),
 }

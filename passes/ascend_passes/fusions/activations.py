@@ -7,23 +7,11 @@ from xdsl.ir import SSAValue
 from ascend_dialect import ops
 from ascend_dialect.dtypes import F32
 from ascend_passes.engine.builder import Builder, require
-from ascend_passes.patterns import (
-    Formula,
-    Match,
-    Number,
-    OneOf,
-    Op,
-    Optional,
-    Value,
-    clip,
-    erf,
-    sigmoid,
-    tanh,
-)
+from ascend_passes.patterns import Formula, Match, Number, OneOf, Op, Value, erf, sigmoid, tanh
 from ascend_passes.patterns.rule import Rule
 
 x = Value()
-scale, shift, low, limit = Number(), Number(), Number(), Number()
+scale = Number()
 
 _C, _K = math.sqrt(2 / math.pi), 0.044715
 
@@ -78,23 +66,6 @@ class Swish(Rule):
     def rewrite(self, match: Match, build: Builder) -> SSAValue:
         require(1e-30 < abs(match[scale]) < F32.max, "the scale does not fit f32")
         return build(ops.SwishOp(match[x], scale=match[scale]))
-
-
-class HardSigmoid(Rule):
-    """clip(x + shift, 0, limit) / limit -> hard_sigmoid(x)"""
-
-    name = "HardSigmoidFusionPass"
-    hard_swish = x * scale * clip(x + shift, low, limit)  # x may come in before the scale.
-    pattern = Formula(scale * clip(x + Optional(shift), low, limit), hard_swish, of=x)
-
-    def rewrite(self, match: Match, build: Builder) -> SSAValue:
-        alpha, offset = match[scale], match.get(shift, 0)
-        require(match[low] == 0 < alpha, "the range does not start at 0")
-        top = match.expecting("the top of the range", alpha * match[limit], 1)
-        require(not top.flaw, top.flaw)
-        require(abs(alpha * offset) < F32.max, "the shift does not fit f32")
-        gate = build(ops.HardSigmoidOp(match[x], alpha=alpha, beta=alpha * offset))
-        return build(ops.MulOp(match[x], gate)) if self.hard_swish in match else gate
 
 
 class Mish(Rule):

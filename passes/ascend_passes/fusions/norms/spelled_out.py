@@ -9,8 +9,9 @@ from ascend_dialect.dtypes import F32
 from ascend_dialect.ir.dims import Shape
 from ascend_dialect.ir.tensors import all_static, tensor_of
 from ascend_passes.engine.builder import Builder, require
+from ascend_passes.fusions.cleanup.reshapes import has_computed_shape
 from ascend_passes.matching import constant, constant_ints, is_constant, known
-from ascend_passes.patterns import Formula, Match, Number, Optional, Value, mean, sqrt
+from ascend_passes.patterns import Formula, Match, Number, OneOf, Op, Optional, Value, mean, sqrt
 from ascend_passes.patterns.rule import Rule
 
 x, gamma, beta, epsilon = Value(), Value(), Value(), Number()
@@ -24,7 +25,6 @@ def _normalised_shape(match: Match, build: Builder) -> Shape:
     found: set[tuple[int, ...]] = set()
     for op in match.ops:
         if isinstance(op, ops.ReduceMeanOp):
-            require(op.keep_dims, "a mean drops its dimensions")
             require(build.tensor(op.x).rank == len(shape), "a broadcast may widen the result")
             axes = known(constant_ints(op.axes), "the axes are not constant")
             found.add(op.reduced_axes(axes, len(shape)))
@@ -42,8 +42,10 @@ def _check_parameter(value: SSAValue, match: Match, shape: Shape, build: Builder
     require(own == ones + shape, "a scale or offset is not one for each normalised element")
 
 
-def _checked_shape(match: Match, build: Builder) -> Shape:
+def _checked_shape(match: Match, build: Builder, keep_dims: bool = True) -> Shape:
     """The normalised dimensions, if the fused op can take the match's epsilon and parameters."""
+    means = [op for op in match.ops if isinstance(op, ops.ReduceMeanOp)]
+    require(all(op.keep_dims == keep_dims for op in means), "a mean drops its dimensions")
     shape = _normalised_shape(match, build)
     require(0 <= match[epsilon] < F32.max, "epsilon is negative or not finite")
     for parameter in (gamma, beta):
@@ -67,6 +69,13 @@ def _parameter(
     return build.const(np.full(sizes, default, match.dtype.numpy))
 
 
+def _layer_norm(match: Match, shape: Shape, build: Builder) -> SSAValue:
+    scale = _parameter(match, gamma, 1, shape, build)
+    offset = _parameter(match, beta, 0, shape, build)
+    axes: dict[str, Any] = {"begin_norm_axis": -len(shape), "begin_params_axis": -len(shape)}
+    return build(ops.LayerNormOp(match[x], scale, offset, epsilon=match[epsilon], **axes))
+
+
 class LayerNorm(Rule):
     """(x - mean) / sqrt(variance + epsilon) * gamma + beta -> layer_norm(x) [over the last axes]"""
 
@@ -80,11 +89,35 @@ class LayerNorm(Rule):
     )
 
     def rewrite(self, match: Match, build: Builder) -> SSAValue:
-        shape = _checked_shape(match, build)
-        scale = _parameter(match, gamma, 1, shape, build)
-        offset = _parameter(match, beta, 0, shape, build)
-        axes: dict[str, Any] = {"begin_norm_axis": -len(shape), "begin_params_axis": -len(shape)}
-        return build(ops.LayerNormOp(match[x], scale, offset, epsilon=match[epsilon], **axes))
+        return _layer_norm(match, _checked_shape(match, build), build)
+
+
+class FlaxLayerNorm(Rule):
+    """a layer norm whose variance is max(mean(x^2) - mean(x)^2, 0) -> layer_norm(x) [in f32]"""
+
+    name = "FlaxLayerNormFusionPass"
+    difference = mean(x**2) - mean(x) ** 2
+    variance = OneOf(Op(ops.MaximumOp, difference, 0), Op(ops.ReluOp, difference), difference)
+    # Flax's means drop their axes, and a reshape of each statistic puts them back.
+    views = Op(ops.ViewOp, mean(x), ...), Op(ops.ViewOp, variance, ...)
+    pattern = Formula(
+        centred * Optional(gamma) / sqrt(variance + epsilon) + Optional(beta),
+        (x - views[0]) * Optional(gamma) / sqrt(views[1] + epsilon) + Optional(beta),
+        of=x,
+    )
+
+    def rewrite(self, match: Match, build: Builder) -> SSAValue:
+        means = [op for op in match.ops if isinstance(op, ops.ReduceMeanOp)]
+        is_wide = all(tensor_of(op.y).dtype.holds(F32) for op in means)
+        require(is_wide, "in 16 bits, this variance is too far from the true one")
+        views = [match.op(view) for view in self.views if view in match]
+        shape = _checked_shape(match, build, keep_dims=not views)
+        kept = (build.tensor(match[x]).shape or ())[: -len(shape)] + (1,) * len(shape)
+        for view in views:
+            require(build.tensor(view.y).shape == kept, "a reshape does not put the axes back")
+            if has_computed_shape(view):
+                build.may_cut_edges()
+        return _layer_norm(match, shape, build)
 
 
 class RmsNorm(Rule):
