@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from xdsl.dialects.builtin import ModuleOp
 
 from ascend_dialect.targets import target_named
 from ascend_passes import GeVersion, Options
@@ -13,7 +14,7 @@ from ascend_passes.engine.driver import apply_fusions
 from ascend_passes.engine.options import DEFAULT_GE_VERSION
 from ascend_passes.fusions import FUSIONS
 from ascend_passes.pipeline import select_fusions
-from ascend_tools import files, mlir
+from ascend_tools import files, mlir, onnx
 from ascend_tools.numerics import Settings, check_numerics
 
 FILES = sorted((Path(__file__).parents[1] / "filecheck" / "fusions").glob("*.mlir"))
@@ -28,7 +29,9 @@ def runs_of(text):
         only = flags["only-fusions"].split(",") if "only-fusions" in flags else None
         version = GeVersion.parse(flags.get("ge-version", str(DEFAULT_GE_VERSION)))
         target = target_named(flags["fusion-pipeline"])
-        yield select_fusions(only), Options(target, version, "allow-lossy-casts" in flags)
+        size_of = onnx.size_of(ModuleOp([])) if "-t onnx" in line else None
+        is_lossy = "allow-lossy-casts" in flags
+        yield select_fusions(only), Options(target, version, is_lossy, size_of=size_of)
 
 
 @cache

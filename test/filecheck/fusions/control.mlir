@@ -1,4 +1,5 @@
 // RUN: ascend-opt %s --fusion-pipeline=910b --check-numerics --strict | filecheck %s
+// RUN: ascend-opt %s --fusion-pipeline=310p --only-fusions=CondRemovePass,LoopRemovePass,UnusedResultsRemovePass | filecheck %s
 
 // CHECK-LABEL: func.func @known_condition(
 // CHECK-NEXT: %y = ascend.neg %x

@@ -1,6 +1,7 @@
 // Mish, and group norm with its affine.
 
 // RUN: ascend-opt %s --split-input-file --fusion-pipeline=910b | filecheck %s
+// RUN: ascend-opt %s --split-input-file --fusion-pipeline=310p --only-fusions=GroupNormFusionPass,GroupNormAffineFusionPass,MishFusionPass | filecheck %s
 
 // CHECK-LABEL: @mish(
 // CHECK: %y = ascend.mish %x
