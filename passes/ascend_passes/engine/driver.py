@@ -77,11 +77,11 @@ class _Driver:
         self.misses: dict[tuple[Operation, str], tuple[str, bool]] = {}
         """Each near miss's reason, and whether it is a mere mismatch."""
 
-    def run(self, fusions: Sequence[Fusion]) -> list[Remark]:
+    def run(self, fusions: Sequence[Fusion], first: Stage) -> list[Remark]:
         ops = list(_ops_within(self.scope))
         self.budget += _REWRITES_PER_OP * len(ops)
         erase_dead(ops, self.rewriter, self.facts)
-        for stage in Stage:
+        for stage in list(Stage)[first:]:
             newcomers = [fusion for fusion in fusions if fusion.stage == stage]
             if newcomers and self._sweep(_Dispatch(newcomers)):
                 everyone = _Dispatch([fusion for fusion in fusions if fusion.stage <= stage])
@@ -160,12 +160,16 @@ def apply_fusions(
     fusions: Sequence[type[Fusion]],
     options: Options,
     observe: Observer | None = None,
+    first: Stage = Stage.CLEAN,
 ) -> Log:
-    """Rewrite `module` with those of `fusions` that apply to the target, and remove dead ops."""
+    """Rewrite `module` with those of `fusions` that apply to the target, and remove dead ops.
+
+    Those of a stage before `first` join in only once a later one has fired.
+    """
     patterns = [fusion(options) for fusion in fusions if fusion.applies(options)]
     log = Log([pattern.name for pattern in patterns])
     for scope in [op for op in module.walk() if op is module or _is_scope(op)]:
         if _blocks(scope):
             with editable_operands(_ops_within(scope)):
-                log.remarks += _Driver(scope, options, observe).run(patterns)
+                log.remarks += _Driver(scope, options, observe).run(patterns, first)
     return log

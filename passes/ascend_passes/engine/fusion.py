@@ -30,7 +30,8 @@ class Stage(IntEnum):
     LATE = 2
     """What would take ops away from a better match, or hide one."""
     LOWER = 3
-    """A target's own versions of ops that other fusions match."""
+    """A target's own versions of ops that other fusions match. Under a precision mode, this stage
+    waits until the dtypes are chosen."""
 
 
 Replacement: TypeAlias = SSAValue | Sequence[SSAValue] | None
@@ -52,6 +53,8 @@ class Fusion(RewritePattern):
     stage: ClassVar[Stage] = Stage.FUSE
     exact: ClassVar[bool] = False
     """Whether it keeps every bit for all inputs, and not only finite values up to rounding."""
+    lowers: ClassVar[bool] = False
+    """Whether it only respells ops for a target, and so must not add nodes to an ONNX output."""
     finds_twins: ClassVar[bool] = False
     """Whether it relies on `Sweep.twin`, and so on having seen the ops above."""
 
@@ -114,7 +117,7 @@ class Fusion(RewritePattern):
 
     def _prepare(self, build: Builder) -> Rewrite:
         try:
-            return Rewrite.prepare(self.name, self.exact, build)
+            return Rewrite.prepare(self.name, self.exact, build, self.lowers)
         except BaseException as error:
             build.discard()
             if isinstance(error, VerifyException | WeightError):

@@ -37,7 +37,7 @@ class Rewrite:
     placement: Placement
 
     @staticmethod
-    def prepare(fusion: str, exact: bool, build: Builder) -> Rewrite:
+    def prepare(fusion: str, exact: bool, build: Builder, lowers: bool = False) -> Rewrite:
         """Check what a fusion built against the rules that hold for all of them."""
         for value in (
             *build.replacements.values(),
@@ -55,15 +55,8 @@ class Rewrite:
         _keep_to_the_block(build, removed)
         _require_kernels(build, removed)
         placement = Placement(build, removed)
-        rewrite = Rewrite(fusion, exact and not build.is_lossy, build, removed, placement)
-        if (size_of := build.options.size_of) is not None:
-            sizes = {op: size_of(op) for op in build.new_ops}
-            if expanded := [op.name for op, size in sizes.items() if size > 1 and not op.regions]:
-                require(
-                    sum(sizes.values()) < sum(map(size_of, rewrite.removed)),
-                    f"the output format would spell {expanded[0]} out again, in no fewer nodes",
-                )
-        return rewrite
+        _require_no_larger_output(build, removed, lowers)
+        return Rewrite(fusion, exact and not build.is_lossy, build, removed, placement)
 
     @property
     def root(self) -> Operation:
@@ -135,6 +128,22 @@ def _require_kernels(build: Builder, removed: Sequence[Operation]) -> None:
                 build.options.target, [*map(build.tensor, op.operands)]
             )
             require(not reason, reason or "")
+
+
+def _require_no_larger_output(build: Builder, removed: Sequence[Operation], lowers: bool) -> None:
+    if (size_of := build.options.size_of) is None:
+        return
+    sizes = {op: size_of(op) for op in build.new_ops}
+    if expanded := [op.name for op, size in sizes.items() if size > 1 and not op.regions]:
+        require(
+            sum(sizes.values()) < sum(map(size_of, removed)),
+            f"the output format would spell {expanded[0]} out again, in no fewer nodes",
+        )
+    elif lowers:
+        require(
+            sum(sizes.values()) <= sum(map(size_of, removed)),
+            "the output format would need more nodes",
+        )
 
 
 def _is_as_exact(new: Tensor, old: Tensor) -> bool:

@@ -1,4 +1,7 @@
-"""What is done to a graph between reading and writing: fusions, xDSL passes, then layouts."""
+"""What is done to a graph between reading and writing: fusions, xDSL passes, then layouts.
+
+Under a precision mode the target's lowerings wait for it, since their kernels depend on the dtypes.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +24,7 @@ from ascend_tools.streams.diagnostics import UsageError
 if TYPE_CHECKING:
     from xdsl.passes import ModulePass
 
-    from ascend_passes import Fusion, Log, Options
+    from ascend_passes import Fusion, Log, Options, Stage
     from ascend_passes.engine.driver import Observer
     from ascend_passes.layouts import AssignLayouts, LayoutLog
     from ascend_tools.numerics import Outcome
@@ -49,7 +52,14 @@ class Step(NamedTuple):
     is_layout: bool = False
 
 
-def _fusion_step(name: str, fusions: Sequence[type[Fusion]], options: Options, cost: Cost) -> Step:
+def _fusion_step(
+    name: str,
+    fusions: Sequence[type[Fusion]],
+    options: Options,
+    cost: Cost,
+    first: Stage | None = None,
+) -> Step:
+    from ascend_passes import Stage
     from ascend_passes.engine.driver import apply_fusions
 
     def run(module: ModuleOp, record: Record) -> None:
@@ -59,7 +69,7 @@ def _fusion_step(name: str, fusions: Sequence[type[Fusion]], options: Options, c
             size_of=cost(module),
             read_node=node_reader_for(module),
         )
-        log = apply_fusions(module, fusions, complete, record.observe)
+        log = apply_fusions(module, fusions, complete, record.observe, first or Stage.CLEAN)
         if record.log is not None:
             log.fusions = list(dict.fromkeys(record.log.fusions + log.fusions))
             log.remarks[:0] = record.log.remarks
@@ -131,19 +141,25 @@ def _parse_passes(text: str) -> Sequence[ModulePass]:
 def plan_steps(request: Request, extra: Sequence[type[Fusion]], files: FileOptions) -> list[Step]:
     """The steps that the request asks for. Without any, the passes are not even imported."""
     steps: list[Step] = []
+    lowering: list[Step] = []
     cost = partial(request.output_format.cost, options=files)
     if request.fusion_pipeline:
-        from ascend_passes import FusionPipeline
+        from ascend_passes import FusionPipeline, Stage
         from ascend_tools.optimizer.fusions import pipeline_fusions, pipeline_options
 
-        fusions = pipeline_fusions(request, extra, files.tell)
-        steps.append(_fusion_step(FusionPipeline.name, fusions, pipeline_options(request), cost))
+        fusions, options = pipeline_fusions(request, extra, files.tell), pipeline_options(request)
+        if request.precision_mode not in (None, "origin"):
+            last = [each for each in fusions if each.stage in (Stage.CLEAN, Stage.LOWER)]
+            lowering.append(_fusion_step("lowering", last, options, cost, Stage.LOWER))
+            fusions = [each for each in fusions if each.stage != Stage.LOWER]
+        steps.append(_fusion_step(FusionPipeline.name, fusions, options, cost))
     if request.passes:
         try:
             passes = _parse_passes(request.passes)
             steps += [_pass_step(each, cost, extra, files.context) for each in passes]
         except AscendError as error:
             raise UsageError(str(error)) from None
+    steps += lowering
     if request.assign_layouts and request.target:
         from ascend_passes.layouts import AssignLayouts
 

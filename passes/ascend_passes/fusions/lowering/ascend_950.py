@@ -15,6 +15,7 @@ from ascend_passes.engine.fusion import Fusion, Stage
 class _Rename(Fusion):
     targets = (ASCEND_950,)
     stage = Stage.LOWER
+    lowers = True
     exact = True
     SUCCESSORS: ClassVar[dict[type[Operation], type[ops.TypedOp]]] = {
         ops.Conv2DOp: ops.Conv2DV2Op,
