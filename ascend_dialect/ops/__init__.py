@@ -20,6 +20,7 @@ from ascend_dialect.ops.products import *
 from ascend_dialect.ops.recurrent import *
 from ascend_dialect.ops.reductions import *
 from ascend_dialect.ops.resizing import *
+from ascend_dialect.ops.rotary import *
 from ascend_dialect.ops.selection import *
 from ascend_dialect.ops.shapes import *
 from ascend_dialect.ops.splits import *

@@ -106,8 +106,12 @@ class AscendOp(IRDLOperation):
         """For an elementwise op on integers that may be symbols: the result, if it follows."""
         return None
 
+    def indexed_operand(self) -> SSAValue:
+        """What an INDEX operand points into."""
+        return self.operands[0]
+
     def indexed_axes(self) -> Sequence[int] | None:
-        """The axes of the first operand that an INDEX operand points into. None is any of them."""
+        """The axes of `indexed_operand` that an INDEX operand points into. None is any of them."""
         return None
 
     def magnified(self) -> Sequence[SSAValue]:

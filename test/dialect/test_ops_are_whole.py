@@ -14,7 +14,7 @@ TYPED = [op for op in Ascend.operations if issubclass(op, ops.TypedOp) and op no
 every_op = pytest.mark.parametrize("op", TYPED, ids=lambda op: op.name)
 EXPANDED_FOR_GE = """
     float_status gemm layer_normalization logical_xor lp_normalization max_n mean_n min_n
-    reduce_log_sum reduce_sum_square thresholded_relu
+    reduce_log_sum reduce_sum_square rotary_embedding thresholded_relu
 """
 
 

@@ -40,8 +40,8 @@ def steering_uses(value: SSAValue) -> list[Use]:
 
 def _table_size(op: Operation) -> int:
     """How many values the index of a gather may take."""
-    axes = op.indexed_axes() if isinstance(op, ops.AscendOp) else None
-    shape = tensor_of(op.operands[0]).shape or (None,)
+    assert isinstance(op, ops.AscendOp)  # No other op has an operand with a role.
+    axes, shape = op.indexed_axes(), tensor_of(op.indexed_operand()).shape or (None,)
     dims = [shape[axis % len(shape)] for axis in axes] if axes else shape
     return min(dim if isinstance(dim, int) else 2 for dim in dims)
 

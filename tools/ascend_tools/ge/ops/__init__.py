@@ -14,6 +14,7 @@ from ascend_tools.ge.ops import (  # noqa: F401
     recurrent,
     reductions,
     resizing,
+    rotary,
     selection,
     shapes,
     splits,
