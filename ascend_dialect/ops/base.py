@@ -50,11 +50,17 @@ class AscendOp(IRDLOperation):
         """Properties from Python values. None leaves one at its default."""
         for name in values.keys() - cls.get_irdl_definition().properties.keys():
             raise VerifyException(f"{cls.name} has no property '{name}'")
-        return {
-            name: value if isinstance(value, Attribute) else cls.PROPERTIES[name].encode(value)
-            for name, value in values.items()
-            if value is not None
-        }
+        encoded: dict[str, Attribute] = {}
+        for name, value in values.items():
+            if isinstance(value, Attribute):
+                encoded[name] = value
+            elif value is not None:
+                try:
+                    encoded[name] = cls.PROPERTIES[name].encode(value)
+                except (TypeError, ValueError, AttributeError) as error:
+                    message = f"the property '{name}' of {cls.name} cannot be {value!r}"
+                    raise TypeError(message) from error
+        return encoded
 
     def property_values(self) -> dict[str, Any]:
         """The properties as Python values, to build a similar op with."""

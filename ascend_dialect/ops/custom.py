@@ -102,6 +102,12 @@ def _fields(
     return fields
 
 
+def _takes_builder(parameters: Sequence[inspect.Parameter]) -> bool:
+    """A lone parameter is an operand, unless it has the builder's usual name."""
+    names = [each.name for each in parameters if each.kind is not each.KEYWORD_ONLY]
+    return len(names) > 1 or names == ["b"]
+
+
 def _onnx_name(text: str | None) -> tuple[str, str] | None:
     if text is None:
         return None
@@ -142,7 +148,7 @@ def _method(
 
 
 def define_op(
-    *,
+    *undecorated: object,
     targets: Sequence[Target | str] = (),
     dtypes: Sequence[DType] = (F16, BF16, F32),
     ge: str | None = None,
@@ -157,6 +163,8 @@ def define_op(
     The function is the op's expansion, `f(b, operand, ..., *, property, ...)`. With a `shape` rule,
     it is the op's numpy function instead, and takes no `b`.
     """
+    if undecorated:
+        raise AscendError("define_op takes keywords: write @define_op() or @define_op(ge=...)")
 
     def define(function: Callable[..., Any]) -> type[TypedOp]:
         name = function.__name__
@@ -169,6 +177,8 @@ def define_op(
             _require_all("traits", traits, OpTrait, "Random()")
             _require_all("roles", (roles or {}).values(), Role, "Role.INDEX")
             parameters = [*inspect.signature(function, eval_str=True).parameters.values()]
+            if shape is None and not _takes_builder(parameters):
+                raise AscendError(f"an expansion takes a builder first, as in {name}(b, x)")
             fields = _fields(parameters[shape is None :], results, roles or {})
             own = Kernel(targets, dtypes), Spellings(ge, _onnx_name(onnx))
         except AscendError as error:

@@ -67,6 +67,12 @@ def _print_numbers(printer: Printer, attr: Any) -> None:
         printer.print_list(attr.get_values(), lambda value: printer.print_float(value, f32))
 
 
+def _whole(value: Any) -> int:
+    if (number := int(value)) != value:
+        raise ValueError("not an integer")
+    return number
+
+
 _BOOLS = BoolAttr.from_bool(False), BoolAttr.from_bool(True)
 
 FLAG = Kind(
@@ -77,7 +83,7 @@ FLAG = Kind(
 )
 INTEGER = Kind(
     IntegerAttr.constr(i64),
-    lambda value: IntegerAttr(int(value), i64),
+    lambda value: IntegerAttr(_whole(value), i64),
     lambda attr: attr.value.data,
     _parse_integer,
     lambda printer, attr: printer.print_string(str(attr.value.data)),
@@ -91,7 +97,7 @@ NUMBER = Kind(
 )
 INTS = Kind(
     DenseArrayBase.constr(i64),
-    lambda values: DenseArrayBase.from_list(i64, [int(value) for value in values]),
+    lambda values: DenseArrayBase.from_list(i64, [_whole(value) for value in values]),
     lambda attr: struct.unpack(f"<{len(attr.data.data) // 8}q", attr.data.data),
     lambda parser: parser.parse_comma_separated_list(
         parser.Delimiter.SQUARE, lambda: _parse_integer(parser)

@@ -91,3 +91,26 @@ def test_the_interpreter_runs_an_op_that_is_newer_than_its_functions():
     interpreter.register_implementations(FuncFunctions())
     (y,) = interpreter.call_op("main", (np.float32([2, 4]),))
     assert y.tolist() == [1, 2]
+
+
+def test_a_decorator_without_brackets_is_named():
+    with pytest.raises(AscendError, match=r"write @define_op\(\)"):
+        define_op(halved)
+
+
+def test_an_expansion_without_its_builder_is_named():
+    def doubled(x, *, times: int = 2):
+        return x
+
+    with pytest.raises(AscendError, match=r"takes a builder first, as in doubled\(b, x\)"):
+        define_op()(doubled)
+
+
+@pytest.mark.parametrize("values", [{"n": 1.5}, {"n": "2"}, {"axes": 1}, {"gain": "high"}])
+def test_a_property_of_the_wrong_type_is_named_and_never_truncated(values):
+    @define_op()
+    def tuned(b, x, *, n: int = 1, axes: list[int] = (0,), gain: float = 1.0):
+        return b.neg(x)
+
+    with pytest.raises(TypeError, match=f"property '{next(iter(values))}' of ascend.user.tuned"):
+        tuned(value(), **values)

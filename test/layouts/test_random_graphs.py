@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from layout_baseline import wrap_and_fuse
 
 from ascend_dialect import GraphBuilder, ops, verify
 from ascend_dialect.dtypes import F16
@@ -11,7 +12,6 @@ from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.reference.execute import execute
 from ascend_dialect.targets import TARGETS, target_named
 from ascend_passes.layouts import PRECISION_MODES, assign_layouts, conversions_in
-from ascend_passes.layouts.baseline import wrap_and_fuse
 from ascend_tools import mlir
 from layout_device import DirtyPadding, run_on_storage
 from layout_graphs import random_graph

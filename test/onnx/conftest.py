@@ -1,11 +1,5 @@
-import sys
-
 import onnx
 import pytest
-
-from shared_data import ROOT
-
-sys.path.append(str(ROOT / "tools" / "benchmarks"))  # The tests run the benchmarks' checks.
 
 
 @pytest.fixture(params=["directly", "through text"])

@@ -9,8 +9,7 @@ from shared_data import ROOT, SHARED, shared_files
 
 
 @pytest.fixture
-def measure(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "tools" / "benchmarks")
+def measure():
     from graph_size import measure
 
     def counts(model):

@@ -4,16 +4,13 @@ import os
 
 import pytest
 
-from shared_data import ROOT
-
 READERS = "custom generic weights input-shape switches onnx ge-text ge-binary"
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="the fuzzer forks")
 
 
 @pytest.fixture
-def fuzz(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "tools" / "benchmarks")
+def fuzz():
     import fuzz
 
     assert list(fuzz.READERS) == READERS.split()

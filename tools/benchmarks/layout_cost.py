@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from layout_baseline import wrap_and_fuse
 from xdsl.dialects.builtin import ModuleOp
 
 from ascend_dialect import ops, verify
@@ -22,7 +23,6 @@ from ascend_dialect.reference.execute import execute
 from ascend_dialect.targets import TARGETS, Target, target_named
 from ascend_passes import fuse
 from ascend_passes.layouts import PRECISION_MODES, assign_layouts, conversions_in
-from ascend_passes.layouts.baseline import wrap_and_fuse
 from ascend_tools import files, onnx
 
 
