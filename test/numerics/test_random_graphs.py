@@ -4,7 +4,7 @@ import random
 
 from hypothesis import HealthCheck, given, note, settings, strategies
 
-from ascend_dialect.targets import TARGETS, target_named
+from ascend_dialect.targets import TARGETS
 from ascend_passes import Options
 from ascend_passes.engine.driver import apply_fusions
 from ascend_passes.fusions import FUSIONS
@@ -35,10 +35,12 @@ def test_the_first_graphs_of_the_long_run_pass():
 
 
 def test_the_graphs_reach_every_fusion():
-    missing = {fusion.name for fusion in FUSIONS}
-    for seed in range(3000):
+    """Each graph is fused for a target of one of the fusions that are still missing."""
+    missing = list(FUSIONS)
+    for seed in range(4000):
         module, fusions = random_case(random.Random(seed))
-        missing -= set(apply_fusions(module, fusions, Options(target_named("950"))).count())
-        if not missing:
+        options = Options(missing[seed % len(missing)].target_list()[-1])
+        fired = apply_fusions(module, fusions, options).count()
+        if not (missing := [each for each in missing if not fired[each.name]]):
             break
-    assert not missing
+    assert [each.name for each in missing] == []

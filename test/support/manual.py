@@ -1,5 +1,6 @@
 """Fill the manual's tables from the declarations: `python test/support/manual.py`."""
 
+import csv
 import inspect
 import re
 from pathlib import Path
@@ -13,7 +14,8 @@ from ascend_dialect.targets import TARGETS
 from ascend_passes import Stage
 from ascend_passes.fusions import FUSIONS
 
-PAGES = sorted((Path(__file__).resolve().parents[2] / "docs").glob("*.md"))
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+PAGES = sorted(DOCS.glob("*.md"))
 MARKED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end generated -->)", re.DOTALL)
 
 
@@ -91,7 +93,30 @@ def targets():
     return table(["Target", "Product", "`--soc_version`", "Fused ops that it lacks"], rows)
 
 
-TABLES = {"fusions": fusions, "ops": ops, "targets": targets}
+def cann_passes():
+    with (DOCS / "cann-passes.tsv").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def catalogue():
+    ours = {fusion.name: fusion for fusion in FUSIONS}
+
+    def listed(names):
+        return "all" if len(names) == len(TARGETS) else ", ".join(names)
+
+    def row(each):
+        targets, ported = listed(each["targets"].split()), f"no: {each['serves']}"
+        if fusion := ours.get(each["pass"]):
+            here = listed([*map(str, fusion.target_list())])
+            ported = "yes" if here == targets else f"yes, on {here}"
+        elif each["serves"] == "inference":
+            ported = "no"
+        return [each["pass"], each["repository"], targets, each["lines"], ported]
+
+    return table(["Pass", "Repository", "Targets", "Lines", "Ported"], map(row, cann_passes()))
+
+
+TABLES = {"catalogue": catalogue, "fusions": fusions, "ops": ops, "targets": targets}
 
 
 def filled(text):
