@@ -157,8 +157,10 @@ def test_fusions_and_near_misses_without_layouts(report):
 def test_dynamic_sizes_are_marked(report, capsys):
     g = GraphBuilder()
     page = report(g.finish(y=g(ops.CastOp(g.input("x", F32, ("n", 10)), to=F16))), "--stats")
-    assert cards(page)["Bytes moved"] == "≈960 B → ≈960 B"
-    assert re.search(r"bytes moved, if each \? is 16 +960 +960", capsys.readouterr().err)
+    assert cards(page)["Bytes read and written"] == "≈960 B → ≈960 B"
+    stats = capsys.readouterr().err
+    for label in ("bytes moved", "bytes read and written"):
+        assert re.search(rf"{label}, if each \? is 16 +960 +960", stats)
 
 
 @pytest.mark.parametrize("graph", ["builtin.module {}", "func.func @main() { return }"])
@@ -168,7 +170,7 @@ def test_nothing_to_report(report, graph):
         "Rewrites": "0",
         "Near misses": "0",
         "Conversions": "0 → 0",
-        "Bytes moved": "0 B → 0 B",
+        "Bytes read and written": "0 B → 0 B",
         "Likely fallbacks": "–",
     }
 

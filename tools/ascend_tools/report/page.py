@@ -61,10 +61,10 @@ class _Page:
         fallbacks = "–" if totals.fallbacks is None else len(totals.fallbacks)
         cards = [
             ("ops", "Ops", change(lambda census: census.ops.total())),
+            ("ops", "Bytes read and written", change(lambda census: moved(census.traffic))),
             ("fusions", "Rewrites", len(self.remarks["fused"])),
             ("misses", "Near misses", len(self.remarks["missed"])),
             ("conversions", "Conversions", change(lambda census: len(census.conversions))),
-            ("conversions", "Bytes moved", change(moved)),
             ("fallbacks", "Likely fallbacks", fallbacks),
         ]
         return h("nav", (h("a", h("span", a), h("b", b), href=f"#{to}") for to, a, b in cards))
@@ -210,9 +210,15 @@ class _Page:
             ),
             h("tfoot", row("Total", self.totals.before.ops.total(), self.totals.after.ops.total())),
         )
-        return section(
-            "ops", "Ops", "Constants are not counted or drawn.", table, cut_note(len(rows))
+        old, new = self.totals.before.traffic, self.totals.after.traffic
+        lead = (
+            "Constants are not counted or drawn. In one run, all ops read and write "
+            f"{size_mark(old)}{old.bytes:,} bytes before, and {size_mark(new)}{new.bytes:,} after. "
         )
+        if old.is_dynamic or new.is_dynamic:
+            lead += f"Each dynamic dimension counts as {NOMINAL_SIZE}. "
+        lead += "That is a count from shapes, not a measurement on a device."
+        return section("ops", "Ops", lead, table, cut_note(len(rows)))
 
 
 def _subtitle(target: Target | None, layouts: LayoutLog | None) -> str:

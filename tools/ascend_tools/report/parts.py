@@ -11,6 +11,7 @@ from ascend_passes.layouts import Conversion
 from ascend_tools.report.drawing import describe_value, draw, format_of, place_of
 from ascend_tools.report.excerpts import View
 from ascend_tools.report.markup import Content, code, h, joined
+from ascend_tools.report.memory import Traffic
 from ascend_tools.report.stats import Census
 
 MAX_ROWS = 200
@@ -35,11 +36,11 @@ def _short_size(count: int) -> str:
     return f"{count} B"
 
 
-def size_mark(item: Conversion | Census) -> str:
+def size_mark(item: Conversion | Census | Traffic) -> str:
     return "≈" if item.is_dynamic else ""
 
 
-def moved(item: Conversion | Census) -> Element:
+def moved(item: Conversion | Census | Traffic) -> Element:
     size = size_mark(item) + _short_size(item.bytes)
     return h("span", size, title=f"{item.bytes:,} bytes")
 

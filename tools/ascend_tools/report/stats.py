@@ -18,6 +18,7 @@ from ascend_dialect.targets import Target
 from ascend_passes.engine.log import Log
 from ascend_passes.layouts import Conversion, LayoutLog, conversions_in, likely_fallbacks
 from ascend_passes.layouts.forms import NOMINAL_SIZE
+from ascend_tools.report.memory import Traffic, traffic_of
 
 MAX_TEXT = 300
 
@@ -50,11 +51,13 @@ class Census(NamedTuple):
     ops: Counter[str]
     """By kind, without constants."""
     conversions: Sequence[Conversion]
+    traffic: Traffic
+    """Of all ops, where `bytes` counts only the conversions."""
 
     @staticmethod
     def of(module: ModuleOp) -> Census:
         ops = Counter(kind_of(op) for op in module.walk() if is_computation(op))
-        return Census(ops, conversions_in(module))
+        return Census(ops, conversions_in(module), traffic_of(module))
 
     @property
     def bytes(self) -> int:
@@ -111,6 +114,11 @@ def _table(head: Sequence[str], rows: Iterable[Sequence[str | int]]) -> str:
     )
 
 
+def _bytes_row(label: str, old: Census | Traffic, new: Census | Traffic) -> tuple[str, int, int]:
+    proviso = f", if each ? is {NOMINAL_SIZE}" if old.is_dynamic or new.is_dynamic else ""
+    return label + proviso, old.bytes, new.bytes
+
+
 def _listing(label: str, ops: Sequence[Operation]) -> str:
     return f"{label}: {len(ops):,}{f' ({tally(ops)})' if ops else ''}\n"
 
@@ -140,11 +148,10 @@ def format_stats(
         parts.append(_table(("fusion", "rewrites", "near misses"), [*totals.fusion_rows(), total]))
     total = ("total, without constants", old.ops.total(), new.ops.total())
     parts.append(_table(("op", "before", "after"), [*totals.op_rows(), total]))
-    proviso = f", if each ? is {NOMINAL_SIZE}" if old.is_dynamic or new.is_dynamic else ""
-    rows = [
-        ("count", len(old.conversions), len(new.conversions)),
-        (f"bytes moved{proviso}", old.bytes, new.bytes),
-    ]
+    row = _bytes_row("bytes read and written", old.traffic, new.traffic)
+    parts.append(_table(("all ops", "before", "after"), [row]))
+    count = ("count", len(old.conversions), len(new.conversions))
+    rows = [count, _bytes_row("bytes moved", old, new)]
     parts.append(_table(("conversions", "before", "after"), rows))
     if totals.fallbacks is not None:
         parts.append(
