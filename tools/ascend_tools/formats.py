@@ -29,6 +29,11 @@ from ascend_tools.surgery.graph import apply_edits
 if TYPE_CHECKING:
     from ascend_dialect.ir.opaque_nodes import NodeReader
     from ascend_dialect.reference.execute import Evaluator
+    from ascend_tools.atc.profile import ForAtc
+
+
+def _ignore(message: Diagnostic) -> None:
+    pass
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,8 @@ class FileOptions:
     style: mlir.Style = field(default_factory=mlir.Style)
     check: Callable[[Path], None] | None = None
     """Sees the written file before it takes the output's place, and may raise to stop that."""
-    tell: Callable[[Diagnostic], None] = lambda message: None
+    tell: Callable[[Diagnostic], None] = _ignore
+    for_atc: ForAtc | None = None
 
 
 @dataclass(frozen=True)
@@ -114,7 +120,7 @@ class _Onnx(Format):
         from ascend_tools import onnx
 
         source = path if isinstance(path, bytes) else as_file(path)
-        module = onnx.read_edited(source, options.edits, options.onnx_opset)
+        module = onnx.read_edited(source, options.edits, options.onnx_opset, options.for_atc)
         verify(module)
         return module
 
@@ -122,7 +128,7 @@ class _Onnx(Format):
         from ascend_tools import onnx
 
         with _real_file(path, self) as path:
-            return onnx.write(module, path, options.onnx_opset, options.check)
+            return onnx.write(module, path, options.onnx_opset, options.check, options.for_atc)
 
     def evaluator(self, module: ModuleOp) -> Evaluator | None:
         """It imports ONNX only at its first call."""
@@ -155,7 +161,7 @@ class _Onnx(Format):
     def cost(self, module: ModuleOp, options: FileOptions) -> Callable[[Operation], int]:
         from ascend_tools import onnx
 
-        return onnx.size_of(module, options.onnx_opset)
+        return onnx.size_of(module, options.onnx_opset, options.for_atc)
 
     def result_ports(self, op: Operation) -> Sequence[int] | None:
         if not isinstance(op, OpaqueOp) or op.domain == "ge" or op.payload is None:

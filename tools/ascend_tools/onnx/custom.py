@@ -28,7 +28,7 @@ _ATTRIBUTE_TYPES = {
     properties.INTS: AttributeProto.INTS,
     properties.NUMBERS: AttributeProto.FLOATS,
 }
-_FIRST_IR_WITH_FUNCTIONS, _FIRST_IR_WITH_OVERLOADS = 8, 10
+FIRST_IR_WITH_FUNCTIONS, _FIRST_IR_WITH_OVERLOADS = 8, 10
 
 
 def onnx_name(op: object) -> tuple[str, str] | None:
@@ -79,7 +79,7 @@ def write_custom(
     if expand is not None:
         inner, formal = e.for_function(), [x and Value(x.dtype) for x in inputs]
         outputs = expand(inner, [x for x in formal if x])
-        proto.overload = _define(e, _function(proto, inner, formal, outputs))
+        proto.overload = _define(e, as_function(proto, inner, formal, outputs))
     else:
         for value, result in zip(results, op.results):
             e.declared[value] = helper.make_value_info("", export_type(result.type))
@@ -87,7 +87,7 @@ def write_custom(
     return results
 
 
-def _function(
+def as_function(
     call: NodeProto, e: Emitter, inputs: Sequence[Value | None], outputs: Sequence[Value]
 ) -> FunctionProto:
     """The nodes in `e` as the function that `call` runs. They hold its attributes' values."""
@@ -161,5 +161,5 @@ def add_functions(model: ModelProto, e: Emitter) -> None:
         model.opset_import.append(helper.make_opsetid("", e.opset))
     model.functions.extend(e.functions.values())
     has_overloads = any(each.overload for each in e.functions.values())
-    needed = _FIRST_IR_WITH_OVERLOADS if has_overloads else _FIRST_IR_WITH_FUNCTIONS
+    needed = _FIRST_IR_WITH_OVERLOADS if has_overloads else FIRST_IR_WITH_FUNCTIONS
     model.ir_version = max(model.ir_version, needed)

@@ -13,6 +13,7 @@ from ascend_dialect.ops.fused import Expansion, FusedOp
 from ascend_dialect.ops.structure import const_of
 from ascend_tools.onnx.custom import onnx_name, write_custom
 from ascend_tools.onnx.emitter import Body, Emitter, Value
+from ascend_tools.onnx.ops.npu_nodes import write_npu
 from ascend_tools.onnx.ops.table import WRITERS
 
 
@@ -43,8 +44,9 @@ def emit(
     if isinstance(op, TypedOp) and onnx_name(op):
         return write_custom(e, op, operands, _function_body(e, op))
     try:
-        writer = WRITERS.get(type(op))
-        results = writer and writer(e, op, *cast(AscendOp, op).in_place(operands), *bodies)
+        results = write_npu(e, op, operands)
+        if results is None and (writer := WRITERS.get(type(op))):
+            results = writer(e, op, *cast(AscendOp, op).in_place(operands), *bodies)
         if isinstance(results, Expansion):
             expansion = results
         elif results is not None:

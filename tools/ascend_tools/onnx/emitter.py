@@ -20,6 +20,7 @@ from ascend_dialect.ir.weights import Source
 from ascend_dialect.ops import ConstOp
 from ascend_dialect.ops.structure import const_of
 from ascend_dialect.reference.arithmetic import cast
+from ascend_tools.atc.parsers import registered_opsets
 from ascend_tools.onnx.header import Header
 from ascend_tools.onnx.schemas import Signature, is_rare, signature
 from ascend_tools.onnx.value_types import CODES, dtype_for
@@ -125,6 +126,8 @@ class Emitter:
     def has(self, op_type: str, dtype: DType | None = None) -> bool:
         """Whether the op can be written, and for a first input of this dtype."""
         schema = signature(op_type, self.opset)
+        if self.header.atc and self.opset not in registered_opsets(op_type):
+            return False
         if schema is None or dtype is None:
             return schema is not None
         is_run = op_type in self.header.rare_ops or not is_rare(op_type, dtype, self.opset)

@@ -16,6 +16,8 @@ from ascend_dialect.ir.names import input_ports, output_ports
 from ascend_dialect.ir.regions import blocks_of
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops import OpaqueOp
+from ascend_tools.atc.parsers import OPSETS
+from ascend_tools.atc.profile import ForAtc
 from ascend_tools.onnx import opaque
 from ascend_tools.onnx.custom import add_functions
 from ascend_tools.onnx.emission import check_plain, emit
@@ -24,6 +26,8 @@ from ascend_tools.onnx.graph_writer import GraphWriter
 from ascend_tools.onnx.header import Header, domain_of, input_files
 from ascend_tools.onnx.interface import describe_interface
 from ascend_tools.onnx.local_functions import write_functions
+from ascend_tools.onnx.ops.npu_nodes import has_npu_form, npu_types_at
+from ascend_tools.onnx.opset_choice import ranked_opsets
 from ascend_tools.onnx.saving import Weight, save
 from ascend_tools.onnx.scopes import nested_nodes
 from ascend_tools.onnx.validity import ensure_valid
@@ -38,30 +42,57 @@ def write(
     path: Path | str,
     opset: int | None = None,
     check: Callable[[Path], None] | None = None,
+    atc: ForAtc | None = None,
 ) -> Counter[str]:
     """Export the main function, and count its nodes by type.
 
     `check` sees the whole model first, and may raise to stop that.
     """
-    header = Header.of(module, opset)
-    model, weights = _Exporter(main_function(module), header).run()
-    write_functions(module, model, header)
+    model, weights = (
+        _for_atc(module, opset, atc) if atc else _export(module, Header.of(module, opset))
+    )
     nodes = Counter(x.op_type for x in nested_nodes(model.graph.node) if x.op_type != "Constant")
-    if header.is_valid:
-        ensure_valid(model, weights)
     save(model, weights, Path(path), input_files(module), check)
     return nodes
 
 
-def size_of(module: ModuleOp, opset: int | None = None) -> Callable[[Operation], int]:
+def _export(module: ModuleOp, header: Header) -> tuple[ModelProto, list[Weight]]:
+    model, weights = _Exporter(main_function(module), header).run()
+    write_functions(module, model, header)
+    if header.is_valid:
+        ensure_valid(model, weights)
+    return model, weights
+
+
+def _for_atc(module: ModuleOp, opset: int | None, atc: ForAtc) -> tuple[ModelProto, list[Weight]]:
+    """In the best of ATC's opsets that can hold the graph."""
+    errors: list[AscendError] = []
+    for each in ranked_opsets(module, atc) if opset is None else [opset]:
+        try:
+            return _export(module, Header.of(module, each, atc))
+        except AscendError as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def size_of(
+    module: ModuleOp, opset: int | None = None, atc: ForAtc | None = None
+) -> Callable[[Operation], int]:
     """How many nodes `write` makes of an op, which need not be in a block yet."""
-    header = Header.of(module, opset)
+    headers = [Header.of(module, opset, atc)]
+    if atc and atc.npu_ops and opset is None:  # The opset will follow Huawei's nodes.
+        opsets = {npu_types_at(each): each for each in OPSETS}
+        opsets.pop(npu_types_at(headers[0].target), None)
+        headers += [Header.of(module, each, atc) for each in opsets.values()]
 
     def size(op: Operation) -> int:
         if isinstance(op, OpaqueOp):
             return int(not opaque.is_initializer(op) and op.op_type != "Constant")
         if op.regions:
             return 1 + sum(size(each) for block in blocks_of(op) for each in list(block.ops)[:-1])
+        return min(size_in(header, op) for header in (headers if has_npu_form(op) else headers[:1]))
+
+    def size_in(header: Header, op: Operation) -> int:
         emitter = Emitter(header)
         try:
             emit(emitter, op, [value_for(operand) for operand in op.operands])
@@ -145,6 +176,13 @@ class _Exporter:
             for domain in sorted(header.opsets.keys() - declared)
             if domain in used or header.converts or not model.ir_version
         )
+        if header.atc:  # It refuses a second import, even an unused one.
+            kept = {entry.domain: entry for entry in standard[:1]}
+            kept |= {x.domain: x for x in model.opset_import if x.domain in used - {""}}
+            entries = [helper.make_opsetid(x.domain, x.version) for x in kept.values()]
+            del model.opset_import[:]
+            model.opset_import.extend(entries)
+            standard = [helper.make_opsetid("", header.target)]
         if header.converts or not model.ir_version:
             del model.functions[:]  # Their calls were inlined.
             needed = helper.find_min_ir_version_for(standard, ignore_unknown=True)

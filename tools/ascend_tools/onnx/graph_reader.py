@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
-from typing import cast
+from typing import NamedTuple, cast
 
 from onnx import GraphProto, ModelProto, NodeProto, TensorProto, TypeProto, helper
 from xdsl.dialects.func import FuncOp
@@ -33,6 +33,7 @@ from ascend_tools.onnx.header import Header, domain_of
 from ascend_tools.onnx.inference import forget_sizes, inferred_types
 from ascend_tools.onnx.loading import ModelFile, shape_of_tensor
 from ascend_tools.onnx.node import Builder, Node
+from ascend_tools.onnx.ops.npu_nodes import is_npu_node, npu_reader
 from ascend_tools.onnx.ops.table import MODELLED_OPSETS, READERS, Reader
 from ascend_tools.onnx.schemas import is_rare, signature
 from ascend_tools.onnx.scopes import (
@@ -49,6 +50,14 @@ from ascend_tools.onnx.value_types import CODES, dtype_for, export_type, import_
 _MAX_LITERAL_BYTES = 128
 
 _Numbered = Sequence[tuple[int, NodeProto]]
+
+
+class NpuReading(NamedTuple):
+    """One of Huawei's nodes as typed ops."""
+
+    inputs: Sequence[SSAValue | None]
+    ops: Sequence[Operation]
+    results: Sequence[SSAValue]
 
 
 def _in_order(nodes: Sequence[NodeProto], reads: Sequence[list[str]]) -> Sequence[int]:
@@ -85,6 +94,8 @@ class GraphReader:
         self.used: set[str] = set()
         self.calls: list[NodeProto] = []
         """The nodes that stay opaque, and so still call any function that they did."""
+        self.npu_readings: dict[tuple[str, ...], NpuReading] = {}
+        """By the node's outputs."""
         self.is_resized = False
         self._bodies: list[Block] = []
         for node in graph.node:
@@ -216,13 +227,15 @@ class GraphReader:
             self.build.insert(op := self._opaque(node))
             self.calls.append(node)
             built, results = [op], op.results
-            if (node.op_type in READERS and not domain_of(node)) or custom_kind(node):
+            is_modelled = node.op_type in READERS and not domain_of(node)
+            if is_modelled or custom_kind(node) or is_npu_node(node):
                 op.attributes[REASON] = name_attr(str(reason))
         for op in built:
             op.location = name_location(node.name)
             if must_run and isinstance(op, TypedOp):
                 check_sizes(op, [self.build.tensor(operand) for operand in op.operands])
-        for name, value in zip(outputs, results):
+        # A result that stands twice is named after the output that is used.
+        for name, value in sorted(zip(outputs, results), key=lambda x: x[0] not in self.used):
             if name:
                 self.values[name] = value
                 set_tensor_name(value, tensor_name(value) or name)
@@ -261,12 +274,17 @@ class GraphReader:
     ) -> tuple[list[Operation], Sequence[SSAValue]]:
         """Add the typed ops for a node. Gives them, without their constants, and its results."""
         kind = custom_kind(proto) if proto.domain else None
-        reader = partial(read_custom, kind) if kind else self._reader(proto)
         function = self.header.function(proto)
+        is_npu = kind is None and function is None and is_npu_node(proto)
+        if is_npu:
+            reader = npu_reader(proto)
+        else:
+            reader = partial(read_custom, kind) if kind else self._reader(proto)
         check(function is None or not function.attribute_proto, "its function has defaults")
         inputs = [value_of(name) if name else None for name in proto.input]
-        if kind is None and not any(subgraphs(proto)):
+        if kind is None and not is_npu and not any(subgraphs(proto)):
             self._check_signature(proto, inputs)
+        given = [*inputs]
         while inputs and inputs[-1] is None:
             inputs.pop()
         node = Node(
@@ -291,6 +309,9 @@ class GraphReader:
             self.build.built = outer
         if is_rare(proto.op_type, tensor_of(results[0]).dtype, self.header.opset):
             self.header.rare_ops.add(proto.op_type)
+        if is_npu:
+            self.header.npu_nodes[proto.op_type] = domain_of(proto)
+            self.npu_readings[tuple(proto.output)] = NpuReading(given, built, results)
         return built, results
 
     def _reader(self, proto: NodeProto) -> Reader:

@@ -24,11 +24,13 @@ from xdsl.ir import Attribute
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.constants import blob, read_bytes
 from ascend_dialect.ir.names import name_attr, read_name
+from ascend_tools.atc.parsers import PREFERRED_OPSET
+from ascend_tools.atc.profile import ForAtc, opsets_to_try
 from ascend_tools.onnx.schemas import DEFAULT_OPSET, NEWEST_OPSET, OLDEST_OPSET
 from ascend_tools.onnx.scopes import nested_nodes
 
 _MODEL, _OPSET, _EXTERNAL = "onnx.model", "onnx.opset", "onnx.external_data"
-_RARE_OPS, _VALID = "onnx.rare_ops", "onnx.valid"
+_RARE_OPS, _NPU_NODES, _VALID = "onnx.rare_ops", "onnx.npu_nodes", "onnx.valid"
 _Message = TypeVar("_Message", bound=Message)
 
 
@@ -46,8 +48,10 @@ def domain_of(item: NodeProto | FunctionProto) -> str:
 class Header:
     """A model whose graph is only its declared inputs and outputs."""
 
-    def __init__(self, model: ModelProto, target: int | None = None) -> None:
-        self.model = model
+    def __init__(
+        self, model: ModelProto, target: int | None = None, atc: ForAtc | None = None
+    ) -> None:
+        self.model, self.atc = model, atc
         self.opsets = {
             "" if entry.domain == "ai.onnx" else entry.domain: entry.version
             for each in (*model.functions, model)
@@ -58,29 +62,38 @@ class Header:
                 raise AscendError(f"{version} is no version of ONNX or of an opset")
         self.opset = self.opsets.get("", DEFAULT_OPSET if self.opsets else 1)
         """The opset that opaque ops are written in."""
+        if target is None and atc:
+            target = opsets_to_try(self.opset)[0]
         self.target = self.opset if target is None else target
         """The opset to write."""
-        self.converts = self.target != self.opset
+        self.converts = self.target != self.opset or atc is not None
+        """Whether opaque nodes are taken to the opset to write, and functions inlined."""
         if self.converts and not OLDEST_OPSET <= self.target <= NEWEST_OPSET:
             raise AscendError(f"the opset must be {OLDEST_OPSET} to {NEWEST_OPSET}, not {target}")
         self.rare_ops: set[str] = set()
         """The ops that few runtimes have, but that the model uses, and which may so be written."""
+        self.npu_nodes: dict[str, str] = {}
+        """The domain of each of Huawei's nodes that the model uses, and which so stay."""
         self.is_valid = True
         """Whether the model that was read passes ONNX's full checker. Then what is written must."""
         self._functions = {(domain_of(f), f.name, f.overload): f for f in model.functions}
 
     @staticmethod
-    def of(module: ModuleOp, target: int | None = None) -> Header:
+    def of(module: ModuleOp, target: int | None = None, atc: ForAtc | None = None) -> Header:
         stored = module.attributes.get(_OPSET)
         if target is None and isinstance(stored, IntegerAttr):
             target = stored.value.data
         if _MODEL in module.attributes:
-            header = Header(decode(module.attributes[_MODEL], ModelProto), target)
+            header = Header(decode(module.attributes[_MODEL], ModelProto), target, atc)
             header.is_valid = _VALID in module.attributes
         else:
             opsets = [helper.make_opsetid("", DEFAULT_OPSET)]
-            header = Header(ModelProto(producer_name="ascend-opt", opset_import=opsets), target)
+            model = ModelProto(producer_name="ascend-opt", opset_import=opsets)
+            header = Header(model, target or (atc and PREFERRED_OPSET), atc)
         header.rare_ops.update((read_name(module.attributes.get(_RARE_OPS)) or "").split())
+        for entry in (read_name(module.attributes.get(_NPU_NODES)) or "").split():
+            domain, _, op_type = entry.rpartition("::")
+            header.npu_nodes[op_type] = domain
         return header
 
     def attach(self, module: ModuleOp) -> None:
@@ -90,6 +103,9 @@ class Header:
             module.attributes[_VALID] = UnitAttr()
         if self.rare_ops:
             module.attributes[_RARE_OPS] = name_attr(" ".join(sorted(self.rare_ops)))
+        if self.npu_nodes:
+            entries = sorted(f"{domain}::{name}" for name, domain in self.npu_nodes.items())
+            module.attributes[_NPU_NODES] = name_attr(" ".join(entries))
 
     def function(self, node: NodeProto) -> FunctionProto | None:
         """The model's own function that `node` calls."""
@@ -104,6 +120,11 @@ class Header:
                 functions[id(function)] = function
                 nodes += nested_nodes(function.node)
         return nodes, list(functions.values())
+
+
+def own_opset(module: ModuleOp) -> int | None:
+    """That of the model which the module was read from, if there was one."""
+    return Header.of(module).opset if _MODEL in module.attributes else None
 
 
 def remember_files(module: ModuleOp, model: Path, data: Collection[Path]) -> None:

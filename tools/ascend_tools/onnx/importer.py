@@ -18,6 +18,7 @@ from ascend_dialect.ir.names import (
 )
 from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ir.weights import Source
+from ascend_tools.atc.profile import ForAtc
 from ascend_tools.onnx import validity
 from ascend_tools.onnx.constant_nodes import tensor_of_constant
 from ascend_tools.onnx.custom import drop_replaced_functions
@@ -47,8 +48,10 @@ def read(
         return import_model(ModelFile(Path(path)), input_shapes or {}, opset)
 
 
-def import_model(file: ModelFile, input_shapes: InputShapes, opset: int | None) -> ModuleOp:
-    return _Importer(file, opset).run(input_shapes)
+def import_model(
+    file: ModelFile, input_shapes: InputShapes, opset: int | None, atc: ForAtc | None = None
+) -> ModuleOp:
+    return Importer(file, opset, atc).run(input_shapes)
 
 
 @contextmanager
@@ -81,14 +84,14 @@ def _port(name: str, declared: TypeProto, type: Attribute) -> Port:
     return Port(name, tuple(names))
 
 
-class _Importer:
-    def __init__(self, file: ModelFile, opset: int | None) -> None:
+class Importer:
+    def __init__(self, file: ModelFile, opset: int | None, atc: ForAtc | None = None) -> None:
         _check_names(file)
         self.file, self.graph = file, file.graph
-        self.header = self._header(opset)
+        self.header = self._header(opset, atc)
         self.reader = GraphReader(file, self.header, self.graph, file.lazy)
 
-    def _header(self, opset: int | None) -> Header:
+    def _header(self, opset: int | None, atc: ForAtc | None) -> Header:
         model = self.file.header
         model.ClearField("training_info")  # It names weights that fusions replace.
         if model.ir_version < 4:  # Every initializer is listed as an input, but is a constant.
@@ -101,7 +104,7 @@ class _Importer:
                     body.input.remove(value)
         for tensor in nested_tensors(node for each in model.functions for node in each.node):
             self.file.embed(tensor)
-        return Header(model, opset)
+        return Header(model, opset, atc)
 
     def run(self, input_shapes: InputShapes) -> ModuleOp:
         reader = self.reader

@@ -92,6 +92,7 @@ class Node:
         self.output_count = len(proto.output)
         self.used_count = max((i + 1 for i, y in enumerate(proto.output) if y in used), default=1)
         """How many outputs there are up to the last that something reads."""
+        self._used = [name in used for name in proto.output]
         self.opset = opset
         self.build = build
         self.constant = constant
@@ -109,6 +110,9 @@ class Node:
 
     def optional(self, index: int) -> SSAValue | None:
         return self.inputs[index] if index < len(self.inputs) else None
+
+    def is_used(self, output: int) -> bool:
+        return any(self._used[output : output + 1])
 
     def attribute(self, name: str, default: Any = _REQUIRED) -> Any:
         if name not in self.unread:

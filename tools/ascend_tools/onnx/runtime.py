@@ -3,10 +3,12 @@
 import ctypes
 import math
 import re
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -24,6 +26,7 @@ from ascend_tools import budget
 from ascend_tools.budget import OverBudget
 from ascend_tools.onnx import opaque
 from ascend_tools.onnx.header import Header, domain_of
+from ascend_tools.onnx.stand_ins import save_runnable
 from ascend_tools.onnx.value_types import export_type, tensor_proto_type
 
 _NUMPY_LACKS = ("bfloat16", "float8", "float6", "float4", "int4)", "int2)")
@@ -115,10 +118,26 @@ class _Session:
         ]
 
 
-def runner(path: Path | str) -> Callable[[Mapping[str, Array]], list[Array]]:
-    """A function that runs a model file under onnxruntime, with its optimizations off."""
+def _session_of(path: Path) -> _Session:
     try:
-        session = _Session(str(path))
+        return _Session(str(path))
+    except Exception:
+        with (
+            tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+            suppress(AscendError),
+        ):
+            if save_runnable(path, copy := Path(folder, "model.onnx")):
+                return _Session(str(copy))
+        raise
+
+
+def runner(path: Path | str) -> Callable[[Mapping[str, Array]], list[Array]]:
+    """A function that runs a model file under onnxruntime, with its optimizations off.
+
+    Huawei's nodes are run as their standard spelling.
+    """
+    try:
+        session = _session_of(Path(path))
     except Exception as error:  # onnxruntime's errors share no narrower base.
         raise ExecutionError(f"onnxruntime cannot load it: {opaque.first_line(error)}") from error
 

@@ -19,6 +19,7 @@ from xdsl.dialects.builtin import ModuleOp
 from ascend_dialect.ir.names import Port
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops import OpaqueOp
+from ascend_tools.atc.profile import ForAtc
 from ascend_tools.onnx import opaque
 from ascend_tools.onnx.header import Header
 from ascend_tools.onnx.importer import import_model, placed_in
@@ -34,11 +35,13 @@ _IN_MEMORY = Path("<model>")
 _MIN_EXTERNAL_BYTES = 1 << 16
 
 
-def read_edited(source: Path | bytes, edits: Edits, opset: int | None) -> ModuleOp:
+def read_edited(
+    source: Path | bytes, edits: Edits, opset: int | None, atc: ForAtc | None = None
+) -> ModuleOp:
     with placed_in(_IN_MEMORY if isinstance(source, bytes) else source):
         file = _open(source)
         removed = [each for each in file.graph.input if each.name in edits.input_values]
-        module = import_model(file, _edit(file, edits), opset)
+        module = import_model(file, _edit(file, edits), opset, atc)
     if removed:  # They tell the exporter that the declared outputs may have become more exact.
         header = Header.of(module)
         header.model.graph.input.extend(removed)
@@ -53,12 +56,13 @@ def edited_file(source: Path | bytes, edits: Edits) -> Iterator[Path]:
         yield source
         return
     with tempfile.TemporaryDirectory() as folder:
-        _save_edited(_open(source), edits, path := Path(folder, "original.onnx"))
+        _edit(file := _open(source), edits)
+        save_whole(file, path := Path(folder, "original.onnx"))
         yield path
 
 
-def _save_edited(file: ModelFile, edits: Edits, path: Path) -> None:
-    _edit(file, edits)
+def save_whole(file: ModelFile, path: Path) -> None:
+    """Save the model as it now stands, with its weights in a file beside it. It is used up."""
     model, graph = file.header, file.graph
     for tensor, lazy in zip(graph.initializer, file.lazy):
         file.embed(tensor, lazy)

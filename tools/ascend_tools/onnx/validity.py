@@ -11,6 +11,7 @@ from ascend_dialect.ir.graph import IMPOSSIBLE_SHAPES
 from ascend_dialect.ir.weights import Source
 from ascend_tools.onnx.inference import forget_declared_sizes, forget_sizes
 from ascend_tools.onnx.opaque import ONNX_ERRORS
+from ascend_tools.onnx.ops.npu_nodes import is_npu_node
 from ascend_tools.onnx.schemas import EXPERIMENTAL
 from ascend_tools.onnx.scopes import nested_nodes
 from ascend_tools.onnx.value_types import shape_of
@@ -53,17 +54,17 @@ def outline(
 
 def fault(model: ModelProto) -> str | None:
     """What the full checker finds wrong with an outline, which is used up."""
-    data = model.SerializeToString()
-    if any(op_type.encode() in data for op_type in EXPERIMENTAL):
-        # The checker would warn of these on standard output, where the model may be going.
-        for node in nested_nodes(n for each in (model.graph, *model.functions) for n in each.node):
-            if node.op_type in EXPERIMENTAL and not node.domain:
-                node.domain = "experimental"
+    nodes = nested_nodes(n for each in (model.graph, *model.functions) for n in each.node)
+    # The checker refuses Huawei's nodes. Of experimental ones it would warn on standard output,
+    # where the model may be going.
+    unknown = [x for x in nodes if not x.domain and (x.op_type in EXPERIMENTAL or is_npu_node(x))]
+    if unknown:
+        for node in unknown:
+            node.domain = "experimental"
         for each in (model, *model.functions):
             each.opset_import.add(domain="experimental", version=1)
-        data = model.SerializeToString()
     try:
-        checker.check_model(data, full_check=True)
+        checker.check_model(model.SerializeToString(), full_check=True)
     except ONNX_ERRORS as error:
         return _reason(error)
     return None

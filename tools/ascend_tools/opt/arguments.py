@@ -51,6 +51,10 @@ def _parser() -> Parser:
     flag("--allow-lossy-casts", "also remove a cast to a narrower float and back")
     flag("--list-fusions", "print each fusion with its targets and its rule")
 
+    add = parser.add_argument_group("ATC").add_argument
+    flag("--for-atc", "write standard ONNX that ATC neither refuses nor misreads")
+    flag("--npu-ops", "--for-atc, and also write Huawei's own ONNX nodes")
+
     add = parser.add_argument_group("layouts").add_argument
     flag("--assign-layouts", "give each op a storage format and dtype that has a kernel")
     add("--precision-mode", type=str.lower, choices=PRECISION_MODES,

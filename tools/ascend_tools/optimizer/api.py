@@ -36,7 +36,7 @@ class Result:
     """That of `check_numerics`, on the graph and under onnxruntime together."""
     messages: list[str]
     """What the command would print on standard error."""
-    _onnx_opset: int | None = field(default=None, repr=False)
+    _files: FileOptions = field(default_factory=FileOptions, repr=False)
 
     def to_onnx(self) -> ModelProto:
         """The graph as an ONNX model that holds its own weights."""
@@ -44,7 +44,7 @@ class Result:
 
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "model.onnx")
-            ONNX.write(self.graph, path, FileOptions(onnx_opset=self._onnx_opset))
+            ONNX.write(self.graph, path, self._files)
             return onnx.load(path)
 
 
@@ -98,4 +98,5 @@ def optimize(
         job.write(graph)
         job.finish()
     log, outcome = job.record.log or Log(), job.record.outcome
-    return Result(graph, log, outcome, messages, job.request.onnx_opset)
+    files = FileOptions(onnx_opset=job.request.onnx_opset, for_atc=job.request.atc)
+    return Result(graph, log, outcome, messages, files)

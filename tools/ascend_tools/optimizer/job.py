@@ -39,7 +39,9 @@ class Job:
         if request.input_format is MLIR or request.passes:
             context = mlir.new_context(request.allow_unregistered_dialect)
         style = mlir.Style(request.print_op_generic, request.print_debuginfo)
-        self.options = FileOptions(request.edits, context, request.onnx_opset, style, tell=tell)
+        self.options = FileOptions(
+            request.edits, context, request.onnx_opset, style, tell=tell, for_atc=request.atc
+        )
         self.steps = plan_steps(request, extra, self.options)
         self.record = Record()
         self.times: dict[str, float] = {}

@@ -14,6 +14,8 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.targets import Target, target_named
+from ascend_tools.atc.parsers import OPSETS
+from ascend_tools.atc.profile import ForAtc
 from ascend_tools.extensions import Extension, file_of
 from ascend_tools.files import check_output
 from ascend_tools.formats import MLIR, ONNX, Format, format_of
@@ -34,6 +36,7 @@ _NEEDS = {
     "fusion_switch_file": ("fusion_pipeline",),
     "fusion_result": ("fusion_pipeline", "passes"),
     "assign_layouts": ("fusion_pipeline", "target"),
+    "npu_ops": ("fusion_pipeline", "target"),
     "precision_mode": ("assign_layouts",),
     "tolerance": ("check_numerics",),
     "inputs": ("check_numerics",),
@@ -115,6 +118,8 @@ class Request:
     output: Path | None = None
     edits: Edits = field(default_factory=Edits)
     onnx_opset: int | None = None
+    for_atc: bool = False
+    npu_ops: bool = False
 
     target: Target | None = None
     fusion_pipeline: bool = False
@@ -184,6 +189,10 @@ class Request:
     def source_path(self) -> Path | None:
         return self.source if isinstance(self.source, Path) else None
 
+    @cached_property
+    def atc(self) -> ForAtc | None:
+        return ForAtc(self.target, self.npu_ops) if self.for_atc or self.npu_ops else None
+
     def check(self) -> None:
         """Raise UsageError unless the options go together."""
         self._check_combination()
@@ -208,6 +217,11 @@ class Request:
             self._refuse("needs MLIR in and out", "split_input_file", "verify_diagnostics")
         if ONNX not in formats:
             self._refuse("needs an ONNX input or output", "onnx_opset")
+        if self.output_format is not ONNX:
+            self._refuse("needs an ONNX output", "for_atc", "npu_ops")
+        if self.onnx_opset is not None and self.onnx_opset not in OPSETS:
+            reason = f"needs an opset from {OPSETS[0]} to {OPSETS[-1]}, not {self.onnx_opset}"
+            self._refuse(reason, "for_atc", "npu_ops")
         if self.output_format is not MLIR:
             self._refuse("needs an MLIR output", "print_op_generic", "print_debuginfo")
         if self.split_input_file:

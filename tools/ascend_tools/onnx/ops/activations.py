@@ -8,6 +8,7 @@ from ascend_dialect.ops.checks import may_widen
 from ascend_tools.onnx.emitter import Emitter, Value
 from ascend_tools.onnx.node import Node
 from ascend_tools.onnx.ops.elementwise import extreme
+from ascend_tools.onnx.ops.npu_nodes import npu_node, reads_npu, writes_npu
 from ascend_tools.onnx.ops.table import reads, twin, writes
 
 twin("Relu", ops.ReluOp, lambda e, op, x: extreme(e, "Max", x, e.literal(0, x.dtype)))
@@ -62,3 +63,27 @@ def _write_p_relu(e: Emitter, op: ops.PReluOp, x: Value, slope: Value) -> Value 
 @writes(ops.FastGeluOp)
 def _write_fast_gelu(e: Emitter, op: ops.FastGeluOp, x: Value) -> Value | None:
     return e("Swish", x, alpha=1.702) if e.has("Swish", x.dtype) else None
+
+
+reads_npu("NPUFastGelu", inputs=1)(lambda node: ops.FastGeluOp(node[0]))
+reads_npu("NPUMish", inputs=1)(lambda node: ops.MishOp(node[0]))
+
+
+@reads_npu("NPUGeluV2", inputs=1, approximate=str)
+def _read_npu_gelu(node: Node) -> ops.TypedOp:
+    return ops.GeluV2Op(node[0], approximate=node.attribute("approximate", "none"))
+
+
+@writes_npu(ops.FastGeluOp, "NPUFastGelu")
+def _write_npu_fast_gelu(e: Emitter, op: ops.FastGeluOp, x: Value) -> list[Value]:
+    return npu_node(e, "NPUFastGelu", [x], op.results)
+
+
+@writes_npu(ops.MishOp, "NPUMish", worth=0)  # Opset 18 has the standard op.
+def _write_npu_mish(e: Emitter, op: ops.MishOp, x: Value) -> list[Value]:
+    return npu_node(e, "NPUMish", [x], op.results)
+
+
+@writes_npu(ops.GeluV2Op, "NPUGeluV2")
+def _write_npu_gelu(e: Emitter, op: ops.GeluV2Op, x: Value) -> list[Value]:
+    return npu_node(e, "NPUGeluV2", [x], op.results, approximate=op.approximate)

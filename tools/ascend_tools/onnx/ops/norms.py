@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import F32
@@ -14,6 +15,7 @@ from ascend_dialect.ir.dims import normal_axes, normal_axis
 from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_tools.onnx.emitter import Emitter, Value
 from ascend_tools.onnx.node import Node
+from ascend_tools.onnx.ops.npu_nodes import npu_node, reads_npu, writes_npu
 from ascend_tools.onnx.ops.table import reads, twin, writes
 
 
@@ -150,6 +152,50 @@ def _write_layer_norm(e: Emitter, op: ops.LayerNormOp, *operands: Value) -> Valu
 @writes(ops.RmsNormOp)
 def _write_rms_norm(e: Emitter, op: ops.RmsNormOp, *operands: Value) -> Value | None:
     return _norm_node(e, "RMSNormalization", op, *operands)
+
+
+_NPU_EPSILON = 1e-6
+"""The plugins of Huawei's RMS norms use this, whatever the node says."""
+
+
+def _has_npu_epsilon(op: ops.RmsNormOp | ops.AddRmsNormOp) -> bool:
+    return bool(np.float32(op.epsilon) == np.float32(_NPU_EPSILON))
+
+
+def _rstd(op: ops.RmsNormOp | ops.AddRmsNormOp) -> Tensor:
+    shape, count = tensor_of(op.y).shape, tensor_of(op.gamma).rank
+    return Tensor(F32, (*shape[:-count], *(1,) * count) if shape and count else None)
+
+
+@reads_npu("NPURmsNorm", inputs=2, epsilon=float)
+def _read_npu_rms_norm(node: Node) -> ops.TypedOp:
+    return ops.RmsNormOp(node[0], node[1], epsilon=node.attribute("epsilon", _NPU_EPSILON))
+
+
+@writes_npu(ops.RmsNormOp, "NPURmsNorm", worth=2)
+def _write_npu_rms_norm(e: Emitter, op: ops.RmsNormOp, x: Value, gamma: Value) -> Value | None:
+    if not _has_npu_epsilon(op):
+        return None
+    return npu_node(e, "NPURmsNorm", [x, gamma], [op.y, _rstd(op)], epsilon=_NPU_EPSILON)[0]
+
+
+@reads_npu("NPUAddRmsNorm", inputs=3, epsilon=float)
+def _read_npu_add_rms_norm(node: Node) -> list[SSAValue]:
+    """Its outputs are y, rstd and the sum. The sum holds the place of rstd, which nothing reads."""
+    check(not node.is_used(1), "its rstd is not modelled")
+    epsilon = node.attribute("epsilon", _NPU_EPSILON)
+    node.build(op := ops.AddRmsNormOp(node[0], node[1], node[2], epsilon=epsilon))
+    return [op.y, op.x, op.x][: node.output_count]
+
+
+@writes_npu(ops.AddRmsNormOp, "NPUAddRmsNorm", worth=3)
+def _write_npu_add_rms_norm(
+    e: Emitter, op: ops.AddRmsNormOp, *operands: Value
+) -> list[Value] | None:
+    if not _has_npu_epsilon(op):
+        return None
+    results = [op.y, _rstd(op), op.x]
+    return npu_node(e, "NPUAddRmsNorm", operands, results, epsilon=_NPU_EPSILON)[::2]
 
 
 def _softmax(op_type: str, kind: type[ops.SoftmaxV2Op | ops.LogSoftmaxV2Op]) -> None:
