@@ -3,6 +3,7 @@
 # ruff: noqa: F403
 
 from ascend_dialect.ops.activations import *
+from ascend_dialect.ops.attention import *
 from ascend_dialect.ops.base import AscendOp
 from ascend_dialect.ops.bitwise import *
 from ascend_dialect.ops.contractions import *

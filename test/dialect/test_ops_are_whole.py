@@ -13,6 +13,7 @@ from ascend_tools.onnx.ops.table import WRITERS
 TYPED = [op for op in Ascend.operations if issubclass(op, ops.TypedOp) and op not in custom_ops()]
 every_op = pytest.mark.parametrize("op", TYPED, ids=lambda op: op.name)
 EXPANDED_FOR_GE = """
+    attention
     float_status gemm layer_normalization logical_xor lp_normalization max_n mean_n min_n
     reduce_log_sum reduce_sum_square rotary_embedding thresholded_relu
 """

@@ -39,4 +39,5 @@ def pipeline_fusions(
 def pipeline_options(request: Request) -> Options:
     assert request.target is not None
     version = request.ge_version or DEFAULT_GE_VERSION
-    return Options(request.target, version, request.allow_lossy_casts)
+    lowers = request.precision_mode not in (None, "origin")
+    return Options(request.target, version, request.allow_lossy_casts, lowers_precision=lowers)

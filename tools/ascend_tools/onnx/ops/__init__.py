@@ -2,6 +2,7 @@
 
 from ascend_tools.onnx.ops import (  # noqa: F401
     activations,
+    attention,
     control,
     convolutions,
     elementwise,
