@@ -22,7 +22,13 @@ from graph_layers import (
     product,
 )
 from graph_maker import FLOATS, USUAL, Maker, Unfit
-from graph_spellings import flax_norm, hard_swish, norm_and_affine, shape_in_floats
+from graph_spellings import (
+    flax_norm,
+    hard_swish,
+    norm_and_affine,
+    shape_in_floats,
+    sibling_products,
+)
 from graph_steps import (
     FORMATS,
     FRACTAL_Z,
@@ -200,7 +206,7 @@ WEIGHTS = {
     2: (
         *(reduction, histogram, float_status, slices, constant_expression, twin),
         *(casts_around_moves, transpose_into_blocks, casts_into_one_format, batch_norm, classifier),
-        *(any_convolution, branch, loop),
+        *(any_convolution, branch, loop, sibling_products),
     ),
     3: (unary, binary, means, shape_arithmetic, keras_norm, axes_put_back),
     4: (group_norm, mish, flax_norm, hard_swish, norm_and_affine),

@@ -62,3 +62,12 @@ def shape_in_floats(m):
     more = m(ops.CastOp, m.ints([1]), to=m.dtype(sizes))
     sizes = m(ops.ConcatDOp, *m.shuffled([sizes, more]), concat_dim=0)
     m(ops.ReshapeOp, x, m(ops.CastOp, sizes, to=I64))
+
+
+def sibling_products(m):
+    dtype, width = m.pick(*FLOATS), m.between(1, 3)
+    x = m.input(dtype, [m.between(1, 2), m.between(1, 3), width])
+    for _ in range(m.between(2, 3)):
+        y = m(ops.BatchMatMulV2Op, x, m.parameter(dtype, (width, 4)))
+        y = m(ops.AddOp, y, m.parameter(dtype, m.pick((4,), (4,), (4,), (1, 4))))
+        m(ops.ReshapeOp, y, m.ints([m.pick(1, 1, 1, 0), -1, 2, 2]))
