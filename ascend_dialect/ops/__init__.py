@@ -18,6 +18,8 @@ from ascend_dialect.ops.noise import *
 from ascend_dialect.ops.norms import *
 from ascend_dialect.ops.pixels import *
 from ascend_dialect.ops.products import *
+from ascend_dialect.ops.qdq import *
+from ascend_dialect.ops.quantization import *
 from ascend_dialect.ops.recurrent import *
 from ascend_dialect.ops.reductions import *
 from ascend_dialect.ops.resizing import *

@@ -6,26 +6,28 @@ from collections.abc import Sequence
 import numpy as np
 from xdsl.irdl import traits_def
 
+from ascend_dialect.dtypes import I8
 from ascend_dialect.errors import check
 from ascend_dialect.ir.dims import Dim, differ
 from ascend_dialect.ir.tensors import Array, Tensor, tensor_of
 from ascend_dialect.ops.checks import check_float, check_index_list, shape_of_rank
 from ascend_dialect.ops.declaration import ascend_op
 from ascend_dialect.ops.operands import operand, optional_operand
-from ascend_dialect.ops.products import accumulated, product_dtype, with_bias
+from ascend_dialect.ops.products import accumulated, centred, product_dtype, with_bias
 from ascend_dialect.ops.properties import integer, ints
 from ascend_dialect.ops.traits import Cube, KernelTables, Role
 from ascend_dialect.ops.windows import Window1DOp, Window3DOp, WindowOp, split_padding
 
 
 class FilterOp(WindowOp):
-    """A convolution or a transposed one."""
+    """A convolution or a transposed one. `zero_point` is first taken from an x of i8."""
 
     x = operand()
     filter = operand()
     bias = optional_operand(Role.PARAMETER)
     dilations = ints((1, 1, 1, 1))
     groups = integer(1)
+    zero_point = integer(0)
     traits = traits_def(Cube())
 
     def filter_dims(self, filter: Tensor) -> dict[str, Dim]:
@@ -81,7 +83,7 @@ class ConvolutionOp(FilterOp):
             len(filter),
             filter.shape[2:],
         )
-        windows = self.windows(self.padded(accumulated(x), window, 0), window)
+        windows = self.windows(self.padded(centred(x, self.zero_point), window, 0), window)
         batch, places, depth = len(windows), windows.shape[2:-rank], math.prod(filter.shape[1:])
         columns = np.moveaxis(windows, range(2, 2 + rank), range(-rank, 0))
         columns = columns.reshape(batch, groups, depth, math.prod(places))
@@ -168,7 +170,8 @@ class TransposedConvolutionOp(FilterOp):
 
     def infer(self, input_size: Tensor, x: Tensor, filter: Tensor, bias: Tensor | None) -> Tensor:
         check_index_list(input_size, "input_size")
-        check_float(x)
+        if x.dtype is not I8:
+            check_float(x)
         dims, weights, groups = self.image(x), self.filter_dims(filter), self.groups
         inputs = weights["N"]
         check(not differ(dims["C"], inputs), "the filter does not fit x's channels")
@@ -182,7 +185,7 @@ class TransposedConvolutionOp(FilterOp):
         return y
 
     def compute(self, input_size: Array, x: Array, filter: Array, bias: Array | None) -> Array:
-        x = np.ascontiguousarray(accumulated(x).transpose(self.to_channels_first()))
+        x = np.ascontiguousarray(centred(x, self.zero_point).transpose(self.to_channels_first()))
         filter = accumulated(filter).transpose(self.to_channels_first(self.filter))
         (batch, inputs, *sizes), (_, each, *window), groups = x.shape, filter.shape, self.groups
         weights = filter.reshape(groups, inputs // groups, each * math.prod(window)).swapaxes(1, 2)

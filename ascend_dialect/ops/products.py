@@ -1,6 +1,6 @@
 """Matrix products, and the rules that they share with convolution."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from xdsl.irdl import result_def, traits_def
@@ -13,17 +13,18 @@ from ascend_dialect.ops.base import TypedOp
 from ascend_dialect.ops.checks import check_number, check_same_dtype, shape_of_rank
 from ascend_dialect.ops.declaration import ascend_op
 from ascend_dialect.ops.operands import operand, optional_operand
-from ascend_dialect.ops.properties import flag
+from ascend_dialect.ops.properties import flag, integer
 from ascend_dialect.ops.traits import Cube, KernelTables, Role
 from ascend_dialect.reference.arithmetic import wide
 
 _ACCUMULATORS = {F16: F32, BF16: F32, I8: I32}
 
 
-def product_dtype(op: TypedOp, x1: Tensor, x2: Tensor, bias: Tensor | None) -> DType:
+def product_dtype(op: Any, x1: Tensor, x2: Tensor, bias: Tensor | None) -> DType:
     """The cube unit's bias and result have the operands' dtype, or the accumulator's."""
     check_number(x1)
     check_same_dtype(x1, x2)
+    check(x1.dtype is I8 or not op.zero_point, "only i8 has a zero_point")
     allowed = (x1.dtype, _ACCUMULATORS.get(x1.dtype))
     check(bias is None or bias.dtype in allowed, "the bias has the wrong dtype")
     return op.requested.dtype if op.requested.dtype in allowed else x1.dtype
@@ -41,13 +42,22 @@ def accumulated(x: Array) -> Array:
     return x.astype(np.int64) if x.dtype.kind in "iu" else wide(x)
 
 
+def centred(x: Array, zero_point: int) -> Array:
+    """x less its zero point, in the type that its products are summed in."""
+    return accumulated(x) - zero_point if zero_point else accumulated(x)
+
+
 class ProductOp(TypedOp):
-    """The matrix product of the last two dimensions, either of them transposed, plus a bias."""
+    """The matrix product of the last two dimensions, either of them transposed, plus a bias.
+
+    `zero_point` is first taken from an x1 of i8.
+    """
 
     x1 = operand()
     x2 = operand()
     bias = optional_operand(Role.PARAMETER)
     y = result_def()
+    zero_point = integer(0)
     traits = traits_def(Cube())
     TAKES_BLOCKED: ClassVar[bool] = True
     FLAGS: ClassVar[tuple[str, str]] = ("", "")
@@ -74,7 +84,7 @@ class ProductOp(TypedOp):
         # BLAS sums in an order that depends on the strides, so the operands are made contiguous.
         a, b = (
             np.ascontiguousarray(accumulated(x.swapaxes(-1, -2) if transposed else x))
-            for x, transposed in zip((x1, x2), self.transposed)
+            for x, transposed in zip((centred(x1, self.zero_point), x2), self.transposed)
         )
         return a @ b if bias is None else a @ b + accumulated(bias)
 

@@ -95,6 +95,14 @@ class Cube(FormatBound):
 
 
 @dataclass(frozen=True)
+class Quantizes(OpTrait):
+    """It converts between floats and their integer codes. It is never folded into a constant."""
+
+    is_marker: bool = False
+    """Whether it only marks where a back end may compute in integers. Twins then stay apart."""
+
+
+@dataclass(frozen=True)
 class AnyAxisOrder(OpTrait):
     """It works in any order of axes, once the axes that it names are renumbered."""
 

@@ -15,6 +15,8 @@ every_op = pytest.mark.parametrize("op", TYPED, ids=lambda op: op.name)
 EXPANDED_FOR_GE = """
     attention
     float_status gemm layer_normalization logical_xor lp_normalization max_n mean_n min_n
+    conv_integer dequantize_linear dynamic_quantize_linear mat_mul_integer q_linear_conv
+    q_linear_mat_mul quantize_linear
     reduce_log_sum reduce_sum_square rotary_embedding thresholded_relu
 """
 

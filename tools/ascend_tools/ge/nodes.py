@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ascend_dialect import ops
+from ascend_dialect.analysis.implied import check_implied
 from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.errors import check
 from ascend_dialect.formats import NAMED, ND
@@ -67,7 +68,7 @@ def typed_node(op: ops.TypedOp) -> tuple[Message, list[int]]:
     ]
 
     node = new_node(prototype.type, inputs, outputs)
-    values = op.property_values()
+    values = op.property_values() | dict.fromkeys(check_implied(op))
     for name, rule in prototype.attributes.items():
         if isinstance(rule, Implied | Unread):
             values[name] = rule.value(op)

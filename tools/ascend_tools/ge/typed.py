@@ -13,6 +13,7 @@ from xdsl.irdl import OptionalDef
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect import ops
+from ascend_dialect.analysis.implied import implied_properties
 from ascend_dialect.dtypes import OPAQUE, DType
 from ascend_dialect.errors import check
 from ascend_dialect.formats import ND
@@ -239,7 +240,8 @@ def typed_op(node: Message, values: Sequence[SSAValue | None]) -> ops.TypedOp:
     outputs = [read_descriptor(node.output_desc[port]) for port in ports]
     to = _requested(node, prototype, outputs[0], [x for x in operands if x])
     count = len(ports) if prototype.op.OPTIONAL_RESULTS else None
-    op = prototype.op(*operands, to=to, result_count=count, **_properties(node, prototype))
+    given = _properties(node, prototype) | implied_properties(prototype.op, operands)
+    op = prototype.op(*operands, to=to, result_count=count, **given)
     try:
         declare_results(op, outputs)
         check(prototype.when(op), "GE's op means something else here")

@@ -10,6 +10,7 @@ from ascend_dialect.ir.constants import WeightAttr, source_of
 from ascend_dialect.ir.names import GE_NODE
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ir.weights import WeightError, chunks
+from ascend_dialect.ops.traits import Quantizes, trait_of
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Fusion, Stage
 
@@ -36,6 +37,8 @@ class _TwinFusion(Fusion):
         if not all(a.is_structurally_equivalent(b) for a, b in zip(op.regions, twin.regions)):
             return None
         require(op.is_pure, "the op may be random, or have effects")
+        quantizes = trait_of(op, Quantizes)
+        require(not (quantizes and quantizes.is_marker), "quantisation stays visible")
         return list(twin.results)
 
 

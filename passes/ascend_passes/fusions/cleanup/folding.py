@@ -7,6 +7,7 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 from ascend_dialect import ops
 from ascend_dialect.dtypes import I32, I64, OPAQUE
 from ascend_dialect.ir.tensors import Array, Tensor, stored_size, tensor_of
+from ascend_dialect.ops.traits import Quantizes, has
 from ascend_dialect.reference.execute import ExecutionError, run_op
 from ascend_passes.engine.builder import Builder, Declined, require
 from ascend_passes.engine.fusion import Fusion, Stage
@@ -50,9 +51,9 @@ class ConstantFolding(Fusion):
         if not (op.operands and all(map(is_constant, op.operands))) or op.regions:
             return None
         require(op.is_pure, "the op may be random, or have effects")
-        if isinstance(op, ops.OpaqueOp):
-            # Such an op tells a back end that the ops around it can compute in integers.
-            require("quant" not in op.op_type.lower(), "quantisation stays visible")
+        # Such an op tells a back end that the ops around it can compute in integers.
+        is_named_so = isinstance(op, ops.OpaqueOp) and "quant" in op.op_type.lower()
+        require(not (is_named_so or has(op, Quantizes)), "quantisation stays visible")
         results = [build.tensor(result) for result in op.results]
         require_no_growth(sum(_result_bytes(op, each) for each in results), op.operands, op)
         arrays = [constant(operand, "an operand") for operand in op.operands]

@@ -66,6 +66,7 @@ class PadConv(Rule):
         op, pad = match.root, match.op(self.pad)
         fill = 0 if pad.constant_values is None else scalar(pad.constant_values)
         require(pad.mode == "constant" and fill == 0, "the padding is not zeros")
+        require(not op.zero_point, "the convolution pads with its zero point")
         amounts = known(constant_ints(pad.paddings), "the paddings are not constant")
         axes, image = op.axes_of(tensor_of(op.x)), build.tensor(op.x)
         around = dict(zip(axes, pad.pairs(amounts)))

@@ -3,6 +3,7 @@
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
+from ascend_dialect.dtypes import I8
 from ascend_dialect.formats import ND
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_passes.engine.builder import Builder, require
@@ -25,6 +26,8 @@ from ascend_passes.patterns import (
     Value,
 )
 from ascend_passes.patterns.rule import Rule
+
+_QUANTIZED = "ATC finds the zero point and the scales of an i8 product by its neighbours"
 
 c = Value()
 
@@ -97,6 +100,7 @@ class TransposeIntoMatMul(Fusion):
                 operands[index], flags[index] = transpose.x, not flags[index]
         if tuple(flags) == op.transposed:
             return None
+        require(tensor_of(op.x1).dtype is not I8, _QUANTIZED)
         return build(type(op)(*operands, to=tensor_of(op.y), **dict(zip(op.FLAGS, flags))))
 
 
@@ -112,6 +116,7 @@ class ReshapesIntoMatMul(Rule):
         op, product, rows = match.root, match.op(self.product), match.op(self.rows)
         result, matrix = build.tensor(op.y), build.tensor(product.x1)
         shape, columns = result.shape or (), (build.tensor(op.x).shape or ())[1:]
+        require(matrix.dtype is not I8, _QUANTIZED)
         require(not product.transpose_x1, "the rows are transposed")
         require(len(shape) > 2 and shape[-1:] == columns != (0,), "the last axis changes")
         require(result.layout == ND, "the format would change")

@@ -11,6 +11,7 @@ from ascend_tools.ge.ops import (  # noqa: F401
     norms,
     pixels,
     products,
+    quantization,
     recurrent,
     reductions,
     resizing,

@@ -12,6 +12,7 @@ from ascend_tools.onnx.ops import (  # noqa: F401
     norms,
     pixels,
     products,
+    qdq,
     recurrent,
     reductions,
     resizing,

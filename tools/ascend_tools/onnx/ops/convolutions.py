@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from ascend_dialect import ops
+from ascend_dialect.dtypes import F32, I8
 from ascend_dialect.errors import check
 from ascend_dialect.ir.dims import Dim
 from ascend_dialect.ir.tensors import all_static, tensor_of
 from ascend_tools.onnx.emitter import Emitter, Value
 from ascend_tools.onnx.node import Node
-from ascend_tools.onnx.ops.products import accumulator
+from ascend_tools.onnx.ops.products import accumulator, centred
 from ascend_tools.onnx.ops.table import reads, writes
 from ascend_tools.onnx.ops.windows import (
     NEGATIVE_PADS,
@@ -23,7 +24,7 @@ from ascend_tools.onnx.ops.windows import (
 
 _FORWARD = ops.Conv1DOp, ops.Conv2DOp, ops.Conv3DOp
 _TRANSPOSED = ops.Conv1DTransposeOp, ops.Conv2DTransposeOp, ops.Conv3DTransposeOp
-_SLACK = 1
+SLACK = 1
 """A 1x1 filter at a stride of 2 leaves one element over, and all runtimes leave the last."""
 
 
@@ -37,7 +38,7 @@ def _window(node: Node) -> Sequence[Dim]:
 def _read_conv(node: Node) -> ops.TypedOp:
     window = _window(node)
     kind, groups = of_rank(_FORWARD, len(window)), node.attribute("group", 1)
-    return kind(*node.inputs, groups=groups, **read_window(node, window, _SLACK))
+    return kind(*node.inputs, groups=groups, **read_window(node, window, SLACK))
 
 
 @reads("ConvTranspose")
@@ -69,9 +70,10 @@ def _node(
 ) -> Value:
     (x, filter, bias), values = operands, (op.x, op.filter, op.bias, op.y)
     dtype = accumulator(*(value for value in values if value))
+    dtype = F32 if x.dtype is I8 else dtype  # ONNX has no such node for integers.
     y = e(
         op_type,
-        e.cast(e.transpose(x, op.to_channels_first()), dtype),
+        centred(e, op, e.transpose(x, op.to_channels_first()), dtype),
         e.cast(e.transpose(filter, op.to_channels_first(op.filter), fold=True), dtype),
         bias and e.cast(bias, dtype),
         dilations=op.spatial("dilations"),
@@ -85,7 +87,7 @@ def _node(
 
 @writes(*_FORWARD, ops.Conv2DV2Op)
 def _write_conv(e: Emitter, op: ops.ConvolutionOp, *operands: Value | None) -> Value:
-    padding = write_padding(op, op.window(tensor_of(op.filter)), _SLACK)
+    padding = write_padding(op, op.window(tensor_of(op.filter)), SLACK)
     return _node(e, "Conv", op, operands, **padding)
 
 

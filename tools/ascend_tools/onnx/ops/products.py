@@ -22,6 +22,11 @@ def accumulator(*values: SSAValue) -> DType:
     return max((tensor_of(v).dtype for v in values), key=lambda t: t.size)
 
 
+def centred(e: Emitter, op: ops.FilterOp | ops.ProductOp, x: Value, dtype: DType) -> Value:
+    """x in `dtype`, less the op's zero point."""
+    return e("Sub", e.cast(x, dtype), op.zero_point) if op.zero_point else e.cast(x, dtype)
+
+
 def _mat_mul(node: Node) -> ops.TypedOp:
     are_matrices = (len(node.shape(0)), len(node.shape(1))) == (2, 2)
     return (ops.MatMulV2Op if are_matrices else ops.BatchMatMulV2Op)(node[0], node[1])
@@ -114,7 +119,7 @@ def _write_gemm(e: Emitter, op: ops.GemmOp, a: Value, b: Value, c: Value | None)
 @writes(ops.MatMulV2Op, ops.MatMulV3Op, ops.BatchMatMulV2Op, ops.BatchMatMulV3Op)
 def _write_product(e: Emitter, op: ops.ProductOp, a: Value, b: Value, bias: Value | None) -> Value:
     dtype, (flip_a, flip_b) = accumulator(*op.operands, op.y), op.transposed
-    a, b, bias = e.cast(a, dtype), e.cast(b, dtype), bias and e.cast(bias, dtype)
+    a, b, bias = centred(e, op, a, dtype), e.cast(b, dtype), bias and e.cast(bias, dtype)
     are_matrices = tensor_of(op.y).rank == 2 or op.infer_results(op.local_inputs())[0].rank == 2
     if are_matrices and (bias or flip_a or flip_b) and dtype.is_float:  # Runtimes lack the rest.
         addend = bias or (0 if e.opset < 11 else None)
