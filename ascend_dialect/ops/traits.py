@@ -82,6 +82,10 @@ class KeepsSmall(OpTrait):
     """A small operand can make the result small, as an epsilon does a sum."""
 
 
+class Periodic(OpTrait):
+    """Its operand is a phase, whose absolute error counts however large it is."""
+
+
 class Random(MemoryWriteEffect):
     """It draws random numbers. That is an effect, so it is never merged, folded or removed."""
 

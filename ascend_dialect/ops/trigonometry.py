@@ -5,7 +5,7 @@ from xdsl.irdl import traits_def
 
 from ascend_dialect.ops.declaration import ascend_op
 from ascend_dialect.ops.elementwise import plain_function
-from ascend_dialect.ops.traits import BoundedResult, Saturates
+from ascend_dialect.ops.traits import BoundedResult, Periodic, Saturates
 from ascend_dialect.ops.unary import FloatUnaryOp
 
 
@@ -14,7 +14,7 @@ class SinOp(FloatUnaryOp):
     """The sine of x."""
 
     name = "ascend.sin"
-    traits = traits_def(BoundedResult(), Saturates())
+    traits = traits_def(BoundedResult(), Saturates(), Periodic())
     formula = plain_function(np.sin)
 
 
@@ -23,7 +23,7 @@ class CosOp(FloatUnaryOp):
     """The cosine of x."""
 
     name = "ascend.cos"
-    traits = traits_def(BoundedResult(), Saturates())
+    traits = traits_def(BoundedResult(), Saturates(), Periodic())
     formula = plain_function(np.cos)
 
 
@@ -41,6 +41,7 @@ class TanOp(FloatUnaryOp):
     """The tangent of x."""
 
     name = "ascend.tan"
+    traits = traits_def(Periodic())
     formula = plain_function(np.tan)
 
 

@@ -15,6 +15,7 @@ from ascend_dialect.reference.execute import execute
 from ascend_dialect.targets import target_named
 from ascend_passes.layouts import assign_layouts, conversions_in
 from ascend_passes.layouts.problem import Problem
+from ascend_passes.precision import assign_precision
 from layout_device import run_on_storage
 from layout_graphs import random_graph
 
@@ -112,7 +113,10 @@ def test_all_forms_against_brute_force(target, mode):
     searched = 0
     for seed in range(50):
         module, _ = random_graph(seed, size=6)
-        problem = Problem(main_function(module), target_named(target), mode)
+        lowered = module.clone()
+        if mode == "fp16":
+            assign_precision(lowered, target_named(target), before_layouts=True)
+        problem = Problem(main_function(lowered), target_named(target))
         if 4 <= prod(len(node.choices) for node in problem.nodes) <= 300:
             expected = exhaustive_minimum(problem)
             assert assigned_cost(module, target, mode) == expected, seed

@@ -86,7 +86,7 @@ def test_fp16_reports_its_cost(command):
     assert "more than the tolerance allows" in command(f"{FP16} --tolerance=1e-5", 1)
 
 
-@pytest.mark.parametrize(("last", "status"), [("sqrt", 1), ("tanh", 0)])
+@pytest.mark.parametrize(("last", "status"), [("log", 1), ("tanh", 0)])
 def test_fp16_names_the_first_op_that_overflows(command, last, status):
     write(
         "%k = ascend.const dense<400.0> : tensor<f32>",

@@ -29,21 +29,11 @@ def verdicts(report):
     return re.findall(r"^numerics[a-z ]*: (\w+)", report, re.MULTILINE)
 
 
-ROPE = """rope (int64[1,4] position_ids, float[1,4,4] q) => (float[1,4,4] y)
-    <float[4] inv_freq = {1.0, 0.1, 0.01, 0.001}, int64[1] last = {2}> {
-    p = Cast<to = 1>(position_ids)
-    column = Unsqueeze(p, last)
-    angle = Mul(column, inv_freq)
-    c = Cos(angle)
-    y = Mul(q, c)
-}"""
-
-
 def test_fp16_fails_above_the_ceiling_unless_a_tolerance_allows_it(command):
-    save(ROPE)
-    q = np.ones((1, 4, 4), np.float32)
-    np.savez("late.npz", position_ids=np.arange(4000, 4004)[None], q=q)
-    np.savez("early.npz", position_ids=np.arange(4)[None], q=q)
+    save("g (float[4] a, float[4] b) => (float[4] y) { y = Sub(a, b) }")
+    late, early = np.arange(4000, 4004, dtype="f4"), np.arange(4, dtype="f4")
+    np.savez("late.npz", a=late + 1, b=late)
+    np.savez("early.npz", a=early + 1, b=early)
     report = command(f"{FP16} --inputs=late.npz", 1)
     assert "failed: computing in fp16 costs more than the ceiling of 0.05" in report
     assert not Path("out.onnx").exists()
@@ -51,20 +41,16 @@ def test_fp16_fails_above_the_ceiling_unless_a_tolerance_allows_it(command):
     assert verdicts(command(f"{FP16} --inputs=late.npz --tolerance=2")) == ["passed"] * 2
 
 
-def test_fp16_fails_where_an_outlier_overflows_in_a_norm(command):
-    """As in Whisper's encoder, whose residual stream has channels that f16 cannot square."""
-    save("""g (float[4,16] x) => (float[4,16] y) <float eps = {1e-5}> {
+def test_fp16_fails_where_an_outlier_overflows(command):
+    save("""g (float[4,16] x) => (float[4,16] y) {
         square = Mul(x, x)
         mean = ReduceMean<axes = [0]>(square)
-        sum = Add(mean, eps)
-        root = Sqrt(sum)
-        y = Div(x, root)
+        y = Div(x, mean)
     }""")
     x = np.random.default_rng(0).standard_normal((4, 16), np.float32)
     x[:, 3] *= 600
     np.savez("in.npz", x=x)
-    report = command(f"{FP16} --inputs=in.npz", 1)
-    assert "more than the ceiling" in report
+    report = command(f"{FP16} --inputs=in.npz --tolerance=1e-4", 1)
     assert "the first op to overflow is 'ascend.mul'" in report
 
 

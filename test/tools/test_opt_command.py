@@ -69,7 +69,6 @@ def run(capsys):
         (f"{FUSE} --ge-version=nine", "is not a GE version"),
         ("--only-fusions=PermuteFusionPass", "--only-fusions needs --fusion-pipeline"),
         ("--assign-layouts", "--assign-layouts needs --fusion-pipeline"),
-        (f"{FUSE} --precision-mode=fp16", "needs --assign-layouts"),
         ("--tolerance=0", "--tolerance needs --check-numerics"),
         (f"{FUSE} --target=910b", "--target=910b contradicts --fusion-pipeline=950"),
         ("--target=950 --only-fusions=A", "--only-fusions needs --fusion-pipeline"),

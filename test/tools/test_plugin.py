@@ -12,7 +12,7 @@ from ascend_tools.plugin import UNIVERSE, pass_name
 
 
 def test_each_fusion_is_a_pass_and_nothing_else_is():
-    names = ["ascend-fusion-pipeline", "ascend-assign-layouts"]
+    names = ["ascend-fusion-pipeline", "ascend-assign-layouts", "ascend-assign-precision"]
     names += [pass_name(fusion.name) for fusion in FUSIONS]
     assert sorted(UNIVERSE.all_passes) == sorted(names)
     assert set(names) <= set(Universe.get_multiverse().all_passes)

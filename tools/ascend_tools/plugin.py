@@ -63,11 +63,18 @@ def _layouts() -> type[ModulePass]:
     return AssignLayouts
 
 
+def _precision() -> type[ModulePass]:
+    from ascend_passes.precision import AssignPrecision
+
+    return AssignPrecision
+
+
 UNIVERSE = Universe(
     all_dialects={"ascend": _dialect},
     all_passes={
         "ascend-fusion-pipeline": _pipeline,
         "ascend-assign-layouts": _layouts,
+        "ascend-assign-precision": _precision,
         **{pass_name(name): partial(_one_fusion, name) for name in _fusion_names()},
     },
 )

@@ -20,6 +20,7 @@ from ascend_passes.layouts.forms import Form, declared
 from ascend_passes.layouts.problem import Value
 from ascend_passes.layouts.routes import Step
 from ascend_passes.layouts.solver import Plan, greedy_choices
+from ascend_passes.precision import assign_precision
 
 _FUSIONS = (
     chains.ConversionChain,
@@ -50,6 +51,8 @@ class _Wrapper(Applier):
 
 def wrap_and_fuse(module: ModuleOp, target: Target, precision_mode: str = "origin") -> Log:
     """Assign layouts op by op, with the same kernels and dtypes as `assign_layouts` has."""
-    for problem in problems_in(module, target, precision_mode):
+    if precision_mode == "fp16":
+        assign_precision(module, target, before_layouts=True)
+    for problem in problems_in(module, target):
         _Wrapper(problem, Plan(greedy_choices(problem), {})).run()
     return apply_fusions(module, _FUSIONS, Options(target))

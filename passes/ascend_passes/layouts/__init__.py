@@ -1,9 +1,8 @@
 """Storage formats and compute types for a whole graph, at the least cost in conversions."""
 
-from ascend_passes.layouts.assign import AssignLayouts, assign_layouts
+from ascend_passes.layouts.assign import PRECISION_MODES, AssignLayouts, assign_layouts
 from ascend_passes.layouts.kernels import likely_fallbacks
 from ascend_passes.layouts.log import LayoutLog
-from ascend_passes.layouts.problem import PRECISION_MODES
 from ascend_passes.layouts.traffic import Conversion, conversions_in
 
 __all__ = [

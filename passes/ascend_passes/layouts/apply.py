@@ -10,7 +10,6 @@ from xdsl.rewriter import InsertPoint, Rewriter
 
 from ascend_dialect import ops
 from ascend_dialect.analysis.facts import Facts
-from ascend_dialect.ir.builder import OpBuilder
 from ascend_dialect.ir.regions import block_of
 from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops.traits import (
@@ -18,6 +17,7 @@ from ascend_dialect.ops.traits import (
     ConvertsDType,
     has,
 )
+from ascend_passes.compile_time import Inserter
 from ascend_passes.engine.effects import erase_dead
 from ascend_passes.layouts.forms import Choice, Form, declared
 from ascend_passes.layouts.problem import Node, Problem, Value
@@ -25,31 +25,15 @@ from ascend_passes.layouts.routes import Step
 from ascend_passes.layouts.solver import Plan
 
 
-class _Inserter(OpBuilder):
-    """Adds ops that convert `x` for `user`, under its name.
-
-    They go in the block that defines `x`, where all users share them and no loop repeats them.
-    """
-
-    def __init__(self, user: Operation, x: SSAValue) -> None:
-        super().__init__(Facts())
-        self.user = user
-        block = block_of(x)
-        self.place = (block and block.find_ancestor_op_in_block(user)) or user
-
-    def __call__(self, op: Operation) -> SSAValue:
-        op.location = self.user.location
-        Rewriter.insert_op(op, InsertPoint.before(self.place))
-        return op.results[0]
-
-    def convert(self, x: SSAValue, step: Step) -> SSAValue:
-        if step.is_cast:
-            return self(ops.CastOp(x, to=step.result.dtype))
-        if step.is_trans_data:
-            return self(ops.TransDataOp(x, to=step.result.layout))
-        if step.is_op:  # ND and NCHW are the same bytes.
-            return self(ops.ReshapeOp(x, self.ints([0] * 4), to=step.result.layout))
-        return x
+def _convert(x: SSAValue, step: Step, user: Operation) -> SSAValue:
+    build = Inserter(user, x)
+    if step.is_cast:
+        return build(ops.CastOp(x, to=step.result.dtype))
+    if step.is_trans_data:
+        return build(ops.TransDataOp(x, to=step.result.layout))
+    if step.is_op:  # ND and NCHW are the same bytes.
+        return build(ops.ReshapeOp(x, build.ints([0] * 4), to=step.result.layout))
+    return x
 
 
 class Applier:
@@ -101,7 +85,7 @@ class Applier:
         for length, step in enumerate(route, 1):
             key = value, route[:length]
             if key not in self._converted:
-                self._converted[key] = _Inserter(user, x).convert(x, step)
+                self._converted[key] = _convert(x, step, user)
             x = self._converted[key]
         return x
 
@@ -128,13 +112,7 @@ class Applier:
         if is_as_wanted and not has(value.owner, ChangesStorage):
             return value
         if (value, form) not in self._weights:
-            build = _Inserter(user, value)
-            const = self.problem.weights.converted(value, form)
-            new, old, after = build(const), value.owner, list[SSAValue]()
-            while isinstance(old, ops.DependOp):
-                after += old.after
-                old = old.x.owner
-            if isinstance(old, Operation):
-                const.location, new.name_hint = old.location, old.results[0].name_hint
-            self._weights[value, form] = build(ops.DependOp(new, *after)) if after else new
+            self._weights[value, form] = self.problem.weights.converted(
+                value, Inserter(user, value), form.dtype, form.layout, form.shape
+            )
         return self._weights[value, form]

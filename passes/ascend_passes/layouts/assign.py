@@ -27,13 +27,15 @@ from ascend_passes.layouts.kernels import has_unknown_rank, likely_fallbacks
 from ascend_passes.layouts.log import LayoutLog
 from ascend_passes.layouts.problem import Problem
 from ascend_passes.layouts.solver import solve
+from ascend_passes.precision import assign_precision
 
 DEFAULT_TIME_LIMIT = 30.0
+PRECISION_MODES = ("origin", "fp16")
 
 
-def problems_in(module: ModuleOp, target: Target, precision_mode: str) -> list[Problem]:
+def problems_in(module: ModuleOp, target: Target) -> list[Problem]:
     funcs = [op for op in module.walk() if isinstance(op, FuncOp) and not op.is_declaration]
-    return [Problem(func, target, precision_mode) for func in funcs]
+    return [Problem(func, target) for func in funcs]
 
 
 def _notes_on_shapes(problem: Problem) -> Iterator[str]:
@@ -67,9 +69,14 @@ def assign_layouts(
     """
     if not time_limit >= 0:
         raise AscendError(f"the time limit must not be negative, and is {time_limit}")
+    if precision_mode not in PRECISION_MODES:
+        modes = " and ".join(PRECISION_MODES)
+        raise AscendError(f"unknown precision mode '{precision_mode}'; the modes are {modes}")
     log = LayoutLog()
-    for problem in problems_in(module, target, precision_mode):
-        log.notes += [*problem.notes, *_notes_on_shapes(problem)]
+    if precision_mode == "fp16":
+        log.notes += assign_precision(module, target, before_layouts=True).notes
+    for problem in problems_in(module, target):
+        log.notes += _notes_on_shapes(problem)
         plan, is_optimal = solve(problem, time_limit)
         Applier(problem, plan).run()
         log.is_optimal &= is_optimal

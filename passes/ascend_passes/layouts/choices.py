@@ -27,7 +27,7 @@ from ascend_dialect.ops.traits import (
     has,
 )
 from ascend_dialect.targets import Target
-from ascend_passes.layouts.compile_time import Weights
+from ascend_passes.compile_time import Weights
 from ascend_passes.layouts.forms import (
     Choice,
     Form,

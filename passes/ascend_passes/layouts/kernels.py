@@ -28,7 +28,7 @@ from ascend_dialect.ops.traits import (
     trait_of,
 )
 from ascend_dialect.targets import KernelRow, Target
-from ascend_passes.layouts.compile_time import Weights
+from ascend_passes.compile_time import Weights
 from ascend_passes.layouts.forms import Choice, Form, origin
 
 _WITHOUT_TABLE = ops.ConcatDOp, ModuleOp, FuncOp, ReturnOp

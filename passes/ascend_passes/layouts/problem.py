@@ -6,7 +6,7 @@ form, while a value that it captures may arrive in any.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from xdsl.dialects.func import FuncOp, ReturnOp
@@ -28,8 +28,8 @@ from ascend_dialect.ops.traits import (
     has,
 )
 from ascend_dialect.targets import Target
+from ascend_passes.compile_time import Weights
 from ascend_passes.layouts.choices import BlockedRules
-from ascend_passes.layouts.compile_time import Weights
 from ascend_passes.layouts.forms import (
     Choice,
     Form,
@@ -48,9 +48,6 @@ from ascend_passes.layouts.kernels import (
     values_of,
 )
 from ascend_passes.layouts.routes import Step, possible_steps
-from ascend_passes.precision.fp16 import lowered_dtypes, ops_in_f16
-
-PRECISION_MODES = ("origin", "fp16")
 
 
 @dataclass(eq=False)
@@ -116,24 +113,16 @@ def _blocked(op: Operation, choice: Choice, weights: Weights) -> list[Layout]:
 
 
 class Problem:
-    def __init__(self, func: FuncOp, target: Target, precision_mode: str) -> None:
-        if precision_mode not in PRECISION_MODES:
-            modes = " and ".join(PRECISION_MODES)
-            raise AscendError(f"unknown precision mode '{precision_mode}'; the modes are {modes}")
+    def __init__(self, func: FuncOp, target: Target) -> None:
         if any(len(region.blocks) > 1 for op in func.walk() for region in op.regions):
             raise AscendError("layouts need a function, and regions, of one block each", func)
         self.target = target
         self.facts = Facts()
         self.weights = Weights(inner_ops(func))
         self.graph = [op for op in inner_ops(func) if op not in self.weights.ops]
-        self.notes: list[str] = []
-        lowered: Collection[Operation] = ()
-        if precision_mode == "fp16":
-            lowered, self.notes = ops_in_f16(self.graph, self.weights)
-
         self.sources: dict[SSAValue, SSAValue] = {}
         """For the result of a conversion that is to be chosen anew, the value that it converts."""
-        dtypes = self._dtypes(lowered)
+        dtypes = self._dtypes()
         fixed = {op: self._fixed_choices(op, dtypes[op]) for op in dtypes}
         self._layouts = self._layouts_in_need(func, fixed)
         self._rules = BlockedRules(target, self.weights, self.facts, self._forms_of)
@@ -155,35 +144,23 @@ class Problem:
     def source(self, value: SSAValue) -> SSAValue:
         return self.sources.get(value, value)
 
-    def _dtypes(self, lowered: Collection[Operation]) -> dict[Operation, Dtypes]:
+    def _dtypes(self) -> dict[Operation, Dtypes]:
         """The dtypes of each op that computes something. The others are noted in `sources`."""
         found: dict[Operation, Dtypes] = {}
         made: dict[SSAValue, DType] = {}
         for op in self.graph:
             dtypes = [tensor_of(value).dtype for value in values_of(op)]
-            if op in lowered:
-                dtypes = lowered_dtypes(op)
             if isinstance(op, ops.CastOp | ops.DependOp):  # They take x as it comes.
                 x = self.source(op.x)
                 dtypes[0] = made.get(x) or tensor_of(x).dtype
             if isinstance(op, ops.DependOp):
                 dtypes[-1] = dtypes[0]
-            if self._needs_two_casts(op, dtypes):
-                dtypes[-1] = tensor_of(op.results[0]).dtype
-            elif _only_relays(op, dtypes) and op.operands[0] not in self.weights:
+            if _only_relays(op, dtypes) and op.operands[0] not in self.weights:
                 self.sources[op.results[0]] = self.source(op.operands[0])
                 continue
             found[op] = dtypes
             made.update(zip(op.results, dtypes[len(op.operands) :]))
         return found
-
-    def _needs_two_casts(self, op: Operation, dtypes: Dtypes) -> bool:
-        """Whether `op` is a cast that has a kernel as written, and none straight to f16."""
-        if not isinstance(op, ops.CastOp) or dtypes[0] is dtypes[1]:
-            return False
-        pairs = dtypes, (dtypes[0], tensor_of(op.y).dtype)
-        direct, as_written = (has_kernel(op, each, self.target, self.weights) for each in pairs)
-        return bool(as_written and not direct)
 
     def _fixed_choices(self, op: Operation, dtypes: Dtypes) -> list[Choice]:
         """An op's rows in its kernel table, or else the one way that it runs without them."""

@@ -65,10 +65,10 @@ func.func @trip_through_bf16(%x: tensor<2x8xf32>) -> tensor<2x8xf32> {
 }
 // CHECK-LABEL: @trip_through_bf16(
 // CHECK-NEXT: %short = ascend.cast %x : tensor<2x8xbf16>
-// CHECK-NEXT: %0 = ascend.cast %short : tensor<2x8xf16>
-// CHECK-NEXT: %y = ascend.relu %0 : tensor<2x8xf16>
-// CHECK-NEXT: %1 = ascend.cast %y : tensor<2x8xf32>
-// CHECK-NEXT: func.return %1 : tensor<2x8xf32>
+// CHECK-NEXT: %back = ascend.cast %short : tensor<2x8xf16>
+// CHECK-NEXT: %y = ascend.relu %back : tensor<2x8xf16>
+// CHECK-NEXT: %0 = ascend.cast %y : tensor<2x8xf32>
+// CHECK-NEXT: func.return %0 : tensor<2x8xf32>
 
 // -----
 

@@ -151,8 +151,9 @@ class Job:
             elif self.request.remarks:
                 verb = " declined" if kind == "missed" else ""
                 self.emit(Diagnostic.at(location, "remark", f"{fusion}{verb}: {message}"))
-        for note in layouts.notes if layouts else ():
-            self.tell(Diagnostic("note", note))
+        for each in filter(None, (self.record.precision, layouts)):
+            for note in each.notes:
+                self.tell(Diagnostic("note", note))
 
     def _write_reports(self, before: ModuleOp, after: ModuleOp) -> None:
         """These come before the output, which may replace the weights that they read."""

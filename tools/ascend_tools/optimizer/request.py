@@ -37,7 +37,6 @@ _NEEDS = {
     "fusion_result": ("fusion_pipeline", "passes"),
     "assign_layouts": ("fusion_pipeline", "target"),
     "npu_ops": ("fusion_pipeline", "target"),
-    "precision_mode": ("assign_layouts",),
     "tolerance": ("check_numerics",),
     "inputs": ("check_numerics",),
     "strict": ("check_numerics",),

@@ -1,4 +1,4 @@
-"""What is done to a graph between reading and writing: fusions, xDSL passes, then layouts.
+"""What is done to a graph between reading and writing: fusions, passes, precision, layouts.
 
 Under a precision mode the target's lowerings wait for it, since their kernels depend on the dtypes.
 """
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from ascend_passes import Fusion, Log, Options, Stage
     from ascend_passes.engine.driver import Observer
     from ascend_passes.layouts import AssignLayouts, LayoutLog
+    from ascend_passes.precision import PrecisionLog
     from ascend_tools.numerics import Outcome
 
 
@@ -36,6 +37,7 @@ class Record:
 
     log: Log | None = None
     layouts: LayoutLog | None = None
+    precision: PrecisionLog | None = None
     target: Target | None = None
     is_lossy: bool = False
     observe: Observer | None = None
@@ -91,16 +93,29 @@ def _layout_step(spec: AssignLayouts) -> Step:
     return Step(spec.name, run, is_layout=True)
 
 
+def _precision_step(target: Target | None, before_layouts: bool = False) -> Step:
+    from ascend_passes.precision import AssignPrecision, assign_precision
+
+    def run(module: ModuleOp, record: Record) -> None:
+        record.precision = assign_precision(module, target, before_layouts=before_layouts)
+        record.is_lossy = True
+
+    return Step(AssignPrecision.name, run, is_layout=True)
+
+
 def _pass_step(
     each: ModulePass, cost: Cost, extra: Sequence[type[Fusion]], context: Context | None
 ) -> Step:
     """Our own passes run as their flags would, so that remarks and checks cover them."""
     from ascend_passes import FusionPipeline, GeVersion, Options
     from ascend_passes.layouts import AssignLayouts
+    from ascend_passes.precision import AssignPrecision
     from ascend_tools.optimizer.fusions import choose_fusions
 
     if isinstance(each, AssignLayouts):
         return _layout_step(each)
+    if isinstance(each, AssignPrecision):
+        return _precision_step(None if each.target is None else target_named(str(each.target)))
     if isinstance(each, FusionPipeline):
         version = GeVersion.parse(str(each.ge_version))
         options = Options(target_named(str(each.target)), version, each.allow_lossy_casts)
@@ -159,10 +174,11 @@ def plan_steps(request: Request, extra: Sequence[type[Fusion]], files: FileOptio
             steps += [_pass_step(each, cost, extra, files.context) for each in passes]
         except AscendError as error:
             raise UsageError(str(error)) from None
+    if request.precision_mode not in (None, "origin"):
+        steps.append(_precision_step(request.target, request.assign_layouts))
     steps += lowering
     if request.assign_layouts and request.target:
         from ascend_passes.layouts import AssignLayouts
 
-        spec = AssignLayouts(request.target.name, request.precision_mode or "origin")
-        steps.append(_layout_step(spec))
+        steps.append(_layout_step(AssignLayouts(request.target.name)))
     return steps

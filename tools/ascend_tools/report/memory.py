@@ -12,7 +12,7 @@ from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.ir.tensors import stored_size
 from ascend_dialect.ops import AscendOp
 from ascend_dialect.ops.traits import MovesData, NeedsNoKernel, Role, has
-from ascend_passes.layouts.compile_time import Weights
+from ascend_passes.compile_time import Weights
 from ascend_passes.layouts.forms import nominal_shape
 
 

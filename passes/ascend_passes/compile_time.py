@@ -8,17 +8,21 @@ from functools import lru_cache
 
 import numpy as np
 from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.rewriter import InsertPoint, Rewriter
 
 from ascend_dialect import ops
-from ascend_dialect.formats import permutation
+from ascend_dialect.analysis.facts import Facts
+from ascend_dialect.dtypes import DType
+from ascend_dialect.formats import Layout, permutation
+from ascend_dialect.ir.builder import OpBuilder
 from ascend_dialect.ir.constants import WeightAttr, array_source, read_array
 from ascend_dialect.ir.packing import pack
+from ascend_dialect.ir.regions import block_of
 from ascend_dialect.ir.tensors import Array, Tensor, layout_of, stored_size, tensor_of
 from ascend_dialect.ir.weights import Source
 from ascend_dialect.ops.structure import const_of
 from ascend_dialect.reference.arithmetic import cast
 from ascend_dialect.reference.execute import run_op
-from ascend_passes.layouts.forms import Form
 
 _MAX_COMPUTED_BYTES = 1 << 30
 
@@ -70,18 +74,56 @@ class Weights:
                     self._computed[y] = ops.ConstOp.from_array(array, layout_of(y))
         return const
 
-    def converted(self, value: SSAValue, form: Form) -> ops.ConstOp:
-        """`value` in `form`. A large one is converted when its bytes are read, and not kept."""
+    def converted(
+        self,
+        value: SSAValue,
+        build: OpBuilder,
+        dtype: DType,
+        layout: Layout,
+        shape: tuple[int, ...] | None = None,
+    ) -> SSAValue:
+        """Add `value` in this form, broadcast to `shape`, under its name and its control edges.
+
+        A large one is converted when its bytes are read, and not kept.
+        """
         const = self.constant(value)
         old = tensor_of(const.y)
         assert old.shape is not None
         order = tuple(range(len(old.shape)))
-        axes = old.layout.axes(len(order)), form.layout.axes(len(order))
-        if form.shape is None and axes[0] != axes[1]:
+        axes = old.layout.axes(len(order)), layout.axes(len(order))
+        if shape is None and axes[0] != axes[1]:
             order = permutation(*axes)
-        new = Tensor(form.dtype, form.shape or tuple(old.shape[i] for i in order), form.layout)
+        tensor = Tensor(dtype, shape or tuple(old.shape[i] for i in order), layout)
         key = const.value.data.key if isinstance(const.value, WeightAttr) else None
-        return ops.ConstOp(_Converted(const.value, old, order, new), new, key)
+        const = ops.ConstOp(_Converted(const.value, old, order, tensor), tensor, key)
+        new, owner, after = build(const), value.owner, list[SSAValue]()
+        while isinstance(owner, ops.DependOp):
+            after += owner.after
+            owner = owner.x.owner
+        if isinstance(owner, Operation):
+            const.location, new.name_hint = owner.location, owner.results[0].name_hint
+        return build(ops.DependOp(new, *after)) if after else new
+
+
+class Inserter(OpBuilder):
+    """Adds ops that convert `x` for `user`, under its name.
+
+    They go in the block that defines `x`, where all users share them and no loop repeats them.
+    """
+
+    def __init__(self, user: Operation, x: SSAValue) -> None:
+        super().__init__(Facts())
+        self.user = user
+        block = block_of(x)
+        self.place = (block and block.find_ancestor_op_in_block(user)) or user
+
+    def insert(self, op: Operation) -> None:
+        Rewriter.insert_op(op, InsertPoint.before(self.place))
+
+    def __call__(self, op: Operation) -> SSAValue:
+        op.location = self.user.location
+        self.insert(op)
+        return op.results[0]
 
 
 @dataclass(frozen=True, eq=False)
