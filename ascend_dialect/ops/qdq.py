@@ -240,12 +240,17 @@ class QLinearMatMulOp(_QLinearOp):
         return b.quantize_linear(_mat_mul(b, x1, x2), *operands[6:])
 
 
+class _BiasedOp(QuantizedOp):
+    """A base's operands come after those of the bases before it."""
+
+    bias = optional_operand(Role.PARAMETER)
+
+
 @ascend_op
-class QLinearConvOp(_QLinearOp, ConvolvingOp):
+class QLinearConvOp(_QLinearOp, _BiasedOp, ConvolvingOp):
     """The convolution of dequantised operands, quantised. The i32 bias has both their scales."""
 
     name = "ascend.q_linear_conv"
-    bias = optional_operand(Role.PARAMETER)
 
     def expand(self, b: Body, *operands: Any) -> SSAValue:
         x, filter = b.dequantize_linear(*operands[:3]), b.dequantize_linear(*operands[3:6], axis=0)

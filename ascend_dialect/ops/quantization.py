@@ -119,6 +119,7 @@ class AscendDequantOp(_ScalingOp):
     """
 
     name = "ascend.ascend_dequant"
+    x = operand()
     deq_scale = operand(Role.PARAMETER)
     axis = integer(-1)
     relu_flag = flag(False)
