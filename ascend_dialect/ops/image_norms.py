@@ -17,6 +17,7 @@ from ascend_dialect.ops.properties import integer, number
 from ascend_dialect.ops.structure import const_of
 from ascend_dialect.ops.traits import BoundedResult, Kernel
 from ascend_dialect.reference.arithmetic import wide
+from ascend_dialect.targets import Target
 
 
 class _ImageNormOp(FusedOp):
@@ -72,6 +73,14 @@ class InstanceNormOp(_ImageNormOp):
         return b.cast(_affine(b, y, gamma, beta), tensor_of(x).dtype)
 
 
+def _grouped_channels(x: Tensor, groups: int) -> Shape | None:
+    check(groups > 0, "num_groups must be positive")
+    channels = _channels(x, 2)
+    count = channels[0] if channels else None
+    check(not isinstance(count, int) or count % groups == 0, "num_groups must divide the channels")
+    return channels
+
+
 def _by_group(b: Body, parameter: SSAValue, groups: int) -> SSAValue | None:
     """One number for each group, if the parameter is a constant that says no more."""
     if (const := const_of(parameter)) is None or not (array := const.array()).size:
@@ -97,12 +106,8 @@ class GroupNormOp(_ImageNormOp):
     traits = traits_def(Kernel(dtypes=(F16, F32)))
 
     def infer(self, x: Tensor, gamma: Tensor, beta: Tensor) -> Tensor:
-        check(self.num_groups > 0, "num_groups must be positive")
         check_same_dtype(x, gamma, beta)
-        channels = _channels(x, 2)
-        count = channels[0] if channels else None
-        is_even = not isinstance(count, int) or count % self.num_groups == 0
-        check(is_even, "num_groups must divide the channels")
+        channels = _grouped_channels(x, self.num_groups)
         check_parameters(
             x, gamma.shape if gamma.shape == (self.num_groups,) else channels, gamma, beta
         )
@@ -122,3 +127,28 @@ class GroupNormOp(_ImageNormOp):
         neutral = (b.const(np.full(groups, each, dtype)) for each in (1, 0))
         y = _reshaped_like(b, b.instance_norm(y, *neutral, epsilon=self.eps), x)
         return _affine(b, y, gamma, beta)
+
+
+@ascend_op
+class GroupNormSiluOp(_ImageNormOp):
+    """`swish` of `group_norm`, with gamma and beta for each channel."""
+
+    name = "ascend.group_norm_silu"
+    num_groups = integer()
+    eps = number(1e-5)
+    traits = traits_def(Kernel(["310p"], (F16, F32)), Kernel(["910b", "A3", "950"]))
+
+    def infer(self, x: Tensor, gamma: Tensor, beta: Tensor) -> Tensor:
+        check_same_dtype(gamma, beta)
+        check_parameters(x, _grouped_channels(x, self.num_groups), gamma, beta)
+        return x
+
+    def expand(self, b: Body, x: SSAValue, *parameters: SSAValue) -> SSAValue:
+        dtype, common = tensor_of(x).dtype, tensor_of(parameters[0]).dtype
+        y = b.group_norm(b.cast(x, common), *parameters, num_groups=self.num_groups, eps=self.eps)
+        return b.cast(b.swish(y), dtype)
+
+    def check_limits(self, target: Target, x: Tensor, gamma: Tensor, beta: Tensor) -> None:
+        check(x.rank is not None and x.rank <= 8, "needs a known rank, up to 8")
+        check(x.size != 0, "takes no empty tensor")
+        check(self.eps > 0, "needs an epsilon above 0")

@@ -1,6 +1,6 @@
 """Rotary position embedding: ONNX's op, and the two that have kernels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from xdsl.ir import SSAValue
@@ -15,6 +15,7 @@ from ascend_dialect.ops.checks import (
     check_float,
     check_index,
     check_same_dtype,
+    known_rank,
     shape_of_rank,
 )
 from ascend_dialect.ops.declaration import ascend_op
@@ -28,36 +29,29 @@ from ascend_dialect.targets import ASCEND_950, Target
 Rotate: TypeAlias = Callable[[Body, SSAValue, SSAValue, SSAValue, bool], SSAValue]
 """rotate(b, x, cos, sin, interleaved), for tables that are as wide as x."""
 
-_TO_THE_END = 2**63 - 1
 
-
-def _width(x: SSAValue) -> int:
-    size = (tensor_of(x).shape or (None,))[-1]
-    assert isinstance(size, int)  # The shape rules ask for it.
-    return size
-
-
-def _side_by_side(b: Body, first: SSAValue, second: SSAValue, interleaved: bool) -> SSAValue:
-    """Both along the last axis: one after the other, or with their elements in turn."""
+def _side_by_side(b: Body, parts: Sequence[SSAValue], width: int, interleaved: bool) -> SSAValue:
+    """Two values as one of this width: one after the other, or with their elements in turn."""
     if not interleaved:
-        return b.concat_d(first, second, concat_dim=-1)
-    kept = [0] * (len(tensor_of(first).shape or ()) - 1)
-    columns = {each: b.unsqueeze(each, axes=[-1]) for each in dict.fromkeys((first, second))}
-    pairs = b.concat_d(columns[first], columns[second], concat_dim=-1)
-    return b.reshape(pairs, [*kept, 2 * _width(first)])
+        return b.concat_d(*parts, concat_dim=-1)
+    columns = {each: b.unsqueeze(each, axes=[-1]) for each in dict.fromkeys(parts)}
+    pairs = b.concat_d(*(columns[each] for each in parts), concat_dim=-1)
+    return b.reshape(pairs, [*[0] * (known_rank(parts[0], "a table") - 1), width])
 
 
-def doubled(b: Body, table: SSAValue, interleaved: bool) -> SSAValue:
-    """A table with one entry for each pair, as one with an entry for each element."""
-    return _side_by_side(b, table, table, interleaved)
+def doubled(b: Body, table: SSAValue, width: int, interleaved: bool) -> SSAValue:
+    """A table with an entry for each pair, as one with an entry for each of `width` elements."""
+    return _side_by_side(b, [table, table], width, interleaved)
 
 
 def _spelled_out(b: Body, x: SSAValue, cos: SSAValue, sin: SSAValue, interleaved: bool) -> SSAValue:
+    width = (tensor_of(x).shape or (None,))[-1]
+    assert isinstance(width, int)  # The shape rules ask for it.
     if interleaved:
-        first, second = (b.strided_slice_v2(x, [i], [_TO_THE_END], [-1], [2]) for i in (0, 1))
+        first, second = (b.strided_slice_v2(x, [i], [width], [-1], [2]) for i in (0, 1))
     else:
-        first, second = b.split_v_d(x, size_splits=[_width(x) // 2] * 2, split_dim=-1)
-    turned = _side_by_side(b, b.neg(second), first, interleaved)
+        first, second = b.split_v_d(x, size_splits=[width // 2] * 2, split_dim=-1)
+    turned = _side_by_side(b, [b.neg(second), first], width, interleaved)
     return b.add(b.mul(x, cos), b.mul(turned, sin))
 
 
@@ -98,7 +92,7 @@ _SHARED = ({0, 1}, {0, 2}, {1, 2})
 def _check_table_limits(x: Shape, table: Shape, is_per_batch: bool, most: int | None) -> None:
     """The kernels take a table for each position, and some for each batch entry or head too."""
     check(
-        all(size in (1, own) for size, own in zip(table, x)),
+        all(size in (1, own) for size, own in zip(table, x)) and table[-1] == x[-1],
         "needs each axis of cos and sin to be provably 1 or x's; --input-shape may show that",
     )
     repeated = {axis for axis in range(3) if table[axis] != x[axis]}
@@ -198,7 +192,7 @@ class RotaryEmbeddingOp(FusedOp):
         check(0 < turned <= size and turned % 2 == 0, "it must turn whole pairs within a head")
         for table in (cos, sin):
             pairs = shape_of_rank(table, 3 if positions is None else 2, "each table")[-1]
-            check(pairs == turned // 2, f"each table needs {turned // 2} columns")
+            check(not differ(pairs, turned // 2), f"each table needs {turned // 2} columns")
         if positions is not None:
             check_index(positions, "position_ids")
             shape_of_rank(positions, 2, "position_ids")
@@ -220,13 +214,14 @@ class RotaryEmbeddingOp(FusedOp):
         rotate: Rotate = _spelled_out,
     ) -> SSAValue:
         size, is_packed = self.head_size(tensor_of(x)), tensor_of(x).rank == 3
+        turned = self.rotary_embedding_dim or size
         tables = [t if positions is None else b.gather_v2(t, positions, 0) for t in (cos, sin)]
         cos, sin = (
-            b.unsqueeze(doubled(b, each, self.interleaved), axes=[2 if is_packed else 1])
+            b.unsqueeze(doubled(b, each, turned, self.interleaved), axes=[2 if is_packed else 1])
             for each in tables
         )
         y, rest = b.reshape(x, [0, 0, self.num_heads, size]) if is_packed else x, []
-        if (turned := self.rotary_embedding_dim or size) < size:
+        if turned < size:
             y, *rest = b.split_v_d(y, size_splits=[turned, size - turned], split_dim=-1)
         y = rotate(b, y, cos, sin, self.interleaved)
         y = b.concat_d(y, *rest, concat_dim=-1) if rest else y

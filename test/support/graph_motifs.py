@@ -9,6 +9,7 @@ from ascend_dialect import ops
 from ascend_dialect.dtypes import BF16, F16, F32, F64, I8, I32, I64
 from ascend_dialect.formats import HWCN, NCHW, ND, NHWC, Layout, permutation
 from graph_control import axes_as_operands, branch, loop, recurrent
+from graph_gates import gated, group_norm_and_silu, narrow_projections, onnx_rotation, rotation
 from graph_layers import (
     activation,
     any_convolution,
@@ -204,12 +205,14 @@ def twin(m):
 WEIGHTS = {
     1: (shape_in_floats, ternary, concat, blocked_input, gather, recurrent, axes_as_operands),
     2: (
+        *(onnx_rotation, group_norm_and_silu, narrow_projections),
         *(reduction, histogram, float_status, slices, constant_expression, twin),
         *(casts_around_moves, transpose_into_blocks, casts_into_one_format, batch_norm, classifier),
         *(any_convolution, branch, loop, sibling_products),
     ),
     3: (unary, binary, means, shape_arithmetic, keras_norm, axes_put_back),
     4: (group_norm, mish, flax_norm, hard_swish, norm_and_affine),
+    6: (rotation, gated),
     5: (views, convolution, product),
     7: (conversion_tree, transposes, norm, activation),
 }

@@ -14,25 +14,28 @@ x, other = Value(), Constant()
 gamma, beta = Constant("the scale is not constant"), Constant("the offset is not constant")
 
 
-def _folded(match: Match, build: Builder, shape: tuple[int, ...], last: int) -> list[SSAValue]:
-    """New parameters of `shape`, whose axes are followed by `last` more of x's."""
-    result, term = build.tensor(match.root.results[0]), constant(match[other], "the operand")
-    require(result.is_like(build.tensor(match[x])), "a broadcast may widen the result")
-    spread = (1,) * term.ndim + shape + (1,) * last
+def with_term(
+    old: list[Array], op: ops.TypedOp, operand: SSAValue, x: SSAValue, build: Builder
+) -> list[Array]:
+    """The gamma and beta of x's group norm, after `op` has multiplied or added a constant."""
+    source, term = build.tensor(x), constant(operand, "the operand")
+    dims = known(source.shape, "the input's rank is unknown")
+    shape = (known(dims[1] if isinstance(dims[1], int) else None, "the channels are dynamic"),)
+    require(build.tensor(op.results[0]).is_like(source), "a broadcast may widen the result")
+    spread = (1,) * term.ndim + shape + (1,) * (len(dims) - 2)
     fits = all(a in (1, b) for a, b in zip(term.shape[::-1], spread[::-1]))
     require(fits, "the constant varies along other axes than the parameters")
     term = np.broadcast_to(term, spread).reshape(shape).astype(np.float64)
-    old = [constant(match[each], "a parameter") for each in (gamma, beta)]
     require(all(each.size for each in old), "a parameter is empty")
     scale, offset = (np.repeat(a, term.size // a.size).reshape(shape).astype(float) for a in old)
     with np.errstate(all="ignore"):
-        is_product = isinstance(match.root, ops.MulOp)
+        is_product = isinstance(op, ops.MulOp)
         exact: list[Array] = [scale * term, offset * term] if is_product else [scale, offset + term]
         new = [each.astype(was.dtype) for each, was in zip(exact, old)]
         for a, b in zip(new, exact):
             error = np.abs(a.astype(float) - b)
             require(np.all(error <= np.abs(b) * 2.0**-23), "the new parameters would be rounded")
-    return [build.const(each) for each in new]
+    return new
 
 
 class GroupNormAffine(Rule):
@@ -43,9 +46,7 @@ class GroupNormAffine(Rule):
     pattern = Op((ops.MulOp, ops.AddOp), norm, other)
 
     def rewrite(self, match: Match, build: Builder) -> SSAValue:
-        shape = known(build.tensor(match[x]).shape, "the input's rank is unknown")
-        channels = known(
-            shape[1] if isinstance(shape[1], int) else None, "the channels are dynamic"
-        )
-        parameters, op = _folded(match, build, (channels,), len(shape) - 2), match.op(self.norm)
+        old = [constant(match[each], "a parameter") for each in (gamma, beta)]
+        new = with_term(old, match.root, match[other], match[x], build)
+        parameters, op = map(build.const, new), match.op(self.norm)
         return build(ops.GroupNormOp(match[x], *parameters, num_groups=op.num_groups, eps=op.eps))

@@ -107,7 +107,7 @@ def _channels(op: ops.GroupNormOp) -> Dim | None:
     return (tensor_of(op.x).shape or (None, None))[1]
 
 
-def _for_each_group(op: ops.GroupNormOp) -> Tensor:
+def _for_each_group(op: ops.GroupNormOp | ops.GroupNormSiluOp) -> Tensor:
     x = tensor_of(op.x)
     return Tensor(x.dtype, ((x.shape or unknown_shape(1))[0], op.num_groups))
 
@@ -123,5 +123,12 @@ same_names(
     "y mean! variance!",
     {"data_format": _CHANNELS_FIRST, "is_training": Unread(lambda op: True)},
     _takes_group_norm,
+    unused_output=_for_each_group,
+)
+same_names(
+    "GroupNormSilu",
+    "x gamma beta",
+    "y mean! rstd!",
+    {"activate_silu": True},
     unused_output=_for_each_group,
 )

@@ -6,6 +6,7 @@ from ascend_tools.onnx.ops import (  # noqa: F401
     control,
     convolutions,
     elementwise,
+    gates,
     indexing,
     movement,
     noise,

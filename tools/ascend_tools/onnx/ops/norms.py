@@ -74,6 +74,23 @@ def _write_group_norm(e: Emitter, op: ops.GroupNormOp, *operands: Value) -> Valu
     return e("GroupNormalization", *operands, num_groups=op.num_groups, epsilon=op.eps)
 
 
+@reads_npu("NPUGroupNormSilu", inputs=3, group=int, num_groups=int, eps=float)
+def _read_npu_group_norm_silu(node: Node) -> ops.TypedOp:
+    check(not (node.is_used(1) or node.is_used(2)), "its statistics are not modelled")
+    counts = {node.attribute(name, None) for name in ("group", "num_groups")} - {None}
+    check(len(counts) == 1, "it does not give one number of groups")
+    eps = node.attribute("eps", 1e-5)
+    return ops.GroupNormSiluOp(node[0], node[1], node[2], num_groups=counts.pop(), eps=eps)
+
+
+@writes_npu(ops.GroupNormSiluOp, "NPUGroupNormSilu", worth=4)
+def _write_npu_group_norm_silu(e: Emitter, op: ops.GroupNormSiluOp, *operands: Value) -> Value:
+    x = tensor_of(op.x)
+    statistic = Tensor(x.dtype, x.shape and (x.shape[0], op.num_groups))
+    results = [op.y, statistic, statistic]
+    return npu_node(e, "NPUGroupNormSilu", operands, results, group=op.num_groups, eps=op.eps)[0]
+
+
 twin("LpNormalization", ops.LpNormalizationOp, axis=("axis", -1), p=("p", 2))
 
 

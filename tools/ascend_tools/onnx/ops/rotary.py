@@ -3,6 +3,7 @@
 from ascend_dialect import ops
 from ascend_tools.onnx.emitter import Emitter, Value
 from ascend_tools.onnx.node import Node
+from ascend_tools.onnx.ops.npu_nodes import npu_node, reads_npu, writes_npu
 from ascend_tools.onnx.ops.table import reads, writes
 
 
@@ -35,3 +36,14 @@ def _write(
         num_heads=op.num_heads or None,
         rotary_embedding_dim=op.rotary_embedding_dim or None,
     )
+
+
+@reads_npu("NPURotaryMul", inputs=3, rotary_mode=str)
+def _read_npu_rotary_mul(node: Node) -> ops.TypedOp:
+    node.expect(rotary_mode="half")  # The plugin ignores it, so another mode is in doubt.
+    return ops.RotaryMulOp(node[0], node[1], node[2])
+
+
+@writes_npu(ops.RotaryMulOp, "NPURotaryMul", worth=4)
+def _write_npu_rotary_mul(e: Emitter, op: ops.RotaryMulOp, *operands: Value) -> Value:
+    return npu_node(e, "NPURotaryMul", operands, [op.y])[0]
