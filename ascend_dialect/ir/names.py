@@ -27,6 +27,8 @@ GE_NODE = "ge.node"
 """The attribute that names the node of a GE file that an op stands for. It means nothing else."""
 REASON = "ascend.reason"
 """The attribute that says why an op of a modelled kind is opaque."""
+OVERWRITES = "ascend.overwrites"
+"""The attribute of an opaque op that may write into its operands."""
 
 _UNSAFE = re.compile(r'[^ -~]|[%"\\]')
 _NOT_IN_HINT = re.compile(r"[^A-Za-z0-9_./]|\A[0-9]|\.(?=[0-9]+\Z)")

@@ -25,10 +25,13 @@ from ascend_dialect.ops.recurrent import *
 from ascend_dialect.ops.reductions import *
 from ascend_dialect.ops.resizing import *
 from ascend_dialect.ops.rotary import *
+from ascend_dialect.ops.scatters import *
+from ascend_dialect.ops.searches import *
 from ascend_dialect.ops.selection import *
 from ascend_dialect.ops.shapes import *
 from ascend_dialect.ops.splits import *
 from ascend_dialect.ops.structure import *
+from ascend_dialect.ops.subscripts import *
 from ascend_dialect.ops.trigonometry import *
 from ascend_dialect.ops.unary import *
 from ascend_dialect.ops.variadic import *

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -83,6 +83,18 @@ class Body(OpBuilder):
         """A float in 32 bits or more. An integer stays as it is."""
         dtype = tensor_of(x).dtype
         return self.cast(x, F32) if dtype.is_float and dtype.size < 4 else x
+
+    def extent(self, x: SSAValue, axis: int) -> SSAValue:
+        """The size of one of x's axes, as an i64 scalar. It is a constant if it is known."""
+        shape = self.tensor(x).shape
+        if shape and isinstance(size := shape[axis], int):
+            return self.scalar(size, I64)
+        return self.gather_v2(self.shape(x, to=I64), axis, 0)
+
+    def permuted(self, x: SSAValue, perm: Iterable[int]) -> SSAValue:
+        """x transposed, with no op if the axes keep their order."""
+        perm = list(perm)
+        return x if perm == sorted(perm) else self.transpose(x, perm)
 
     def is_all(self, x: SSAValue, number: float) -> bool:
         """Whether x is a constant that holds nothing but `number`."""

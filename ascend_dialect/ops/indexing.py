@@ -33,7 +33,7 @@ _REDUCTIONS = {
 }
 
 
-class ScatterOp(TypedOp):
+class IndexedUpdateOp(TypedOp):
     """A copy of x with `updates` written at `indices`, or combined with x there by `reduction`.
 
     Negative indices count from the end. Without a reduction, no place may be named twice.
@@ -61,7 +61,7 @@ class ScatterOp(TypedOp):
 
 
 @ascend_op
-class TensorScatterUpdateOp(ScatterOp):
+class TensorScatterUpdateOp(IndexedUpdateOp):
     """x with `updates` scattered to the slices at the coordinates along `indices`' last axis."""
 
     name = "ascend.tensor_scatter_update"
@@ -81,7 +81,7 @@ class TensorScatterUpdateOp(ScatterOp):
 
 
 @ascend_op
-class ScatterElementsOp(ScatterOp):
+class ScatterElementsOp(IndexedUpdateOp):
     """x with each of `updates` scattered to its own place, but at its index along `axis`."""
 
     name = "ascend.scatter_elements"

@@ -90,6 +90,16 @@ class Random(MemoryWriteEffect):
     """It draws random numbers. That is an effect, so it is never merged, folded or removed."""
 
 
+@dataclass(frozen=True)
+class InPlace(MemoryWriteEffect):
+    """On a device it overwrites these operands, which become its results.
+
+    The executor gives the results, and leaves the operands as they were.
+    """
+
+    operands: tuple[int, ...] = (0,)
+
+
 class FormatBound(OpTrait):
     """Its kernels fix the storage formats of its operands."""
 

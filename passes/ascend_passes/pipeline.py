@@ -60,11 +60,16 @@ def fuse(
     extra: Sequence[type[Fusion]] = (),
     ge_version: str = str(DEFAULT_GE_VERSION),
     allow_lossy_casts: bool = False,
+    deterministic: bool = False,
     read_node: NodeReader | None = None,
 ) -> Log:
     """Run the fusion pipeline for `target` on `module`, in place."""
     options = Options(
-        target_named(target), GeVersion.parse(ge_version), allow_lossy_casts, read_node=read_node
+        target_named(target),
+        GeVersion.parse(ge_version),
+        allow_lossy_casts,
+        read_node=read_node,
+        deterministic=deterministic,
     )
     return apply_fusions(module, select_fusions(only, disable, extra), options)
 
@@ -83,6 +88,7 @@ class FusionPipeline(ModulePass):
     disable: tuple[str, ...] = ()
     ge_version: str | int | float = str(DEFAULT_GE_VERSION)
     allow_lossy_casts: bool = False
+    deterministic: bool = False
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         with kept_self_contained(op):
@@ -94,4 +100,5 @@ class FusionPipeline(ModulePass):
                 extra=self.extra,
                 ge_version=str(self.ge_version),
                 allow_lossy_casts=self.allow_lossy_casts,
+                deterministic=self.deterministic,
             )

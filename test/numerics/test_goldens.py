@@ -31,7 +31,8 @@ def runs_of(text):
         target = target_named(flags["fusion-pipeline"])
         size_of = onnx.size_of(ModuleOp([])) if "-t onnx" in line else None
         is_lossy = "allow-lossy-casts" in flags
-        yield select_fusions(only), Options(target, version, is_lossy, size_of=size_of)
+        more = {"size_of": size_of, "deterministic": "deterministic" in flags}
+        yield select_fusions(only), Options(target, version, is_lossy, **more)
 
 
 @cache

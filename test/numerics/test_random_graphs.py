@@ -40,7 +40,9 @@ def test_the_graphs_reach_every_fusion():
     for seed in range(4000):
         module, fusions = random_case(random.Random(seed))
         size_of = (lambda op: 1) if seed % 7 == 0 else None  # As for ONNX output.
-        options = Options(missing[seed % len(missing)].target_list()[-1], size_of=size_of)
+        options = Options(
+            missing[seed % len(missing)].target_list()[-1], deterministic=True, size_of=size_of
+        )
         fired = apply_fusions(module, fusions, options).count()
         if not (missing := [each for each in missing if not fired[each.name]]):
             break

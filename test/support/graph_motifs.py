@@ -10,6 +10,7 @@ from ascend_dialect.dtypes import BF16, F16, F32, F64, I8, I32, I64
 from ascend_dialect.formats import HWCN, NCHW, ND, NHWC, Layout, permutation
 from graph_control import axes_as_operands, branch, loop, recurrent
 from graph_gates import gated, group_norm_and_silu, narrow_projections, onnx_rotation, rotation
+from graph_indexing import indexing
 from graph_layers import (
     activation,
     any_convolution,
@@ -213,7 +214,7 @@ WEIGHTS = {
     3: (unary, binary, means, shape_arithmetic, keras_norm, axes_put_back),
     4: (group_norm, mish, flax_norm, hard_swish, norm_and_affine),
     6: (rotation, gated),
-    5: (views, convolution, product),
+    5: (indexing, views, convolution, product),
     7: (conversion_tree, transposes, norm, activation),
 }
 MOTIFS = [motif for weight, motifs in WEIGHTS.items() for motif in motifs * weight]

@@ -88,7 +88,7 @@ def check_properties(before, fusions, target):
     """Returns the numeric check's status, and the log of the fusions."""
 
     def replay(module, observe=None):
-        return apply_fusions(module, fusions, Options(target), observe)
+        return apply_fusions(module, fusions, Options(target, deterministic=True), observe)
 
     verify(before)
     after = before.clone()

@@ -18,6 +18,7 @@ from ascend_dialect.ir.dims import Dim, Sym
 from ascend_dialect.ir.opaque_nodes import OpaqueNode, built_node
 from ascend_dialect.ir.tensors import Array, Tensor
 from ascend_dialect.ops import ConstOp, DependOp, OpaqueOp
+from ascend_passes.engine.effects import overwritten_operands
 from ascend_passes.engine.options import Options
 from ascend_passes.engine.order import Order
 from ascend_passes.engine.stash import Stash
@@ -86,6 +87,10 @@ class Sweep:
             for dim in tensor.shape or ()
             if isinstance(dim, Sym) and tensor.dtype is not OPAQUE
         }
+
+    @cached_property
+    def writes_in_place(self) -> bool:
+        return any(map(overwritten_operands, self.block.walk()))
 
     @cached_property
     def has_control_edges(self) -> bool:

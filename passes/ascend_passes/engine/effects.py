@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 
 from xdsl.ir import Operation, OpResult, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.transforms.dead_code_elimination import would_be_trivially_dead
 
 from ascend_dialect.analysis.facts import Facts
+from ascend_dialect.ir.names import OVERWRITES
 from ascend_dialect.ops import AscendOp, ConstOp
+from ascend_dialect.ops.traits import InPlace, MovesData, NeedsNoKernel, has, trait_of
 
 
 def is_pure(op: Operation) -> bool:
@@ -20,6 +22,25 @@ def is_pure(op: Operation) -> bool:
 def may_go_unused(op: Operation) -> bool:
     """Whether `op` is erased once nothing uses it. The ops of other dialects are left alone."""
     return isinstance(op, AscendOp) and op.is_pure
+
+
+def overwritten_operands(op: Operation) -> Sequence[int]:
+    if OVERWRITES in op.attributes:
+        return range(len(op.operands))
+    return trait.operands if (trait := trait_of(op, InPlace)) else ()
+
+
+def is_overwritten(value: SSAValue) -> bool:
+    """Whether an op writes into `value`, or into a view of it."""
+    pending = [value]
+    while pending:
+        for use in pending.pop().uses:
+            op = use.operation
+            if use.index in overwritten_operands(op):
+                return True
+            if use.index == 0 and has(op, NeedsNoKernel) and has(op, MovesData):
+                pending += op.results
+    return False
 
 
 def producers(values: Iterable[SSAValue]) -> list[Operation]:

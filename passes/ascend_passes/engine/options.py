@@ -47,5 +47,7 @@ class Options:
     is made only if it still leaves fewer."""
     read_node: NodeReader | None = None
     """Decodes the opaque ops that came from a file, so that a fusion can read their attributes."""
+    deterministic: bool = False
+    """Whether to prefer kernels that give the same bits in each run, as ATC's flag asks."""
     lowers_precision: bool = False
     """Whether a precision mode follows, so that a kernel may be chosen for what will be f16."""

@@ -17,9 +17,15 @@ from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops import ConstOp, TypedOp
 from ascend_dialect.ops.base import label_of
 from ascend_dialect.ops.structure import is_ordering
-from ascend_dialect.ops.traits import Kernel, has
+from ascend_dialect.ops.traits import Kernel, NeedsNoKernel, has
 from ascend_passes.engine.builder import Builder, require
-from ascend_passes.engine.effects import erase_dead, is_pure, may_go_unused, producers
+from ascend_passes.engine.effects import (
+    erase_dead,
+    is_overwritten,
+    is_pure,
+    may_go_unused,
+    producers,
+)
 from ascend_passes.engine.placement import Placement
 from ascend_passes.engine.wide_ops import replace_wide_uses
 from ascend_passes.matching import is_constant
@@ -51,6 +57,7 @@ class Rewrite:
             _keep_type(fusion, build, old)
         for op in build.new_ops:
             op.verify_()
+        _keep_copies(build)
         removed = _left_unused(build)
         _keep_to_the_block(build, removed)
         _require_kernels(build, removed)
@@ -118,6 +125,15 @@ def _keep_to_the_block(build: Builder, removed: Sequence[Operation]) -> None:
         read = {x for op in build.new_ops for x in op.operands if not is_constant(x)}
         moved = any(x in read for op in outer for x in op.operands)
         require(not moved, "work would move into the region")
+
+
+def _keep_copies(build: Builder) -> None:
+    """What an op overwrites must stay the same tensor, or else become a new one."""
+    for old, new in build.replacements.items() if build.sweep.writes_in_place else ():
+        is_view = has(old.owner, NeedsNoKernel) or has(new.owner, NeedsNoKernel)
+        if is_view or is_constant(new) or new.owner not in build.new_ops:
+            is_safe = not (is_overwritten(old) or is_overwritten(new))
+            require(is_safe, "an op overwrites the value in place")
 
 
 def _require_kernels(build: Builder, removed: Sequence[Operation]) -> None:

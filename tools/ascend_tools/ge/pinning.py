@@ -6,10 +6,13 @@ They stay opaque, so that no fusion moves, merges or removes them.
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
+from ascend_dialect.ops.traits import InPlace, NeedsNoKernel
 from ascend_tools.ge.attributes import get
 from ascend_tools.ge.descriptors import read_descriptor, same_order
+from ascend_tools.ge.prototypes import prototype_named
 from ascend_tools.ge.schema import Message
 from ascend_tools.ge.topology import Ref, Topology
 
@@ -21,12 +24,24 @@ _WRITERS = re.compile(r"Assign|(Sparse|Fused)?Apply|Scatter(?!Elements$)|Inplace
 _Pins = Iterator[tuple[str, str]]
 
 
-def _writes_in_place(node: Message) -> bool:
-    """GE marks that by giving an output the name of an input."""
+def _has_reference_port(node: Message) -> bool:
+    """GE gives an output the name of the input that it overwrites."""
     names = [get(node, f"_{side}_name_key") for side in ("input", "output")]
     inputs, outputs = (each if isinstance(each, tuple) else () for each in names)
-    is_marked = get(node, "reference") or get(node, "_input_mutable")
-    return bool(set(inputs) & set(outputs) or is_marked or _WRITERS.match(node.type))
+    return bool(set(inputs) & set(outputs))
+
+
+def _is_marked(node: Message) -> bool:
+    return bool(get(node, "reference") or get(node, "_input_mutable"))
+
+
+def writes_in_place(node: Message) -> bool:
+    is_writer = (known := prototype_named(node.type)) and known.op.has_trait(InPlace)
+    return (
+        _has_reference_port(node)
+        or _is_marked(node)
+        or bool(is_writer or _WRITERS.match(node.type))
+    )
 
 
 def _at_the_boundary(topology: Topology) -> _Pins:
@@ -39,11 +54,37 @@ def _at_the_boundary(topology: Topology) -> _Pins:
         yield name, "nothing reads it"
 
 
+def _writes_alone(node: Message, topology: Topology, readers: Counter[Ref | None]) -> bool:
+    """Whether we model the node, and no other reads what it overwrites. Then it is a function."""
+    prototype = prototype_named(node.type)
+    if prototype is None or _is_marked(node):
+        return False
+    trait = prototype.op.get_trait(InPlace)
+    if trait is None:
+        return not _has_reference_port(node)
+    pending = [ref for port in trait.operands for ref in topology.edges[node.name].data[port:][:1]]
+    seen: set[Ref] = set()
+    while pending:
+        ref = pending.pop()
+        if ref is None or ref in seen or readers[ref] != 1:
+            return False
+        seen.add(ref)
+        source = topology.nodes[ref.node]
+        known = prototype_named(source.type)
+        if known is None and source.type not in ("Data", *_VARIABLES):
+            return False  # It is a constant, or may hand on a tensor that others read.
+        if known and known.op.has_trait(NeedsNoKernel):
+            pending += topology.edges[ref.node].data[:1]
+    return True
+
+
 def _around_writes(topology: Topology) -> _Pins:
     overwritten: set[Ref] = set()
+    readers = Counter(ref for edges in topology.edges.values() for ref in edges.data)
+    readers.update(topology.loose_outputs)
     for name, node in topology.nodes.items():
         refs = [ref for ref in topology.edges[name].data if ref]
-        if _writes_in_place(node):
+        if writes_in_place(node) and not _writes_alone(node, topology, readers):
             overwritten.update(refs, (Ref(name, port) for port in range(len(node.output_desc))))
         elif node.subgraph_name:  # It may write to the variables that it is given.
             overwritten.update(ref for ref in refs if topology.nodes[ref.node].type in _VARIABLES)

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from xdsl.dialects.builtin import IntegerAttr, ModuleOp, StringAttr, i64
+from xdsl.dialects.builtin import IntegerAttr, ModuleOp, StringAttr, UnitAttr, i64
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
@@ -21,7 +21,7 @@ from ascend_dialect.dtypes import BOOL, F32, OPAQUE
 from ascend_dialect.errors import AscendError, check
 from ascend_dialect.ir.constants import blob
 from ascend_dialect.ir.graph import GraphBuilder
-from ascend_dialect.ir.names import GE_NODE, REASON, Port, name_attr, name_location
+from ascend_dialect.ir.names import GE_NODE, OVERWRITES, REASON, Port, name_attr, name_location
 from ascend_dialect.ir.tensors import OpaqueType, Tensor, stored_size
 from ascend_dialect.ir.weights import InMemory
 from ascend_dialect.ops.base import label_of
@@ -30,7 +30,7 @@ from ascend_tools.ge import container
 from ascend_tools.ge.attributes import get
 from ascend_tools.ge.descriptors import NOT_INFERRED, read_descriptor, same_order
 from ascend_tools.ge.external import CONSTANTS, file_constant, weight_file
-from ascend_tools.ge.pinning import pinned_nodes
+from ascend_tools.ge.pinning import pinned_nodes, writes_in_place
 from ascend_tools.ge.prototypes import prototype_named
 from ascend_tools.ge.schema import GraphDef, Message
 from ascend_tools.ge.subgraphs import IFS, WHILES, read_call
@@ -256,6 +256,8 @@ class _GraphReader:
         except VerifyException as reason:
             op = self._opaque(node, inputs)
             op.attributes[REASON] = name_attr(str(reason))
+            if writes_in_place(node):  # Its neighbours may be typed.
+                op.attributes[OVERWRITES] = UnitAttr()
         return op
 
     def _add(self, node: Message) -> None:

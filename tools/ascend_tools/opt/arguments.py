@@ -49,6 +49,7 @@ def _parser() -> Parser:
     add("--disable-fusions", action=Joined, const=",", metavar="A,B", help="leave these out")
     add("--fusion-switch-file", metavar="FILE", help="ATC's file of on and off switches")
     flag("--allow-lossy-casts", "also remove a cast to a narrower float and back")
+    flag("--deterministic", "also run the fusions that need ATC's --deterministic=1")
     flag("--list-fusions", "print each fusion with its targets and its rule")
 
     add = parser.add_argument_group("ATC").add_argument

@@ -40,4 +40,10 @@ def pipeline_options(request: Request) -> Options:
     assert request.target is not None
     version = request.ge_version or DEFAULT_GE_VERSION
     lowers = request.precision_mode not in (None, "origin")
-    return Options(request.target, version, request.allow_lossy_casts, lowers_precision=lowers)
+    return Options(
+        request.target,
+        version,
+        request.allow_lossy_casts,
+        deterministic=request.deterministic,
+        lowers_precision=lowers,
+    )

@@ -33,6 +33,7 @@ _NEEDS = {
     "only_fusions": ("fusion_pipeline",),
     "disable_fusions": ("fusion_pipeline",),
     "allow_lossy_casts": ("fusion_pipeline",),
+    "deterministic": ("fusion_pipeline",),
     "fusion_switch_file": ("fusion_pipeline",),
     "fusion_result": ("fusion_pipeline", "passes"),
     "assign_layouts": ("fusion_pipeline", "target"),
@@ -128,6 +129,7 @@ class Request:
     load_fusions: tuple[Extension, ...] | None = None
     fusion_switch_file: Path | None = None
     allow_lossy_casts: bool = False
+    deterministic: bool = False
     passes: str | None = None
     assign_layouts: bool = False
     precision_mode: str | None = None

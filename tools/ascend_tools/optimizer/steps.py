@@ -118,7 +118,12 @@ def _pass_step(
         return _precision_step(None if each.target is None else target_named(str(each.target)))
     if isinstance(each, FusionPipeline):
         version = GeVersion.parse(str(each.ge_version))
-        options = Options(target_named(str(each.target)), version, each.allow_lossy_casts)
+        options = Options(
+            target_named(str(each.target)),
+            version,
+            each.allow_lossy_casts,
+            deterministic=each.deterministic,
+        )
         fusions = choose_fusions(each.only, each.disable, extra)
         return _fusion_step(each.name, fusions, options, cost)
 

@@ -17,6 +17,7 @@ from ascend_tools.ge.ops import (  # noqa: F401
     reductions,
     resizing,
     rotary,
+    scatters,
     selection,
     shapes,
     splits,

@@ -3,7 +3,7 @@
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.dtypes import BOOL, F16, F32, I8, I32, I64, UI8
+from ascend_dialect.dtypes import BOOL, F16, F32, I8, I32, UI8
 from ascend_dialect.errors import check
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops.fused import Body
@@ -27,18 +27,26 @@ for _type, _reduction in (("TensorScatterUpdate", "none"), ("TensorScatterAdd", 
 
 @lowers(ops.TensorScatterUpdateOp)
 def _scatter_nd(op: ops.TensorScatterUpdateOp, build: Body) -> SSAValue | None:
-    """GE's kernel refuses negative indices."""
     check(op.reduction in ("none", "add"), f"GE has no {op.reduction} that leaves x as it is")
-    dtype, shape = tensor_of(op.x).dtype, build.tensor(op.indices).shape
+    dtype = tensor_of(op.x).dtype
     has_sums = dtype in (F16, F32, I8, I32, UI8)
     check(op.reduction == "none" or has_sums, f"TensorScatterAdd does not take {dtype}")
+    return _with_wrapped_indices(op, build)
+
+
+@lowers(ops.ScatterNdAddOp)
+def _with_wrapped_indices(
+    op: ops.TensorScatterUpdateOp | ops.ScatterNdAddOp, build: Body
+) -> SSAValue | None:
+    """GE's kernels refuse negative indices."""
+    shape = build.tensor(op.indices).shape
     if shape and isinstance(shape[-1], int):
         axes = build.ints(range(shape[-1]))
     else:
-        axes = build.range(0, build.gather_v2(build.shape(op.indices, to=I64), -1, 0), 1)
+        axes = build.range(0, build.extent(op.indices, -1), 1)
     if (indices := from_the_front(op.indices, op.x, axes, build)) is op.indices:
         return None
-    return build.tensor_scatter_update(op.x, indices, op.updates, reduction=op.reduction)
+    return build(type(op)(op.x, indices, op.updates, **op.property_values()))
 
 
 _ELEMENT_REDUCTIONS = ("none", "add", "mul")

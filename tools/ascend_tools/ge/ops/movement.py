@@ -79,14 +79,14 @@ same_names(
 )
 same_names("PadV3", "x paddings constant_values?")
 
-_NEGATIVE_INDICES = {"negative_index_support": Unread(lambda op: True)}
+NEGATIVE_INDICES = {"negative_index_support": Unread(lambda op: True)}
 same_names(
     "GatherV2",
     "x indices axis",
     "y",
-    {"batch_dims": 0, "is_preprocessed": False, **_NEGATIVE_INDICES},
+    {"batch_dims": 0, "is_preprocessed": False, **NEGATIVE_INDICES},
 )
-same_names("GatherNd", "x indices", "y", {"batch_dims": Tolerated([0]), **_NEGATIVE_INDICES})
+same_names("GatherNd", "x indices", "y", {"batch_dims": Tolerated([0]), **NEGATIVE_INDICES})
 same_names("GatherElements", "x index")
 
 

@@ -73,9 +73,14 @@ class Prototype:
     """Whether it means the same on a tensor whose origin format has another order of axes."""
 
     def ports(self, side: str, count: int) -> list[str]:
-        """The `inputs` or `outputs`, with a variadic one spelled out `count` times."""
-        names = getattr(self, side)
-        return [f"{names[:-1]}{i}" for i in range(count)] if "*" in names else names.split()
+        """The `inputs` or `outputs`, with a variadic one spelled out so that there are `count`."""
+        names = getattr(self, side).split()
+        copies = range(count - len(names) + 1)
+        return [
+            port
+            for name in names
+            for port in ([f"{name[:-1]}{i}" for i in copies] if "*" in name else [name])
+        ]
 
     def result_ports(self, count: int) -> list[int]:
         """The output ports that the op's results stand for."""

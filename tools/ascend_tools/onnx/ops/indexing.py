@@ -16,7 +16,7 @@ def _read_reduction(node: Node) -> str:
     return reduction
 
 
-def _reduction(e: Emitter, op: ops.ScatterOp, op_type: str) -> str | None:
+def _reduction(e: Emitter, op: ops.IndexedUpdateOp, op_type: str) -> str | None:
     if e.opset < (first := _FIRST_OPSETS[op.reduction]):
         raise AscendError(f"opset {e.opset} has no {op_type} with {op.reduction}; {first} has it")
     return None if op.reduction == "none" else op.reduction

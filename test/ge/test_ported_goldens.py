@@ -1,0 +1,48 @@
+"""The goldens of the passes on indices and quantised tensors, as GE graphs and as ONNX."""
+
+import re
+
+import numpy as np
+import pytest
+
+from ascend_dialect.ir.graph import main_function
+from ascend_dialect.reference.execute import compute
+from ascend_passes import fuse
+from ascend_tools import files, mlir, optimize
+from ascend_tools.numerics.search import random_trials
+from shared_data import ROOT
+
+FILES = "gather_where bucketize index_by_tensor index_put scatters"
+
+
+def goldens():
+    for stem in FILES.split():
+        text = (ROOT / f"test/filecheck/fusions/{stem}.mlir").read_text("utf-8")
+        only = re.search(r"only-fusions=(\S+)", text)[1].split(",")
+        targets = [*dict.fromkeys(re.findall(r"pipeline=(\w+)", text))]
+        for part in text.split(mlir.SPLIT_MARKER):
+            yield pytest.param(part, only, targets, id=stem + re.search(r"@\w+", part)[0])
+
+
+@pytest.mark.parametrize(("text", "only", "targets"), [*goldens()])
+def test_a_ge_graph_fuses_as_its_text_does(tmp_path, text, only, targets):
+    counts = {t: fuse(mlir.parse(text), t, only=only, deterministic=True).count() for t in targets}
+    target = max(targets, key=lambda each: counts[each].total())
+    before, after = tmp_path / "in.air", tmp_path / "out.air"
+    optimize(mlir.parse(text), None, output=before)
+    done = optimize(before, target, output=after, only_fusions=only, deterministic=True)
+    assert done.log.count() == counts[target]
+    fused = files.read_graph(after)
+    assert "ascend.opaque" not in mlir.to_text(fused)
+    assert_same_results(fused, mlir.parse(text))
+    if counts[target]:
+        optimize(fused, None, output=tmp_path / "out.onnx", onnx_opset=21)
+        assert_same_results(files.read_graph(tmp_path / "out.onnx"), fused)
+
+
+def assert_same_results(graph, other):
+    inputs = next(random_trials(main_function(other), 0, None)).inputs
+    results = (compute(main_function(each), inputs) for each in (graph, other))
+    for actual, expected in zip(*results, strict=True):
+        assert actual.dtype == expected.dtype
+        np.testing.assert_allclose(actual.astype("f8"), expected.astype("f8"), rtol=1e-5, atol=1e-5)
