@@ -1,10 +1,10 @@
-"""Properties of quantised ops that no file states, and that ATC takes from an op's neighbours.
+"""Properties that no file states, and that ATC takes from an op's neighbours or its operands.
 
 Our ops state them, so that each means the same wherever it stands.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from xdsl.ir import Operation, SSAValue
@@ -50,11 +50,19 @@ def _channel_axis(x: SSAValue, deq_scale: SSAValue) -> int:
     return fits[0]
 
 
+def _channels(x: SSAValue) -> int:
+    image = tensor_of(x)
+    channels = dict(zip(image.layout.axes(4), image.shape or ())).get("C")
+    check(isinstance(channels, int), "the number of x's channels is not known")
+    return cast(int, channels)
+
+
 def implied_properties(kind: type[ops.TypedOp], operands: Sequence[Any]) -> dict[str, int]:
     """Those of a file's node with these operands. Raises VerifyException if they are unclear."""
     if issubclass(kind, ops.FilterOp | ops.ProductOp):
         x = operands[issubclass(kind, ops.TransposedConvolutionOp)]
-        return {"zero_point": _zero_point(x)}
+        groups = {"groups": _channels(x)} if kind is ops.DepthwiseConv2DOp else {}
+        return {"zero_point": _zero_point(x), **groups}
     if not issubclass(kind, ops.AscendDequantOp):
         return {}
     x, deq_scale = operands

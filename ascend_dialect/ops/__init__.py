@@ -10,10 +10,12 @@ from ascend_dialect.ops.contractions import *
 from ascend_dialect.ops.control import *
 from ascend_dialect.ops.conversions import *
 from ascend_dialect.ops.convolutions import *
+from ascend_dialect.ops.deformable import *
 from ascend_dialect.ops.elementwise import *
 from ascend_dialect.ops.gates import *
 from ascend_dialect.ops.image_norms import *
 from ascend_dialect.ops.indexing import *
+from ascend_dialect.ops.max_pools import *
 from ascend_dialect.ops.movement import *
 from ascend_dialect.ops.noise import *
 from ascend_dialect.ops.norms import *

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 from xdsl.irdl import traits_def
 
-from ascend_dialect.dtypes import I8
+from ascend_dialect.dtypes import I8, I32, I64
 from ascend_dialect.errors import check
 from ascend_dialect.ir.dims import Dim, differ
 from ascend_dialect.ir.tensors import Array, Tensor, tensor_of
@@ -15,7 +16,7 @@ from ascend_dialect.ops.declaration import ascend_op
 from ascend_dialect.ops.operands import operand, optional_operand
 from ascend_dialect.ops.products import accumulated, centred, product_dtype, with_bias
 from ascend_dialect.ops.properties import integer, ints
-from ascend_dialect.ops.traits import Cube, KernelTables, Role
+from ascend_dialect.ops.traits import Cube, Kernel, KernelTables, Role
 from ascend_dialect.ops.windows import Window1DOp, Window3DOp, WindowOp, split_padding
 
 
@@ -108,6 +109,34 @@ class Conv2DV2Op(ConvolutionOp):
 
 
 @ascend_op
+class DepthwiseConv2DOp(ConvolutionOp):
+    """`conv2d` whose `groups` are x's channels.
+
+    An NCHW or HWCN filter may have those channels as its C. It then means its reshape to a C of 1.
+    """
+
+    name = "ascend.depthwise_conv2d"
+    TAKES_BLOCKED: ClassVar[bool] = False
+
+    def filter_reshape(self, filter: Tensor) -> list[int] | None:
+        """The shape, in `reshape`'s terms, that brings the filter's C to 1 if it is not."""
+        if super().filter_dims(filter)["C"] == 1:
+            return None
+        return [{"N": -1, "C": 1}.get(axis, 0) for axis in self.axes_of(filter)]
+
+    def filter_dims(self, filter: Tensor) -> dict[str, Dim]:
+        dims = super().filter_dims(filter)
+        fits = self.axes_of(filter) != "NHWC" and not differ(dims["C"], self.groups)
+        check(dims["C"] == 1 or fits, "the filter's C must be 1, or x's channels in NCHW or HWCN")
+        return dims | {"N": dims["N"] * dims["C"], "C": 1}
+
+    def compute(self, x: Array, filter: Array, bias: Array | None) -> Array:
+        tensor = tensor_of(self.filter).with_shape(filter.shape)
+        dims: Any = self.filter_dims(tensor)
+        return super().compute(x, filter.reshape([dims[a] for a in self.axes_of(tensor)]), bias)
+
+
+@ascend_op
 class Conv1DOp(Window1DOp, ConvolutionOp):
     """`conv2d` over one spatial axis."""
 
@@ -119,6 +148,14 @@ class Conv3DOp(Window3DOp, ConvolutionOp):
     """`conv2d` over three spatial axes."""
 
     name = "ascend.conv3d"
+
+
+@ascend_op
+class Conv3DV2Op(Window3DOp, ConvolutionOp):
+    """The `conv3d` of 910b, A3 and 950."""
+
+    name = "ascend.conv3d_v2"
+    traits = traits_def(Kernel(["910b", "A3", "950"]))
 
 
 class TransposedConvolutionOp(FilterOp):
@@ -167,6 +204,18 @@ class TransposedConvolutionOp(FilterOp):
         if self.output_shape and any(n >= s for n, s in zip(more, self.spatial("strides"))):
             return None
         return [max(pad, 0) for pad in pads], more
+
+    def explicit_values(self) -> dict[str, Any] | None:
+        """The properties in `explicit_form`, with neither `auto_pad` nor `output_shape`."""
+        if (explicit := self.explicit_form()) is None:
+            return None
+        more = dict(zip(self.SPATIAL, explicit[1]))
+        return self.property_values() | {
+            "auto_pad": "NOTSET",
+            "output_shape": (),
+            "pads": explicit[0],
+            "output_padding": [more.get(axis, 0) for axis in self.list_axes()],
+        }
 
     def infer(self, input_size: Tensor, x: Tensor, filter: Tensor, bias: Tensor | None) -> Tensor:
         check_index_list(input_size, "input_size")
@@ -224,3 +273,12 @@ class Conv3DTransposeOp(Window3DOp, TransposedConvolutionOp):
 
     name = "ascend.conv3d_transpose"
     output_padding = ints((0, 0, 0, 0, 0))
+
+
+@ascend_op
+class Conv3DTransposeV2Op(Window3DOp, TransposedConvolutionOp):
+    """950's `conv3d_transpose`."""
+
+    name = "ascend.conv3d_transpose_v2"
+    output_padding = ints((0, 0, 0, 0, 0))
+    traits = traits_def(Kernel(["950"], (I32, I64)))  # The first operand is `input_size`.

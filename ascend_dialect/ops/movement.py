@@ -44,6 +44,21 @@ TO_THE_END = 2**31 - 1
 _T = TypeVar("_T")
 
 
+def joined(xs: Sequence[Tensor], concat_dim: int) -> Tensor:
+    check(xs, "needs an operand")
+    check_same_dtype(*xs)
+    check(all(x.layout == xs[0].layout for x in xs), "the operands' formats differ")
+    rank = next((x.rank for x in xs if x.rank is not None), None)
+    if rank is None:
+        return xs[0].with_shape(None)
+    axis = normal_axis(concat_dim, rank)
+    dims = list(shape_of_rank(xs[0], rank, "each operand"))
+    for x in xs[1:]:
+        for i, dim in enumerate(shape_of_rank(x, rank, "each operand")):
+            dims[i] = dims[i] + dim if i == axis else unify(dims[i], dim, "other dimensions")
+    return xs[0].with_shape(dims)
+
+
 @ascend_op
 class ConcatDOp(TypedOp):
     """The operands joined along `concat_dim`."""
@@ -56,18 +71,7 @@ class ConcatDOp(TypedOp):
     traits = traits_def(MovesData(), AnyAxisOrder("concat_dim"))
 
     def infer(self, *xs: Tensor) -> Tensor:
-        check(xs, "needs an operand")
-        check_same_dtype(*xs)
-        check(all(x.layout == xs[0].layout for x in xs), "the operands' formats differ")
-        rank = next((x.rank for x in xs if x.rank is not None), None)
-        if rank is None:
-            return xs[0].with_shape(None)
-        axis = normal_axis(self.concat_dim, rank)
-        dims = list(shape_of_rank(xs[0], rank, "each operand"))
-        for x in xs[1:]:
-            for i, dim in enumerate(shape_of_rank(x, rank, "each operand")):
-                dims[i] = dims[i] + dim if i == axis else unify(dims[i], dim, "other dimensions")
-        return xs[0].with_shape(dims)
+        return joined(xs, self.concat_dim)
 
     def compute(self, *xs: Array) -> Array:
         return np.concatenate(xs, self.concat_dim)

@@ -1,20 +1,21 @@
-"""Splits whose sizes are known only at run time. `split_v_d` is the one with constant sizes."""
+"""Splits and a concat whose sizes or axis are operands. `split_v_d` and `concat_d` fix them."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from xdsl.ir import SSAValue
-from xdsl.irdl import traits_def, var_result_def
+from xdsl.irdl import result_def, traits_def, var_result_def
 
 from ascend_dialect.dtypes import DTYPES, I64
 from ascend_dialect.errors import check
 from ascend_dialect.ir.dims import Dim, ceil_div, differ, exact_quotient, is_size, symbol
 from ascend_dialect.ir.tensors import Array, Tensor, unknown_shape
 from ascend_dialect.ops.base import TypedOp
-from ascend_dialect.ops.checks import check_index_list, named_axis
+from ascend_dialect.ops.checks import check_index_list, check_same_dtype, named_axis
 from ascend_dialect.ops.declaration import ascend_op
 from ascend_dialect.ops.fused import Body, FusedOp
-from ascend_dialect.ops.operands import operand
+from ascend_dialect.ops.movement import joined
+from ascend_dialect.ops.operands import operand, variadic_operand
 from ascend_dialect.ops.properties import flag, integer
 from ascend_dialect.ops.traits import Kernel, MovesData, Role
 
@@ -102,3 +103,24 @@ class SplitOp(FusedOp):
         last = b.sub(size, b.mul(piece, count - 1))
         sizes = b.concat_d(*[piece] * (count - 1), last, concat_dim=0)
         return b.split_v(x, sizes, split_dim, num_split=count)
+
+
+@ascend_op
+class ConcatOp(TypedOp):
+    """`concat_d`, with the axis as an operand."""
+
+    name = "ascend.concat"
+    concat_dim = operand(Role.AXES)
+    xs = variadic_operand()
+    y = result_def()
+    traits = traits_def(MovesData())
+
+    def infer(self, concat_dim: Tensor, *xs: Tensor) -> Tensor:
+        check(xs, "needs an operand")
+        if (axis := named_axis(xs[0], concat_dim, "concat_dim")) is not None:
+            return joined(xs, axis)
+        check_same_dtype(*xs)
+        return _pieces(xs[0], None, [0])[0]
+
+    def compute(self, concat_dim: Array, *xs: Array) -> Array:
+        return np.concatenate(xs, concat_dim.item())

@@ -83,10 +83,14 @@ class WindowOp(TypedOp):
         check(self.auto_pad == "NOTSET" or not any(self.pads), "has both pads and auto_pad")
         return dict(zip(axes, shape_of_rank(x, len(axes), "x")))
 
+    def list_axes(self) -> str:
+        """The axes that the entries of a list such as `strides` stand for."""
+        return self.axes_of(tensor_of(self.x))
+
     def spatial(self, name: str, least: int = 1) -> tuple[int, ...]:
         """The entries for the spatial axes of a list such as `strides`."""
         values: tuple[int, ...] = getattr(self, name)
-        axes = self.axes_of(tensor_of(self.x))
+        axes = self.list_axes()
         is_whole = len(values) == len(axes) and min(values) >= least
         check(
             is_whole, f"{name} needs {len(axes)} {'positive' if least else 'non-negative'} entries"
@@ -198,16 +202,18 @@ class PoolOp(WindowOp):
             pads[2 * index + 1] = max(reach, 0)
         return pads
 
-    def pool(self, x: Array, reduce: np.ufunc, padding: float, beyond: float) -> Array:
-        """Reduce each window. Under `ceil_mode` the last may reach `beyond` the padding."""
+    def pooled(self, x: Array, padding: float, beyond: float) -> Array:
+        """The `windows` of x. Under `ceil_mode` the last may reach `beyond` the padding."""
         window = self.spatial("ksize")
         counts = self.slide(tensor_of(self.x).with_shape(x.shape), window, self.ceil_mode)
         x = self.padded(x, window, padding)
         if self.ceil_mode:
             amounts = [(0, stride - 1) for stride in (1, 1, *self.spatial("strides"))]
             x = np.pad(x, amounts, constant_values=beyond)
-        windows = self.windows(x, window)[:, :, *(slice(counts[axis]) for axis in self.SPATIAL)]
-        y = reduce.reduce(windows, tuple(range(-len(window), 0)))
+        return self.windows(x, window)[:, :, *(slice(counts[axis]) for axis in self.SPATIAL)]
+
+    def pool(self, x: Array, reduce: np.ufunc, padding: float, beyond: float) -> Array:
+        y = reduce.reduce(self.pooled(x, padding, beyond), tuple(range(-len(self.SPATIAL), 0)))
         return y.transpose(self.from_channels_first())
 
 

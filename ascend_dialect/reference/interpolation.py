@@ -1,6 +1,7 @@
 """Sampling an image between its elements, for the ops that resize and warp."""
 
 import math
+from collections.abc import Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -86,9 +87,8 @@ def _reflected(places: Array, size: int, align_corners: bool) -> Array:
 
 
 def _grid_taps(
-    grid: Array, size: int, mode: str, padding: str, align_corners: bool
+    places: Array, size: int, mode: str, padding: str, align_corners: bool
 ) -> list[tuple[Any, Any]]:
-    places = (grid + 1) / 2 * (size - 1) if align_corners else ((grid + 1) * size - 1) / 2
     if mode == "nearest":
         indices, weights = np.rint(places).astype(np.int64)[None], np.ones((1, *places.shape))
     else:
@@ -102,13 +102,29 @@ def _grid_taps(
 
 def sample_grid(x: Array, grid: Array, mode: str, padding: str, align_corners: bool) -> Array:
     """x at the grid's points, whose coordinates run from -1 to 1 and name the last axis first."""
-    grid = grid.clip(-(2.0**24), 2.0**24)  # So that an index fits in an integer.
-    axes = [
-        _grid_taps(grid[..., -1 - axis], size, mode, padding, align_corners)
-        for axis, size in enumerate(x.shape[2:])
+    grid = grid.clip(-(2.0**24), 2.0**24)
+    places = [
+        (each + 1) / 2 * (size - 1) if align_corners else ((each + 1) * size - 1) / 2
+        for each, size in zip(np.moveaxis(grid, -1, 0)[::-1], x.shape[2:])
     ]
-    batch = np.arange(len(x)).reshape(-1, *[1] * (grid.ndim - 2))
-    y = np.zeros((*grid.shape[:-1], x.shape[1]), x.dtype)
+    return sample_pixels(x, places, mode, padding, align_corners)
+
+
+def sample_pixels(
+    x: Array,
+    places: Sequence[Array],
+    mode: str = "bilinear",
+    padding: str = "zeros",
+    align_corners: bool = False,
+) -> Array:
+    """x at points that are given in pixels, with one array for each spatial axis."""
+    limit = 2.0**56  # So that an index fits in an integer.
+    axes = [
+        _grid_taps(each.clip(-limit, limit), size, mode, padding, align_corners)
+        for each, size in zip(places, x.shape[2:])
+    ]
+    batch = np.arange(len(x)).reshape(-1, *[1] * (places[0].ndim - 1))
+    y = np.zeros((*places[0].shape, x.shape[1]), x.dtype)
     for corner in product(*axes):
         indices, weights = zip(*corner)
         weight = np.prod(weights, 0).astype(x.dtype)[..., None]

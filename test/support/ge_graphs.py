@@ -13,6 +13,7 @@ DTYPES = {  # The name in a descriptor, and the number in an attribute.
     "f32": ("DT_FLOAT", 0),
     "f16": ("DT_FLOAT16", 1),
     "i8": ("DT_INT8", 2),
+    "ui16": ("DT_UINT16", 7),
     "i32": ("DT_INT32", 3),
     "i64": ("DT_INT64", 9),
     "bool": ("DT_BOOL", 12),
@@ -110,9 +111,9 @@ class Graph:
         index = sum(node.type == "Data" for node in self.nodes.values())
         return self.node(name, "Data", [""], desc, reads=[desc], index=index, **attributes)
 
-    def const(self, name, array, **attributes):
+    def const(self, name, array, format="ND", **attributes):
         array = np.asarray(array)
-        desc = Desc(_NUMPY[array.dtype.name], array.shape)
+        desc = Desc(_NUMPY[array.dtype.name], array.shape, format)
         self.node(name, "Const", (), desc, **attributes)
         value = self.nodes[name].attr["value"].t
         desc.fill(value.desc)

@@ -9,6 +9,7 @@ from ascend_dialect import ops
 from ascend_dialect.dtypes import BF16, F16, F32, F64, I8, I32, I64
 from ascend_dialect.formats import HWCN, NCHW, ND, NHWC, Layout, permutation
 from graph_control import axes_as_operands, branch, loop, recurrent
+from graph_convolutions import cann_convolution
 from graph_gates import gated, group_norm_and_silu, narrow_projections, onnx_rotation, rotation
 from graph_indexing import indexing
 from graph_layers import (
@@ -215,7 +216,7 @@ WEIGHTS = {
     4: (group_norm, mish, flax_norm, hard_swish, norm_and_affine),
     6: (rotation, gated),
     5: (indexing, views, convolution, product),
-    7: (conversion_tree, transposes, norm, activation),
+    7: (cann_convolution, conversion_tree, transposes, norm, activation),
 }
 MOTIFS = [motif for weight, motifs in WEIGHTS.items() for motif in motifs * weight]
 

@@ -183,7 +183,11 @@ def _prototype(node: Message) -> Prototype:
 
 def result_ports(node: Message) -> list[int]:
     """The output ports that the results of a node's typed op stand for."""
-    return _prototype(node).result_ports(len(node.output_desc))
+    prototype, descs = _prototype(node), node.output_desc
+    ports = prototype.result_ports(len(descs))
+    if (count := prototype.result_count) is None:
+        return ports
+    return ports[: count(partial(get, node), [read_descriptor(each).dtype for each in descs])]
 
 
 def declare_results(op: ops.AscendOp, outputs: Sequence[Descriptor]) -> None:
@@ -215,6 +219,8 @@ def port_values(node: Message, op: ops.AscendOp) -> list[SSAValue | None]:
     Raises VerifyException if one of those holds anything else than leaving it out means.
     """
     values = list(op.in_place(op.operands))
+    if _prototype(node).first_operand_last:
+        values.append(values.pop(0))
     sources = [entry for entry in node.input if not entry.endswith(":-1")]
     for port, entries in _prototype(node).absent_lists.items():
         if not any(sources[port : port + 1]):
@@ -235,6 +241,8 @@ def typed_op(node: Message, values: Sequence[SSAValue | None]) -> ops.TypedOp:
     check_ordinary(node, [*prototype.op.PROPERTIES, *prototype.attributes, *mode])
     inputs = _inputs(node, prototype, values)
     operands = _with_absent_lists(prototype, values[: max(inputs, default=-1) + 1])
+    if prototype.first_operand_last and operands:
+        operands.insert(0, operands.pop())
     ports = result_ports(node)
     check(ports and ports[-1] < len(node.output_desc), "an output has no descriptor")
     outputs = [read_descriptor(node.output_desc[port]) for port in ports]

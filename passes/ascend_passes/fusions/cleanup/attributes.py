@@ -1,6 +1,7 @@
 """Constant operands as properties, so that other fusions have one form of an op to match."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
@@ -23,6 +24,11 @@ def _split(op: ops.SplitOp | ops.SplitVOp, build: Builder) -> Operation | None:
     return ops.SplitVDOp(op.x, size_splits=sizes, split_dim=axis[0]) if sizes else None
 
 
+def _concat(op: ops.ConcatOp) -> Operation | None:
+    axis = constant_ints(op.concat_dim)
+    return None if axis is None else ops.ConcatDOp(*op.xs, concat_dim=axis[0])
+
+
 def _view(op: ops.SqueezeV3Op | ops.UnsqueezeV3Op) -> Operation | None:
     axes = () if op.axes is None else constant_ints(op.axes)
     if axes is None:
@@ -33,17 +39,18 @@ def _view(op: ops.SqueezeV3Op | ops.UnsqueezeV3Op) -> Operation | None:
 
 
 class ConstantsToProperties(Fusion):
-    """split, split_v -> split_v_d; squeeze_v3 -> squeeze; so unsqueeze_v3 [constant sizes, axes]"""
+    """split(_v) -> split_v_d; concat -> concat_d; (un)squeeze_v3 -> (un)squeeze [constant lists]"""
 
     name = "ConstToAttrPass"
-    root = (ops.SplitOp, ops.SplitVOp, ops.SqueezeV3Op, ops.UnsqueezeV3Op)
+    root = (ops.SplitOp, ops.SplitVOp, ops.ConcatOp, ops.SqueezeV3Op, ops.UnsqueezeV3Op)
     stage = Stage.CLEAN
     exact = True
 
-    def rewrite(
-        self, op: ops.SplitOp | ops.SplitVOp | ops.SqueezeV3Op | ops.UnsqueezeV3Op, build: Builder
-    ) -> Sequence[SSAValue] | None:
-        new = _view(op) if isinstance(op, ops.ViewOp) else _split(op, build)
+    def rewrite(self, op: Any, build: Builder) -> Sequence[SSAValue] | None:
+        if isinstance(op, ops.ConcatOp):
+            new = _concat(op)
+        else:
+            new = _split(op, build) if isinstance(op, ops.SplitOp | ops.SplitVOp) else _view(op)
         if new is None:
             return None
         build(new)

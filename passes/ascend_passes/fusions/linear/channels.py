@@ -90,6 +90,8 @@ def fold(op: Linear, scale: Array | None, offset: Array | None, build: Builder) 
     )
     channels = known(result.shape, "the rank is unknown")[_channel_axis(op)]
     require(isinstance(channels, int), "the number of channels is dynamic")
+    if isinstance(op, ops.DepthwiseConv2DOp):
+        require(scale is None or not op.filter_reshape(tensor), "the filter's C is not 1 yet")
     total = None if bias is None else constant(bias, "the bias").astype(np.float64)
     with np.errstate(all="ignore"):
         if scale is not None:

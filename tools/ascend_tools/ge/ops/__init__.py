@@ -7,6 +7,7 @@ from ascend_tools.ge.ops import (  # noqa: F401
     elementwise,
     gates,
     indexing,
+    max_pools,
     movement,
     noise,
     norms,

@@ -38,8 +38,19 @@ def _read_auto_pad(get: Attributes, spatial: int) -> dict[str, object]:
     return read_padding(get("auto_pad", "NOTSET"), "NOTSET", spatial)
 
 
-def _read_pad_mode(get: Attributes) -> dict[str, object]:
-    return _read_auto_pad(get, 2) | read_padding(get("pad_mode", "SPECIFIC"), "SPECIFIC", 2)
+def read_pad_mode(get: Attributes, spatial: int = 2) -> dict[str, object]:
+    mode = read_padding(get("pad_mode", "SPECIFIC"), "SPECIFIC", spatial)
+    return _read_auto_pad(get, spatial) | mode
+
+
+def _pad_mode(op: ops.WindowOp) -> str:
+    """In three dimensions GE knows SAME_UPPER only as SAME, and no SAME_LOWER."""
+    modes = {"NOTSET": "SPECIFIC"} | ({"SAME_UPPER": "SAME"} if "D" in op.SPATIAL else {})
+    return modes.get(op.auto_pad, op.auto_pad)
+
+
+WITH_PAD_MODE = _COMMON | {"auto_pad": Unread(lambda op: None), "pad_mode": Unread(_pad_mode)}
+_V2 = WITH_PAD_MODE | {"enable_hf32": False}
 
 
 _forward = partial(same_names, layouts=named_axes(0, 1), needs_result_type=may_accumulate)
@@ -47,16 +58,14 @@ _PORTS = "x filter bias? offset_w!", "y"
 
 _forward("Conv2D", *_PORTS, _COMMON, respelled=partial(_read_auto_pad, spatial=2))
 _forward("Conv3D", *_PORTS, _COMMON, respelled=partial(_read_auto_pad, spatial=3))
+_forward("DepthwiseConv2D", *_PORTS, _COMMON, respelled=partial(_read_auto_pad, spatial=2))
+_forward("Conv2DV2", *_PORTS, _V2, respelled=read_pad_mode)
 _forward(
-    "Conv2DV2",
-    *_PORTS,
-    {
-        **_COMMON,
-        "auto_pad": Unread(lambda op: None),
-        "pad_mode": Unread(lambda op: op.auto_pad.replace("NOTSET", "SPECIFIC")),
-        "enable_hf32": False,
-    },
-    respelled=_read_pad_mode,
+    "Conv3DV2",
+    "x filter bias? scale! offset! offset_w!",
+    "y",
+    _V2,
+    respelled=partial(read_pad_mode, spatial=3),
 )
 
 lowers(ops.Conv1DOp)(lambda op, build: with_unit_axis(op, ops.Conv2DOp, build))
@@ -64,7 +73,8 @@ lowers(ops.Conv1DTransposeOp)(lambda op, build: with_unit_axis(op, ops.Conv2DTra
 
 
 @lowers(ops.Conv3DOp)
-def _conv_3d(op: ops.Conv3DOp, build: Body) -> SSAValue | None:
+@lowers(ops.Conv3DV2Op)
+def _conv_3d(op: ops.ConvolutionOp, build: Body) -> SSAValue | None:
     """ATC's parser refuses SAME in three dimensions."""
     if op.auto_pad == "NOTSET":
         return None
@@ -72,7 +82,7 @@ def _conv_3d(op: ops.Conv3DOp, build: Body) -> SSAValue | None:
     pads = op.explicit_pads(op.sizes(build.tensor(op.x)), window)
     x = op.x if pads else padded_at_run_time(op, op.x, window, build)
     values = op.property_values() | {"auto_pad": "NOTSET", "pads": pads}
-    return build(ops.Conv3DOp(x, op.filter, op.bias, to=op.requested, **values))
+    return build(type(op)(x, op.filter, op.bias, to=op.requested, **values))
 
 
 def _read_transposed(get: Attributes, spatial: int) -> dict[str, object]:
@@ -94,17 +104,16 @@ def _has_plain_size(op: ops.TransposedConvolutionOp) -> bool:
     return pads is None or min(pads) >= 0
 
 
+def _is_explicit(op: ops.TransposedConvolutionOp) -> bool:
+    return op.auto_pad == "NOTSET" and not op.output_shape
+
+
 def _transposed(op: ops.TransposedConvolutionOp, build: Body) -> SSAValue | None:
     """Explicit pads where they are static, and otherwise the attributes that ATC's parser sets."""
-    values = op.property_values()
-    if op.auto_pad == "NOTSET" and not op.output_shape:
+    if _is_explicit(op):
         return None
-    if (explicit := op.explicit_form()) is not None:
-        more = dict(zip(op.SPATIAL, explicit[1]))
-        values |= {"auto_pad": "NOTSET", "output_shape": (), "pads": explicit[0]}
-        values["output_padding"] = [more.get(axis, 0) for axis in op.axes_of(tensor_of(op.x))]
-    elif op.auto_pad == "NOTSET":
-        values["auto_pad"] = "SAME_LOWER"
+    mode = op.auto_pad.replace("NOTSET", "SAME_LOWER")
+    values = op.explicit_values() or op.property_values() | {"auto_pad": mode}
     return build(type(op)(*op.operands, to=op.requested, **values))
 
 
@@ -119,3 +128,19 @@ for _type, _spatial in (("Conv2DTranspose", 2), ("Conv3DTranspose", 3)):
         respelled=partial(_read_transposed, spatial=_spatial),
     )
     lowers(getattr(ops, f"{_type}Op"))(_transposed)
+
+same_names(
+    "Conv3DTransposeV2",
+    "input_size x filter bias? offset_w!",
+    "y",
+    {**_COMMON, "output_shape": Tolerated(), "enable_hf32": False},
+    lambda op: _is_explicit(op) and _has_plain_size(op),
+    layouts=named_axes(1, 2),
+)
+lowers(ops.Conv3DTransposeV2Op)(_transposed)
+
+_DEFORMING = {"data_format": Unread(image_format), "auto_pad": Tolerated(), "modulated": True}
+same_names("DeformableOffsets", "x offsets", "y", _DEFORMING, layouts=named_axes(0, 1))
+same_names(
+    "DeformableConv2D", "x filter offsets bias?", "y", _DEFORMING, layouts=named_axes(0, 1, 2)
+)

@@ -1,4 +1,4 @@
-"""Splits. SplitVD is only read: it is deprecated, with no kernel for dynamic shapes or 950."""
+"""Splits and concat. SplitVD is only read: it has no kernel for dynamic shapes or 950."""
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
@@ -9,11 +9,15 @@ from ascend_dialect import ops
 from ascend_dialect.dtypes import I32
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops.fused import Body
-from ascend_tools.ge.ops.table import Implied, Tolerated, lowers, same_names
+from ascend_tools.ge.ops.table import Implied, Tolerated, lowers, prototype, same_names
 
 same_names("SplitVD", "x", "y*", {"num_split": Implied(lambda op: len(op.results))})
 same_names("SplitV", "x size_splits split_dim", "y*")
 same_names("Split", "split_dim x", "y*", {"uneven": Tolerated()}, when=lambda op: not op.uneven)
+
+_COUNT = {"N": Implied(lambda op: len(op.xs))}
+same_names("Concat", "concat_dim x*", "y", _COUNT)
+prototype("ConcatV2", ops.ConcatOp, "x* concat_dim", "y", _COUNT, first_operand_last=True)
 
 
 @lowers(ops.SplitVDOp)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
+from ascend_dialect.dtypes import DType
 from ascend_dialect.formats import ND, Layout, plain
 from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops.fused import Body
@@ -71,6 +72,10 @@ class Prototype:
     """For an operand that GE lets a node leave out: its entries then, given the other operands."""
     takes_any_origin: bool = False
     """Whether it means the same on a tensor whose origin format has another order of axes."""
+    result_count: Callable[[Attributes, Sequence[DType]], int] | None = None
+    """How many of a node's outputs are modelled, by its attributes and their dtypes."""
+    first_operand_last: bool = False
+    """Whether the op's first operand is at the node's last port. Such a node is only read."""
 
     def ports(self, side: str, count: int) -> list[str]:
         """The `inputs` or `outputs`, with a variadic one spelled out so that there are `count`."""

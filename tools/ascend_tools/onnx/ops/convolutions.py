@@ -5,7 +5,7 @@ from typing import Any
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import F32, I8
-from ascend_dialect.errors import check
+from ascend_dialect.errors import AscendError, check
 from ascend_dialect.ir.dims import Dim
 from ascend_dialect.ir.tensors import all_static, tensor_of
 from ascend_tools.onnx.emitter import Emitter, Value
@@ -85,13 +85,57 @@ def _node(
     return e.transpose(e.cast(y, op.requested.dtype), op.from_channels_first())
 
 
-@writes(*_FORWARD, ops.Conv2DV2Op)
+@writes(*_FORWARD, ops.Conv2DV2Op, ops.Conv3DV2Op)
 def _write_conv(e: Emitter, op: ops.ConvolutionOp, *operands: Value | None) -> Value:
     padding = write_padding(op, op.window(tensor_of(op.filter)), SLACK)
     return _node(e, "Conv", op, operands, **padding)
 
 
-@writes(*_TRANSPOSED)
+@writes(ops.DepthwiseConv2DOp)
+def _write_depthwise(
+    e: Emitter, op: ops.DepthwiseConv2DOp, x: Value, filter: Value, bias: Value | None
+) -> Value:
+    if shape := op.filter_reshape(tensor_of(op.filter)):
+        filter = e("Reshape", filter, e.literal(shape))
+    return _write_conv(e, op, x, filter, bias)
+
+
+@writes(ops.DeformableOffsetsOp)
+def _write_deformable_offsets(e: Emitter, op: ops.DeformableOffsetsOp, *operands: Value) -> Value:
+    raise AscendError("ONNX has it only as a part of DeformConv, which is deformable_conv2d")
+
+
+@writes(ops.DeformableConv2DOp)
+def _write_deformable(
+    e: Emitter,
+    op: ops.DeformableConv2DOp,
+    x: Value,
+    filter: Value,
+    offsets: Value,
+    bias: Value | None,
+) -> Value:
+    """ONNX pairs each tap's shift along H with the one along W, and has the factors apart."""
+    window, order = op.window(tensor_of(op.filter)), op.to_channels_first()
+    taps, offsets = op.deformable_groups * window[0] * window[1], e.transpose(offsets, order)
+    pairs = [channel for tap in range(taps) for channel in (taps + tap, tap)]
+    y = e(
+        "DeformConv",
+        e.transpose(x, order),
+        e.transpose(filter, op.to_channels_first(op.filter), fold=True),
+        e("Gather", offsets, e.literal(pairs), axis=1),
+        bias and e.cast(bias, x.dtype),
+        e("Gather", offsets, e.literal([*range(2 * taps, 3 * taps)]), axis=1),
+        dilations=op.spatial("dilations"),
+        group=op.groups,
+        kernel_shape=window,
+        offset_group=op.deformable_groups,
+        pads=onnx_pads(op.pads),
+        strides=op.spatial("strides"),
+    )
+    return e.transpose(y, op.from_channels_first())
+
+
+@writes(*_TRANSPOSED, ops.Conv3DTransposeV2Op)
 def _write_conv_transpose(
     e: Emitter, op: ops.TransposedConvolutionOp, input_size: Value, *operands: Value | None
 ) -> Value:

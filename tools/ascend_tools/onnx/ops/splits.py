@@ -1,4 +1,4 @@
-"""Split, in all its forms."""
+"""Split, in all its forms, and the concat whose axis is an operand."""
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import I32
@@ -60,3 +60,8 @@ def _write_split(e: Emitter, op: ops.SplitOp, _: Value, x: Value) -> list[Value]
         return None
     count = op.num_split if e.opset >= 18 else None
     return e.several(op.num_split, "Split", x, axis=_axis(e, op), num_outputs=count)
+
+
+@writes(ops.ConcatOp)
+def _write_concat(e: Emitter, op: ops.ConcatOp, _: Value, *xs: Value) -> Value:
+    return e("Concat", *xs, axis=e.axis(e.known(op.concat_dim, "the axis")[0], op.y))

@@ -134,7 +134,9 @@ def _without_ceil_mode(e: Emitter, op: ops.PoolOp, counts_pads: bool) -> list[in
     return floored if e.opset < 10 or (drops and fits) else None
 
 
-def _pool_node(e: Emitter, op_type: str, op: ops.PoolOp, x: Value, counts_pads: bool) -> Value:
+def _pool_node(
+    e: Emitter, op_type: str, op: ops.PoolOp, x: Value, counts_pads: bool
+) -> list[Value]:
     window, dilations = op.spatial("ksize"), op.spatial("dilations")
     padding, ceil_mode = write_padding(op, window, slack=0), op.ceil_mode
     if max(dilations) > 1:
@@ -144,7 +146,8 @@ def _pool_node(e: Emitter, op_type: str, op: ops.PoolOp, x: Value, counts_pads: 
             raise AscendError("runtimes disagree on dilated SAME padding")
     if ceil_mode and e.opset < 22 and (floored := _without_ceil_mode(e, op, counts_pads)):
         padding, ceil_mode = {"pads": onnx_pads(floored)}, False
-    y = e(
+    results = e.several(
+        len(op.results),
         op_type,
         e.transpose(x, op.to_channels_first()),
         ceil_mode=int(ceil_mode) or None,
@@ -154,14 +157,25 @@ def _pool_node(e: Emitter, op_type: str, op: ops.PoolOp, x: Value, counts_pads: 
         **padding,
         strides=op.spatial("strides"),
     )
-    return e.transpose(y, op.from_channels_first())
+    return [e.transpose(y, op.from_channels_first()) for y in results]
 
 
-@writes(*_MAX_POOLS)
-def _write_max_pool(e: Emitter, op: ops.PoolOp, x: Value) -> Value:
+@writes(*_MAX_POOLS, ops.MaxPoolOp)
+def _write_max_pool(e: Emitter, op: ops.PoolOp, x: Value) -> list[Value]:
     return _pool_node(e, "MaxPool", op, x, counts_pads=False)
 
 
+@writes(ops.MaxPoolWithArgmaxV1Op, ops.MaxPoolWithArgmaxV2Op, ops.MaxPoolWithArgmaxV3Op)
+def _write_argmax_pool(e: Emitter, op: ops.ArgmaxPoolOp, x: Value) -> list[Value]:
+    """ONNX's indices count through the batch and the channels too."""
+    results = _write_max_pool(e, op, x)
+    if op.argmax is not None:
+        spatial = e.literal(list(op.to_channels_first()[2:]))
+        area = e("ReduceProd", e("Gather", e("Shape", x), spatial))
+        results[1] = e.cast(e("Mod", results[1], area), tensor_of(op.argmax).dtype)
+    return results
+
+
 @writes(*_AVERAGE_POOLS)
-def _write_average_pool(e: Emitter, op: ops.AveragePoolingOp, x: Value) -> Value:
+def _write_average_pool(e: Emitter, op: ops.AveragePoolingOp, x: Value) -> list[Value]:
     return _pool_node(e, "AveragePool", op, x, counts_pads=not op.exclusive)

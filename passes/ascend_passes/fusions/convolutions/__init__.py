@@ -1,0 +1,1 @@
+"""CANN's passes on convolution and pooling."""
