@@ -120,8 +120,8 @@ class RotaryMulOp(RotationOp):
 
     def check_limits(self, target: Target, x: Tensor, cos: Tensor, sin: Tensor) -> None:
         shape = shape_of_rank(x, 4, "x")
-        is_aligned = isinstance(width := shape[-1], int) and width % 64 == 0
-        check(is_aligned and 0 < width < 896, "needs heads of 64, 128 and so on, up to 832")
+        is_aligned = isinstance(width := shape[-1], int) and width in range(64, 896, 64)
+        check(is_aligned, "needs heads of 64, 128 and so on, up to 832")
         check(cos.is_like(sin), "needs cos and sin to have provably the same shape")
         _check_table_limits(shape, shape_of_rank(cos, 4, "cos"), True, 1000)
 

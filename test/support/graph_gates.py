@@ -1,7 +1,7 @@
 """Rotary embeddings and gated activations, in several spellings, and now and then nearly so."""
 
 from ascend_dialect import ops
-from ascend_dialect.dtypes import F32
+from ascend_dialect.dtypes import BF16, BOOL, F16, F32, I32, I64
 from graph_maker import FLOATS
 from graph_steps import commuted, transpose
 
@@ -114,3 +114,41 @@ def narrow_projections(m):
     x = m.input(m.pick(*FLOATS), [m.dim(), m.dim(), m.pick(16, 9)])
     for _ in range(m.between(2, 3)):
         _projection(m, x, m.pick(1, 2, 3, 8))
+
+
+def scaled_rms_norm(m):
+    """Llama's order of cast and scale, or Gemma's gamma in f32."""
+    dtype, size = m.pick(F16, BF16, F32), m.pick(4, 16)
+    x = m(ops.AddOp, *(m.input(dtype, [2, size]) for _ in "ab"))
+    gamma = m.const(m.pick(dtype, F32), [size]) if m.chance(30) else _exact_gamma(m, size)
+    y = m(ops.CastOp, m(ops.RmsNormOp, x, gamma), to=m.pick(F16, BF16, F32, I32))
+    commuted(m, ops.MulOp, y, m.parameter(m.dtype(y), [size]))
+
+
+def _exact_gamma(m, size):
+    return m.graph.const(m.numbers.integers(1, 9, size).astype("f4") / 4)
+
+
+def _count(m, x, axis, axes):
+    """0, 1, 2 and so on along one of x's axes, with these axes of 1 around it."""
+    start, step = (m.graph.scalar(n, I64) for n in (int(m.chance(5)), 1))
+    counts = m(ops.RangeOp, start, _size(m, x, axis), step)
+    return m(ops.UnsqueezeOp, counts, axes=axes)
+
+
+def _size(m, x, axis):
+    sizes = m(ops.ShapeOp, x, to=I64)
+    return m(ops.GatherV2Op, sizes, *(m.graph.scalar(n, I64) for n in (axis, 0)))
+
+
+def mask_by_indices(m):
+    mask = m.input(m.pick(BOOL, F32), [m.dim(), m.dim()])
+    axes = m.shuffled([[1, 2], [0, 1]]) if m.chance(25) else [[1, 2], [0, 1]]
+    rows, columns = (_count(m, mask, axis, axes[axis]) for axis in (0, 1))
+    if m.chance(50):
+        starts = commuted(m, ops.MulOp, rows, _size(m, mask, 1))
+        flat, axis = m(ops.FlattenOp, mask, axis=2), m.graph.scalar(0, I64)
+        return m(ops.GatherV2Op, flat, commuted(m, ops.AddOp, starts, columns), axis)
+    shape = m(ops.ShapeOp, m(ops.MaximumOp, rows, columns), to=I64)
+    both = (m(ops.UnsqueezeOp, m(ops.ExpandOp, y, shape), axes=[-1]) for y in (rows, columns))
+    m(ops.GatherNdOp, mask, m(ops.ConcatDOp, *both, concat_dim=-1))

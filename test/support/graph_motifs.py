@@ -10,7 +10,15 @@ from ascend_dialect.dtypes import BF16, F16, F32, F64, I8, I32, I64
 from ascend_dialect.formats import HWCN, NCHW, ND, NHWC, Layout, permutation
 from graph_control import axes_as_operands, branch, loop, recurrent
 from graph_convolutions import cann_convolution
-from graph_gates import gated, group_norm_and_silu, narrow_projections, onnx_rotation, rotation
+from graph_gates import (
+    gated,
+    group_norm_and_silu,
+    mask_by_indices,
+    narrow_projections,
+    onnx_rotation,
+    rotation,
+    scaled_rms_norm,
+)
 from graph_indexing import indexing
 from graph_layers import (
     activation,
@@ -207,7 +215,7 @@ def twin(m):
 WEIGHTS = {
     1: (shape_in_floats, ternary, concat, blocked_input, gather, recurrent, axes_as_operands),
     2: (
-        *(onnx_rotation, group_norm_and_silu, narrow_projections),
+        *(onnx_rotation, group_norm_and_silu, narrow_projections, mask_by_indices, scaled_rms_norm),
         *(reduction, histogram, float_status, slices, constant_expression, twin),
         *(casts_around_moves, transpose_into_blocks, casts_into_one_format, batch_norm, classifier),
         *(any_convolution, branch, loop, sibling_products),

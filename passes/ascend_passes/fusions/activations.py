@@ -35,7 +35,7 @@ class GeluTanh(Rule):
     """x / 2 * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x^3))) -> gelu(x)"""
 
     name = "GeluFusionPass"
-    pattern = Formula(
+    pattern = formula = Formula(
         x / 2 * (1 + tanh(_C * (x + _K * x**3))),
         x / 2 * (1 + tanh(_C * x * (1 + _K * x**2))),
         x / 2 * (1 + tanh(_C * x + _C * _K * x**3)),

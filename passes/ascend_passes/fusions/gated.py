@@ -19,14 +19,14 @@ from ascend_passes.probes import why_no_kernel, would_be_one_node
 
 other = Value()
 
-SILU = OneOf(Op(ops.SwishOp, x, scale=1), Formula(x * sigmoid(x), of=x))
+silu = OneOf(Op(ops.SwishOp, x, scale=1), Formula(x * sigmoid(x), of=x))
 """An activation stays spelled out where the output format has no node for it alone."""
 
 
 class _Half(NamedTuple):
     source: SSAValue
     axis: int
-    index: int
+    side: int
 
 
 def _half(value: SSAValue, build: Builder) -> _Half | None:
@@ -40,7 +40,7 @@ def _half(value: SSAValue, build: Builder) -> _Half | None:
         lists = [constant_ints(each) or () for each in op.operands[1:]]
         if not shape or any(len(each) != 1 for each in lists):
             return None
-        (begin,), (end,), (axis,), (step,) = lists
+        begin, end, axis, step = (n for each in lists for n in each)
         if not isinstance(size := shape[axis], int) or size % 2:
             return None
         taken = range(size)[python_slice(size, begin, end, step)]
@@ -80,7 +80,7 @@ class _Gated(Rule):
     def rewrite(self, match: Match, build: Builder) -> SSAValue | None:
         gate, up = match[x], match[other]
         halves = _half(gate, build), _half(up, build)
-        if halves[0] and halves[1] == halves[0]._replace(index=1 - halves[0].index):
+        if halves[0] and halves[1] == halves[0]._replace(side=1 - halves[0].side):
             self._require_no_other_use(match, gate, up)
             return self._on_halves(match, build, halves[0])
         a, b = (producer(each, ops.ProductOp) for each in (gate, up))
@@ -103,17 +103,17 @@ class _Gated(Rule):
     def _on_halves(self, match: Match, build: Builder, gate: _Half) -> SSAValue:
         source, whole = gate.source, build.tensor(gate.source)
         dim = -1 if gate.axis + 1 == whole.rank else gate.axis
-        if gate.index in (forms := self._usable(match, build, whole, dim)):
-            return build(self.kind(source, **forms[gate.index]))
+        if gate.side in (forms := self._usable(match, build, whole, dim)):
+            return build(self.kind(source, **forms[gate.side]))
         # The kernel gates by the other half, so the weights that make the halves swap places.
         product, cuts = producer(source, ops.ProductOp), {match[x].owner, match[other].owner}
         is_own = all(use.operation in cuts for use in source.uses)
-        size = (whole.shape or ())[-1]
+        size = (whole.shape or (0,))[-1]
         reason = "the gate is the other half, and no constant weights could swap the two"
         require(dim == -1 and is_own and is_projection(product), reason)
         assert product is not None and isinstance(size, int)
         swapped = joined(build, [product], np.roll(np.arange(size), size // 2))
-        return build(self.kind(swapped, **forms[1 - gate.index]))
+        return build(self.kind(swapped, **forms[1 - gate.side]))
 
 
 class SwiGlu(_Gated):
@@ -121,7 +121,7 @@ class SwiGlu(_Gated):
 
     name = "SwiGluFusionPass"
     kind = ops.SwiGluOp
-    pattern = Op(ops.MulOp, SILU, other)
+    pattern = Op(ops.MulOp, silu, other)
 
     def forms(self, match: Match) -> dict[int, dict[str, Any]]:
         return {0: {}}
@@ -133,7 +133,7 @@ class GeGlu(_Gated):
     name = "GeGluV2FusionPass"
     kind = ops.GeGluV2Op
     gelu = Op(ops.GeluV2Op, x)
-    pattern = Op(ops.MulOp, OneOf(gelu, Op(ops.GeluOp, x), GeluTanh.pattern), other)
+    pattern = Op(ops.MulOp, OneOf(gelu, Op(ops.GeluOp, x), GeluTanh.formula), other)
 
     def forms(self, match: Match) -> dict[int, dict[str, Any]]:
         is_erf = self.gelu in match and match.op(self.gelu).approximate == "none"

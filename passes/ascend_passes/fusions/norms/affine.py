@@ -4,6 +4,7 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
+from ascend_dialect.dtypes import BF16, F16, F32
 from ascend_dialect.ir.tensors import Array, layout_of, stored_size, tensor_of
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.fusions.linear.channels import rounded
@@ -12,6 +13,8 @@ from ascend_passes.patterns import Constant, Match, Op
 from ascend_passes.patterns.rule import Rule
 
 c = Constant()
+
+_WOULD_ROUND = "gamma would be rounded, which --precision-mode allows in f16"
 
 
 def _along_parameters(match: Match, norm: ops.LayerNormOp | ops.RmsNormOp) -> Array:
@@ -55,13 +58,37 @@ class LayerNormAffine(Rule):
 
 
 class RmsNormScale(Rule):
-    """rms_norm(x) * c -> rms_norm(x) [c is constant, along the normalised axes]"""
+    """rms_norm(x) * c -> rms_norm(x) [c is constant, along the normalised axes; past a cast]"""
 
     name = "RmsNormScaleFusionPass"
     targets = ops.RmsNormOp.targets()
     norm = Op(ops.RmsNormOp, ...).called("the norm's result")
-    pattern = Op((ops.MulOp, ops.RealDivOp), norm, c)
+    cast = Op(ops.CastOp, norm)  # Llama rounds to 16 bits before it scales.
+    pattern = Op((ops.MulOp, ops.RealDivOp), cast.skippable(), c)
 
-    def rewrite(self, match: Match, build: Builder) -> SSAValue:
-        norm, gamma = match.op(self.norm), _folded(match, self.norm, "gamma", build)
-        return build(ops.RmsNormOp(norm.x, gamma, epsilon=norm.epsilon))
+    def rewrite(self, match: Match, build: Builder) -> SSAValue | None:
+        norm = match.op(self.norm)
+        is_narrowed = match.dtype in (F16, BF16) and tensor_of(norm.y).dtype is F32
+        if self.cast in match and not is_narrowed:
+            return None
+        gamma = _folded(match, self.norm, "gamma", build)
+        y = build(ops.RmsNormOp(norm.x, gamma, epsilon=norm.epsilon))
+        return build(ops.CastOp(y, to=match.dtype)) if self.cast in match else y
+
+
+class RmsNormGamma(Rule):
+    """rms_norm(x1 + x2) with gamma in f32 -> gamma in x's dtype [exactly, or under fp16]"""
+
+    name = "RmsNormGammaPass"
+    targets = ops.AddRmsNormOp.targets()
+    pattern = Op(ops.RmsNormOp, Op(ops.AddOp, ...).shared(), c)
+
+    def rewrite(self, match: Match, build: Builder) -> SSAValue | None:
+        """Gemma scales by 1 + w in f32, and add_rms_norm's kernel takes no mixed dtypes."""
+        if tensor_of(match[c]).dtype is match.dtype:
+            return None
+        exact = constant(match[c], "gamma").astype(np.float64)
+        gamma = rounded(exact.reshape(1, -1), match.dtype).reshape(exact.shape)
+        may_round = build.options.lowers_precision and match.dtype is F16
+        require(may_round or np.array_equal(gamma.astype(np.float64), exact), _WOULD_ROUND)
+        return build(ops.RmsNormOp(match.root.x, build.const(gamma), epsilon=match.root.epsilon))

@@ -20,7 +20,7 @@ class GroupNormSilu(Rule):
     targets = ops.GroupNormSiluOp.targets()
     norm = Op(ops.GroupNormOp, ...).called("the norm's result")
     # Both parts stay spelled out where the output format has no node for either alone.
-    scaled = Op(ops.MulOp, GroupNorm.pattern, scale)
+    scaled = Op(ops.MulOp, GroupNorm.result, scale)
     shifted = Op(ops.AddOp, scaled.skippable(), offset)
     source = OneOf(norm, shifted.skippable())
     gate = Op(ops.SigmoidOp, source)

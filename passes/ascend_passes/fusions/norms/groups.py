@@ -19,7 +19,7 @@ class GroupNorm(Rule):
 
     name = "GroupNormFusionPass"
     norm = Op(ops.InstanceNormOp, Op(ops.ReshapeOp, x, ...), gamma, beta)
-    pattern = Op(ops.ReshapeOp, norm, ...)
+    pattern = result = Op(ops.ReshapeOp, norm, ...)
 
     def rewrite(self, match: Match, build: Builder) -> SSAValue:
         source, arrays, groups, eps = by_channel(match, build)
@@ -32,7 +32,7 @@ def by_channel(match: Match, build: Builder) -> tuple[SSAValue, list[Array], int
     shape = known(source.shape, "the input's rank is unknown")
     grouped = known(build.tensor(norm.x).shape, "the rank of the groups is unknown")
     require(len(shape) >= 2, "the input has no channels")
-    require(source.is_like(build.tensor(match[GroupNorm.pattern])), "the result has another shape")
+    require(source.is_like(build.tensor(match[GroupNorm.result])), "the result has another shape")
     require(source.layout.axes(len(shape)).startswith("NC"), "the channels do not come second")
     require(grouped[0] == shape[0], "a group may span several samples")
     own = [constant(match[each], "a parameter") for each in (gamma, beta)]

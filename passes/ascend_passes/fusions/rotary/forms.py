@@ -40,7 +40,7 @@ class Steps(Body):
         return self.unsqueeze(x, axes=missing) if missing else x
 
 
-def kernel_for(
+def _kernel_for(
     build: Builder, x: Tensor, cos: Tensor, sin: Tensor, interleaved: bool
 ) -> tuple[type[ops.RotationOp], dict[str, Any]]:
     """The op and its properties. RotaryMul comes first, since ATC has an ONNX node for it."""
@@ -55,7 +55,7 @@ def kernel_for(
 
 def on_kernel(b: Steps, x: SSAValue, cos: SSAValue, sin: SSAValue, interleaved: bool) -> SSAValue:
     """All three have rank 4, and the same width."""
-    kind, properties = kernel_for(b.build, *map(b.tensor, (x, cos, sin)), interleaved)
+    kind, properties = _kernel_for(b.build, b.tensor(x), b.tensor(cos), b.tensor(sin), interleaved)
     return b(kind(x, cos, sin, **properties))
 
 

@@ -51,11 +51,11 @@ class RotateWhole(Rule):
             wanted = paired(-second, first, interleaved)
             if np.array_equal(abs(other), abs(wanted)):
                 require(tensor.is_like(build.tensor(match.root.y)), _MAY_BROADCAST)
-                b, signs = Steps(build), other // wanted
+                b, signs, table = Steps(build), other // wanted, match[sin]
                 signs *= -1 if isinstance(match.root, ops.SubOp) else 1
                 if np.any(signs < 0):  # The model keeps the signs in its table, or turns back.
-                    tables[1] = b.mul(tables[1], b.const(signs.astype(tensor.dtype.numpy)))
-                return rotated(b, match[x], *tables, interleaved, is_per_pair=False)
+                    table = b.mul(table, b.const(signs.astype(tensor.dtype.numpy)))
+                return rotated(b, match[x], match[cos], table, interleaved, is_per_pair=False)
         return None
 
 
