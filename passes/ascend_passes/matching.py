@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 
@@ -24,6 +26,20 @@ _T = TypeVar("_T")
 is_subclass = cache(issubclass)
 """For op classes, which are abstract, so that `isinstance` and `issubclass` are slow on them."""
 
+Question: TypeAlias = tuple[SSAValue, type[Operation]]
+_MISSED: ContextVar[list[Question] | None] = ContextVar("missed", default=None)
+
+
+@contextmanager
+def noting_misses() -> Iterator[list[Question]]:
+    """Collects the calls of `producer` that find another kind of op."""
+    missed: list[Question] = []
+    token = _MISSED.set(missed)
+    try:
+        yield missed
+    finally:
+        _MISSED.reset(token)
+
 
 def producer(value: SSAValue, kind: type[_Op]) -> _Op | None:
     """The op that computes `value`, if it is of this kind.
@@ -31,7 +47,11 @@ def producer(value: SSAValue, kind: type[_Op]) -> _Op | None:
     A fusion sees only the ops of its root's block, and constants, so no work moves into a loop.
     """
     op: Any = value.op if isinstance(value, OpResult) else None
-    return op if is_subclass(type(op), kind) and is_in_reach(op, ROOT_BLOCK.get()) else None
+    if is_subclass(type(op), kind):
+        return op if is_in_reach(op, ROOT_BLOCK.get()) else None
+    if (missed := _MISSED.get()) is not None:
+        missed.append((value, kind))
+    return None
 
 
 def is_in_reach(op: Operation, block: Block | None) -> bool:

@@ -12,6 +12,7 @@ from pathlib import Path
 COMMANDS = {
     "ascend-opt": "ascend_tools.opt",
     "ascend-run": "ascend_tools.run",
+    "ascend-update-checks": "ascend_tools.goldens",
     "filecheck": "filecheck.main",
     "xdsl-opt": "xdsl.tools.xdsl_opt",
 }

@@ -5,8 +5,10 @@ xDSL's own offers every op to every pattern, loses locations and never gives up 
 
 from __future__ import annotations
 
+import math
 import traceback
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import TypeAlias
 
 from xdsl.ir import Block, Operation
@@ -32,6 +34,10 @@ Observer: TypeAlias = Callable[[Rewrite], None]
 
 _REWRITES_PER_OP = 20
 _SPARE_REWRITES = 500
+
+
+class _LimitReached(Exception):
+    """The run has made its `max_rewrites`."""
 
 
 class _Dispatch(dict[type[Operation], list[Fusion]]):
@@ -66,8 +72,13 @@ def _ops_within(scope: Operation) -> Iterator[Operation]:
 class _Driver:
     """Rewrites one scope."""
 
-    def __init__(self, scope: Operation, options: Options, observe: Observer | None) -> None:
+    def __init__(
+        self, scope: Operation, options: Options, observe: Observer | None, log: Log
+    ) -> None:
         self.scope = scope
+        self.log = log
+        limit = options.max_rewrites
+        self.allowed = math.inf if limit is None else limit - log.count().total()
         self.options = options
         self.observe = observe
         self.rewriter = PatternRewriter(InsertPoint.at_end(_blocks(scope)[0]))
@@ -81,13 +92,17 @@ class _Driver:
         ops = list(_ops_within(self.scope))
         self.budget += _REWRITES_PER_OP * len(ops)
         erase_dead(ops, self.rewriter, self.facts)
+        with suppress(_LimitReached):
+            self._run_stages(fusions, first)
+        return self.remarks + self._near_misses()
+
+    def _run_stages(self, fusions: Sequence[Fusion], first: Stage) -> None:
         for stage in list(Stage)[first:]:
             newcomers = [fusion for fusion in fusions if fusion.stage == stage]
             if newcomers and self._sweep(_Dispatch(newcomers)):
                 everyone = _Dispatch([fusion for fusion in fusions if fusion.stage <= stage])
                 while self._sweep(everyone):
                     pass
-        return self.remarks + self._near_misses()
 
     def _near_misses(self) -> list[Remark]:
         """Those on ops that are left. Where an op is one fusion's pattern, it is no news that it
@@ -140,6 +155,12 @@ class _Driver:
             raise AscendError(f"{fusion.name} failed with {cause}", op) from error
 
     def _commit(self, rewrite: Rewrite) -> None:
+        remark = Remark("fused", rewrite.fusion, rewrite.summary(), rewrite.root.location)
+        if self.allowed <= 0:
+            self.log.unmade = self.log.unmade or remark
+            rewrite.build.discard()
+            raise _LimitReached
+        self.allowed -= 1
         self.budget -= 1
         if self.budget < 0:
             names = sorted({remark.fusion for remark in self.remarks[-_SPARE_REWRITES // 2 :]})
@@ -148,10 +169,9 @@ class _Driver:
             )
         if self.observe is not None:
             self.observe(rewrite)
-        location = rewrite.root.location
-        self.remarks.append(Remark("fused", rewrite.fusion, rewrite.summary(), location))
+        self.remarks.append(remark)
         for warning in rewrite.build.warnings:
-            self.remarks.append(Remark("warning", rewrite.fusion, warning, location))
+            self.remarks.append(Remark("warning", rewrite.fusion, warning, remark.location))
         rewrite.commit(self.rewriter)
 
 
@@ -171,5 +191,5 @@ def apply_fusions(
     for scope in [op for op in module.walk() if op is module or _is_scope(op)]:
         if _blocks(scope):
             with editable_operands(_ops_within(scope)):
-                log.remarks += _Driver(scope, options, observe).run(patterns, first)
+                log.remarks += _Driver(scope, options, observe, log).run(patterns, first)
     return log

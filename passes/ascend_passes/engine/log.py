@@ -24,6 +24,8 @@ class Log:
     """The names of those that ran."""
     remarks: list[Remark] = field(default_factory=list)
     """The rewrites in their order, and then the near misses that remain in the final graph."""
+    unmade: Remark | None = None
+    """The rewrite before which `max_rewrites` stopped the run."""
 
     def count(self, kind: str = "fused") -> Counter[str]:
         """The number of remarks of one kind, by fusion."""

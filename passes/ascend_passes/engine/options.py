@@ -49,5 +49,6 @@ class Options:
     """Decodes the opaque ops that came from a file, so that a fusion can read their attributes."""
     deterministic: bool = False
     """Whether to prefer kernels that give the same bits in each run, as ATC's flag asks."""
+    max_rewrites: int | None = None
     lowers_precision: bool = False
     """Whether a precision mode follows, so that a kernel may be chosen for what will be f16."""

@@ -23,6 +23,8 @@ MAX_STEPS = 20_000
 _TYPED_DIGITS = 3e-6
 """The relative error of a constant that someone typed with six digits."""
 
+OTHER_KIND = "another kind of op gives it"
+
 _Op = TypeVar("_Op", bound=Operation)
 
 
@@ -43,6 +45,8 @@ class Search:
     steps: int = 0
     stop: Stop | None = None
     """The end of the attempt that got furthest."""
+    is_explaining: bool = False
+    """Whether `stop` matters more than speed."""
     cache: dict[Hashable, Any] = field(default_factory=dict)
 
     def step(self) -> None:
@@ -142,9 +146,19 @@ class Match:
     def stopped(self, pattern: Pattern, at: SSAValue | Operation, reason: str) -> tuple[()]:
         """No match. The search remembers where, if no attempt got further."""
         stop = self.search.stop
-        if stop is None or len(self.ops) > len(stop.matched):
+        gain = 1 if stop is None else len(self.ops) - len(stop.matched)
+        if gain > 0 or (gain == 0 and stop and self._is_nearer(at, stop.at)):
             self.search.stop = Stop(self.ops, pattern, at, reason)
         return ()
+
+    def _is_nearer(self, a: SSAValue | Operation, b: SSAValue | Operation) -> bool:
+        """In x * tanh(x), a missing sigmoid is better blamed on the tanh than on x above it."""
+        if not self.search.is_explaining:
+            return False
+        x, y = (each if isinstance(each, Operation) else self.producer(each) for each in (a, b))
+        if x is None or y is None or isinstance(x, ops.ConstOp) or isinstance(y, ops.ConstOp):
+            return x is not None and not isinstance(x, ops.ConstOp)
+        return x.parent is y.parent and self.search.sweep.order.is_before(y, x)
 
     def flawed(self, flaw: str) -> Match:
         return self if self.flaw else self.but(flaw=flaw)

@@ -20,7 +20,7 @@ from ascend_passes.patterns.language import (
     Term,
     as_pattern,
 )
-from ascend_passes.patterns.match import Match, is_equal
+from ascend_passes.patterns.match import OTHER_KIND, Match, is_equal
 from ascend_passes.patterns.readings import (
     TRANSPARENT,
 )
@@ -103,7 +103,7 @@ class Op(Pattern, Generic[_Op]):
     def giving(self, index: int, value: SSAValue, match: Match) -> Iterable[Match]:
         value, skipped = match.behind(value, casts=0 if ops.CastOp in self.kinds else 2)
         if not (isinstance(value, OpResult) and is_subclass(type(value.op), self.kinds)):
-            return match.stopped(self, value, "another kind of op gives it")
+            return match.stopped(self, value, OTHER_KIND)
         if value.index != index:
             return match.stopped(self, value, "it is another result of the op")
         if match.producer(value) is None and not is_constant(value):

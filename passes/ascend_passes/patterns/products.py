@@ -18,7 +18,7 @@ from ascend_passes.patterns.language import (
     Pattern,
     union,
 )
-from ascend_passes.patterns.match import Match
+from ascend_passes.patterns.match import OTHER_KIND, Match
 from ascend_passes.patterns.op import match_all
 from ascend_passes.patterns.readings import (
     OPENED,
@@ -29,6 +29,10 @@ from ascend_passes.patterns.readings import (
 )
 
 _Factors: TypeAlias = Sequence[tuple[Pattern, float]]
+
+
+def _divisors(factors: Sequence[tuple[object, float]]) -> int:
+    return sum(power < 0 for _, power in factors)
 
 
 class Product(Pattern):
@@ -86,20 +90,23 @@ class Product(Pattern):
         return True
 
     def matches(self, value: SSAValue, match: Match) -> Iterable[Match]:
-        if not self.may_be(value, 2):
+        if not (match.search.is_explaining or self.may_be(value, 2)):
             return match.stopped(self, value, "a factor is missing")
         return self._matches(value, match)
 
     def _matches(self, value: SSAValue, match: Match) -> Iterator[Match]:
+        has_reading = False
         for wanted, absent in self._variants:
             starts: Sequence[Match] = [match.plus({self: value})]
             for factor in absent:
                 starts = [found for each in starts for found in factor.absent(each)]
             for start, whole in product(starts, readings(value, match)):
                 for reading in whole.with_factors(len(wanted)):
+                    has_reading = has_reading or _divisors(reading.factors) == _divisors(wanted)
                     for found in self._factors(wanted, reading, start.plus({}, *reading.ops)):
                         yield from self._constant(reading, value, found)
-        match.stopped(self, value, "it has other factors")
+        if not has_reading:
+            match.stopped(self, value, OTHER_KIND)
 
     def _factors(self, wanted: _Factors, reading: Reading, match: Match) -> Iterator[Match]:
         terms = [factor for factor, _ in wanted]

@@ -61,6 +61,10 @@ class Rule(Fusion):
         if "name" not in vars(cls) and cls.rewrite is not Fusion.rewrite:
             cls.name = cls.__name__
 
+    @classmethod
+    def roots(cls) -> tuple[Pattern, ...]:
+        return cls._roots
+
     def search(self, op: Operation, sweep: Sweep) -> Search:
         return Search(op, sweep, self.control_edges_to is not None)
 

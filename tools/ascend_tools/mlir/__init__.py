@@ -1,7 +1,8 @@
 """MLIR text in and out, with weights in a side file."""
 
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from xdsl.context import Context
@@ -17,6 +18,15 @@ from ascend_tools.streams.pairs import write_pair
 __all__ = ["Style", "new_context", "parse", "read", "to_text", "write"]
 
 SPLIT_MARKER = "// -----"
+_MARKER_LINE = re.compile(rf"^[ \t]*{SPLIT_MARKER}[ \t]*$", re.MULTILINE)
+
+
+def split(text: str) -> Iterator[tuple[str, int]]:
+    """The parts between the marker lines, each with the number of its first line."""
+    line = 1
+    for part in _MARKER_LINE.split(text):
+        yield part, line
+        line += part.count("\n")
 
 
 def read(path: Path | str, context: Context | None = None) -> ModuleOp:

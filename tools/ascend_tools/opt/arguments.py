@@ -50,6 +50,9 @@ def _parser() -> Parser:
     add("--fusion-switch-file", metavar="FILE", help="ATC's file of on and off switches")
     flag("--allow-lossy-casts", "also remove a cast to a narrower float and back")
     flag("--deterministic", "also run the fusions that need ATC's --deterministic=1")
+    add("--explain", action=Joined, const=",", metavar="A,B",
+        help="print where each attempt of these fusions stopped, and on what")
+    add("--max-rewrites", metavar="N", help="stop after N rewrites, to bisect on a device")
     flag("--list-fusions", "print each fusion with its targets and its rule")
 
     add = parser.add_argument_group("ATC").add_argument

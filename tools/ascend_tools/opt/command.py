@@ -23,7 +23,6 @@ from ascend_tools.streams.diagnostics import Diagnostic, UsageError, prints_as_m
 from ascend_tools.streams.input import input_name, read_text
 from ascend_tools.streams.output import STANDARD_STREAM
 
-_MARKER = re.compile(rf"^[ \t]*{mlir.SPLIT_MARKER}[ \t]*$", re.MULTILINE)
 _ONLY_COMMENTS = re.compile(r"(?:\s++|//[^\n]*+)*+")
 
 
@@ -31,8 +30,8 @@ def _run_parts(job: Job, source: Path, output: Path) -> int:
     """Go on past a part that fails. Then only standard output gets the others."""
     request, text, name = job.request, read_text(source), input_name(source)
     modules: list[ModuleOp] = []
-    has_failed, line, splats = False, 1, Splats()
-    for part in _MARKER.split(text) if request.split_input_file else [text]:
+    has_failed, splats = False, Splats()
+    for part, line in mlir.split(text) if request.split_input_file else [(text, 1)]:
         messages: list[Diagnostic] = []
         if request.verify_diagnostics:
             job.emit = messages.append
@@ -48,7 +47,6 @@ def _run_parts(job: Job, source: Path, output: Path) -> int:
             messages = mismatches(messages, part, name, line)
         tell(*messages)
         has_failed |= bool(messages)
-        line += part.count("\n")
     if output == STANDARD_STREAM or (modules and not has_failed):
         with job.timed("write"):
             MLIR.write(modules, output, job.options)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 __all__ = ["CheckError", "Result", "optimize"]
 
-_PRINTING = ("remarks", "stats", "print_between_passes", "time_passes")
+_PRINTING = ("remarks", "explain", "stats", "print_between_passes", "time_passes")
 _COMMAND_ONLY = ("split_input_file", "verify_diagnostics")
 
 

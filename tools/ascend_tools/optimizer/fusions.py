@@ -46,4 +46,5 @@ def pipeline_options(request: Request) -> Options:
         request.allow_lossy_casts,
         deterministic=request.deterministic,
         lowers_precision=lowers,
+        max_rewrites=request.max_rewrites,
     )

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from xdsl.dialects.builtin import ModuleOp
 
@@ -26,6 +27,9 @@ from ascend_tools.streams.diagnostics import Diagnostic
 from ascend_tools.streams.input import as_file
 from ascend_tools.streams.output import STANDARD_STREAM, is_stream
 
+if TYPE_CHECKING:
+    from ascend_passes import Fusion, Log
+
 
 class Job:
     """Call `read`, `process`, `write` and `finish`, in this order. All messages go to `tell`."""
@@ -43,6 +47,11 @@ class Job:
             request.edits, context, request.onnx_opset, style, tell=tell, for_atc=request.atc
         )
         self.steps = plan_steps(request, extra, self.options)
+        self.explained: Sequence[type[Fusion]] = ()
+        if request.explain:
+            from ascend_tools.optimizer.fusions import choose_fusions
+
+            self.explained = choose_fusions(request.explain, (), extra)
         self.record = Record()
         self.times: dict[str, float] = {}
 
@@ -118,6 +127,10 @@ class Job:
         return self.record.target or self.request.target
 
     def _rewrite(self, module: ModuleOp) -> None:
+        if self.explained:
+            from ascend_passes.explain import Explanation
+
+            self.record.explanations = [Explanation(each) for each in self.explained]
         for step in self.steps:
             with self.timed(step.name):
                 step.run(module, self.record)
@@ -154,6 +167,19 @@ class Job:
         for each in filter(None, (self.record.precision, layouts)):
             for note in each.notes:
                 self.tell(Diagnostic("note", note))
+        if log and (self.request.explain or self.request.max_rewrites is not None):
+            self._explain(log)
+
+    def _explain(self, log: Log) -> None:
+        from ascend_tools.optimizer.explaining import explanation_messages, limit_messages
+        from ascend_tools.optimizer.fusions import pipeline_options
+
+        for each in self.record.explanations:
+            for message in explanation_messages(each, log, pipeline_options(self.request)):
+                self.emit(message)
+        if self.request.max_rewrites is not None:
+            for message in limit_messages(log):
+                self.tell(message)
 
     def _write_reports(self, before: ModuleOp, after: ModuleOp) -> None:
         """These come before the output, which may replace the weights that they read."""

@@ -34,6 +34,8 @@ _NEEDS = {
     "disable_fusions": ("fusion_pipeline",),
     "allow_lossy_casts": ("fusion_pipeline",),
     "deterministic": ("fusion_pipeline",),
+    "explain": ("fusion_pipeline",),
+    "max_rewrites": ("fusion_pipeline",),
     "fusion_switch_file": ("fusion_pipeline",),
     "fusion_result": ("fusion_pipeline", "passes"),
     "assign_layouts": ("fusion_pipeline", "target"),
@@ -82,6 +84,12 @@ def _tolerance(given: str | float) -> float:
     raise UsageError(f"--tolerance takes a number from 0 up, not '{given}'")
 
 
+def _max_rewrites(given: str | int) -> int:
+    if not str(given).strip().isdecimal():
+        raise UsageError(f"--max-rewrites takes a whole number from 0 up, not '{given}'")
+    return int(given)
+
+
 def _inputs(given: str | Path | Mapping[str, Any]) -> Path | Mapping[str, Any]:
     return given if isinstance(given, Mapping) else Path(given)
 
@@ -95,6 +103,8 @@ _CONVERT: dict[str, Callable[[Any], Any]] = {
     "ge_version": _ge_version,
     "only_fusions": _names,
     "disable_fusions": _names,
+    "explain": _names,
+    "max_rewrites": _max_rewrites,
     "load_fusions": _extensions,
     "fusion_switch_file": Path,
     "passes": str,
@@ -130,6 +140,8 @@ class Request:
     fusion_switch_file: Path | None = None
     allow_lossy_casts: bool = False
     deterministic: bool = False
+    explain: tuple[str, ...] | None = None
+    max_rewrites: int | None = None
     passes: str | None = None
     assign_layouts: bool = False
     precision_mode: str | None = None

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
     from ascend_passes import Fusion, Log, Options, Stage
     from ascend_passes.engine.driver import Observer
+    from ascend_passes.explain import Explanation
     from ascend_passes.layouts import AssignLayouts, LayoutLog
     from ascend_passes.precision import PrecisionLog
     from ascend_tools.numerics import Outcome
@@ -42,6 +43,7 @@ class Record:
     is_lossy: bool = False
     observe: Observer | None = None
     outcome: Outcome | None = None
+    explanations: Sequence[Explanation] = ()
 
 
 Cost: TypeAlias = Callable[[ModuleOp], Callable[[Operation], int] | None]
@@ -63,18 +65,27 @@ def _fusion_step(
 ) -> Step:
     from ascend_passes import Stage
     from ascend_passes.engine.driver import apply_fusions
+    from ascend_passes.explain import watching
 
     def run(module: ModuleOp, record: Record) -> None:
+        limit = options.max_rewrites
+        if limit is not None and record.log is not None:
+            limit -= record.log.count().total()
+        running, observe = fusions, record.observe
+        if record.explanations:
+            running, observe = watching(record.explanations, fusions, observe)
         complete = replace(
             options,
+            max_rewrites=limit,
             evaluate=evaluator_for(module),
             size_of=cost(module),
             read_node=node_reader_for(module),
         )
-        log = apply_fusions(module, fusions, complete, record.observe, first or Stage.CLEAN)
+        log = apply_fusions(module, running, complete, observe, first or Stage.CLEAN)
         if record.log is not None:
             log.fusions = list(dict.fromkeys(record.log.fusions + log.fusions))
             log.remarks[:0] = record.log.remarks
+            log.unmade = record.log.unmade or log.unmade
         record.log, record.target = log, options.target
 
     return Step(name, run)

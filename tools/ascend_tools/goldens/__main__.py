@@ -1,0 +1,3 @@
+from ascend_tools.goldens import main
+
+raise SystemExit(main())
