@@ -128,7 +128,7 @@ class DynamicQuantizeLinearOp(QuantizedOp):
         return [b.quantize_linear(x, scale, zero_point), scale, zero_point]
 
 
-class _IntegerOp(QuantizedOp):
+class IntegerOp(QuantizedOp):
     """Sums of products of x1 - x1_zero_point and x2 - x2_zero_point, in i32.
 
     The numpy function is exact. The expansion sums in f32, which is exact up to 2^24.
@@ -164,7 +164,7 @@ class _IntegerOp(QuantizedOp):
         return super().compute(x1.astype(np.float64), *others)
 
 
-class _QLinearOp(QuantizedOp):
+class QLinearOp(QuantizedOp):
     """Dequantises x1 and x2, takes their product, and quantises that."""
 
     x1 = operand()
@@ -204,7 +204,7 @@ def _mat_mul(b: Body, x1: SSAValue, x2: SSAValue) -> SSAValue:
 
 
 @ascend_op
-class MatMulIntegerOp(_IntegerOp):
+class MatMulIntegerOp(IntegerOp):
     """The matrix product in i32, less zero points for each row of x1 and each column of x2."""
 
     name = "ascend.mat_mul_integer"
@@ -217,7 +217,7 @@ class MatMulIntegerOp(_IntegerOp):
 
 
 @ascend_op
-class ConvIntegerOp(_IntegerOp, ConvolvingOp):
+class ConvIntegerOp(IntegerOp, ConvolvingOp):
     """The convolution in i32, less a zero point for x1 and one for each output channel."""
 
     name = "ascend.conv_integer"
@@ -230,7 +230,7 @@ class ConvIntegerOp(_IntegerOp, ConvolvingOp):
 
 
 @ascend_op
-class QLinearMatMulOp(_QLinearOp):
+class QLinearMatMulOp(QLinearOp):
     """The matrix product of dequantised operands, quantised. x2 may have a scale per column."""
 
     name = "ascend.q_linear_mat_mul"
@@ -247,7 +247,7 @@ class _BiasedOp(QuantizedOp):
 
 
 @ascend_op
-class QLinearConvOp(_QLinearOp, _BiasedOp, ConvolvingOp):
+class QLinearConvOp(QLinearOp, _BiasedOp, ConvolvingOp):
     """The convolution of dequantised operands, quantised. The i32 bias has both their scales."""
 
     name = "ascend.q_linear_conv"

@@ -41,7 +41,10 @@ def test_the_graphs_reach_every_fusion():
         module, fusions = random_case(random.Random(seed))
         size_of = (lambda op: 1) if seed % 7 == 0 else None  # As for ONNX output.
         options = Options(
-            missing[seed % len(missing)].target_list()[-1], deterministic=True, size_of=size_of
+            missing[seed % len(missing)].target_list()[-1],
+            deterministic=True,
+            size_of=size_of,
+            npu_quantization=True,
         )
         fired = apply_fusions(module, fusions, options).count()
         if not (missing := [each for each in missing if not fired[each.name]]):

@@ -33,6 +33,7 @@ from graph_layers import (
     product,
 )
 from graph_maker import FLOATS, USUAL, Maker, Unfit
+from graph_quantized import quantized_convolution, quantized_product
 from graph_spellings import (
     flax_norm,
     hard_swish,
@@ -213,7 +214,10 @@ def twin(m):
 
 
 WEIGHTS = {
-    1: (shape_in_floats, ternary, concat, blocked_input, gather, recurrent, axes_as_operands),
+    1: (
+        *(shape_in_floats, ternary, concat, blocked_input, gather, recurrent, axes_as_operands),
+        *(quantized_convolution, quantized_product),
+    ),
     2: (
         *(onnx_rotation, group_norm_and_silu, narrow_projections, mask_by_indices, scaled_rms_norm),
         *(reduction, histogram, float_status, slices, constant_expression, twin),

@@ -88,7 +88,8 @@ def check_properties(before, fusions, target):
     """Returns the numeric check's status, and the log of the fusions."""
 
     def replay(module, observe=None):
-        return apply_fusions(module, fusions, Options(target, deterministic=True), observe)
+        options = Options(target, deterministic=True, npu_quantization=True)
+        return apply_fusions(module, fusions, options, observe)
 
     verify(before)
     after = before.clone()

@@ -116,6 +116,8 @@ class Builder(OpBuilder):
         self.warnings: list[str] = []
         self.is_lossy = False
         """Set by an exact fusion for a rewrite that `--allow-lossy-casts` let through."""
+        self.may_add_nodes = False
+        """Set for a rewrite whose gain is cheaper arithmetic, and not a smaller output."""
 
     def insert(self, op: Operation) -> None:
         self.new_ops[op] = self._anchor

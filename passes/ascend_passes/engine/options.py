@@ -52,3 +52,5 @@ class Options:
     max_rewrites: int | None = None
     lowers_precision: bool = False
     """Whether a precision mode follows, so that a kernel may be chosen for what will be f16."""
+    npu_quantization: bool = False
+    """Whether the output is one that takes Huawei's quantisation ops in place of ONNX's."""

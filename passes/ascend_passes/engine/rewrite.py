@@ -17,7 +17,7 @@ from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops import ConstOp, TypedOp
 from ascend_dialect.ops.base import label_of
 from ascend_dialect.ops.structure import is_ordering
-from ascend_dialect.ops.traits import Kernel, NeedsNoKernel, has
+from ascend_dialect.ops.traits import Cube, Kernel, NeedsNoKernel, Quantizes, has
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.effects import (
     erase_dead,
@@ -61,6 +61,7 @@ class Rewrite:
         removed = _left_unused(build)
         _keep_to_the_block(build, removed)
         _require_kernels(build, removed)
+        _keep_quantization(build, removed)
         placement = Placement(build, removed)
         _require_no_larger_output(build, removed, lowers)
         return Rewrite(fusion, exact and not build.is_lossy, build, removed, placement)
@@ -146,8 +147,24 @@ def _require_kernels(build: Builder, removed: Sequence[Operation]) -> None:
             require(not reason, reason or "")
 
 
+def _keep_quantization(build: Builder, removed: Sequence[Operation]) -> None:
+    """A back end computes a convolution or a product in integers only right between QDQ ops."""
+    cubes = [op for op in removed if has(op, Cube)]
+    marked = {x for op in cubes for x in op.operands if has(x.owner, Quantizes)}
+    if not marked or any(has(op, Quantizes) for op in build.new_ops):
+        return
+    read = {x for op in build.new_ops if has(op, Cube) for x in op.operands}
+    is_kept = marked <= read and all(
+        has(build.replacements.get(y, y).owner, Cube)
+        for op in cubes
+        for y in op.results
+        if any(has(use.operation, Quantizes) for use in y.uses)
+    )
+    require(is_kept, "it would come between quantisation ops and the op that they are for")
+
+
 def _require_no_larger_output(build: Builder, removed: Sequence[Operation], lowers: bool) -> None:
-    if (size_of := build.options.size_of) is None:
+    if (size_of := build.options.size_of) is None or build.may_add_nodes:
         return
     sizes = {op: size_of(op) for op in build.new_ops}
     if expanded := [op.name for op, size in sizes.items() if size > 1 and not op.regions]:

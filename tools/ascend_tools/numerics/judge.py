@@ -12,6 +12,7 @@ import numpy as np
 from xdsl.ir import Operation
 
 from ascend_dialect import ops
+from ascend_dialect.ops.traits import Quantizes, has
 from ascend_dialect.reference.execute import Evaluator, ExecutionError
 from ascend_passes.engine.rewrite import Rewrite
 from ascend_tools.numerics.compare import (
@@ -100,6 +101,7 @@ class Judge:
             return False
         # Old ops that turn every NaN into a number are a guard, which the new ones must keep.
         is_guard = all(map(is_finite, old)) and not any(map(has_infinity, arrays))
+        is_guard &= not any(has(op, Quantizes) for op in region.old_ops)  # A NaN has no code.
         is_beyond = not is_guard and not all(map(is_finite, arrays))
 
         def step(op: Operation, operands: Sequence[Any]) -> list[Any]:

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
+from ascend_dialect.dtypes import I8, UI8
 from ascend_dialect.ir.graph import main_function
 from ascend_dialect.ir.names import input_ports
+from ascend_dialect.ir.tensors import tensor_of
+from ascend_dialect.ops.qdq import IntegerOp, QLinearOp
 from ascend_dialect.reference.execute import ExecutionError
 from ascend_tools import budget, files
 from ascend_tools.numerics.compare import any_mismatch
@@ -78,7 +82,21 @@ def _check(
     reference = Reference(
         func, trials, evaluate, is_foreign=True, is_lossy=settings.lossy_precision
     )
-    return _verdict(reference, expected[len(ours) :], actual, settings)
+    outcome = _verdict(reference, expected[len(ours) :], actual, settings)
+    if outcome.status == "failed" and any(map(_may_saturate, func.walk())):
+        exact = replace(reference, trials=ours)
+        is_off = any_mismatch(exact.differences(expected[: len(ours)], None))
+        if is_off and exact.judge(actual, settings) != "wrong":
+            reason = "on this CPU it saturates the input's sums of ui8 times i8, and so is no judge"
+            return _unchecked(reason, outcome.lines[1:])
+    return outcome
+
+
+def _may_saturate(op: object) -> bool:
+    """Without VNNI, onnxruntime's x86 kernels add pairs of such products in 16 bits."""
+    if not isinstance(op, IntegerOp | QLinearOp):
+        return False
+    return (tensor_of(op.x1).dtype, tensor_of(op.x2).dtype) == (UI8, I8)
 
 
 def _verdict(

@@ -15,7 +15,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect.dtypes import BF16, F8E4M3FN, F8E5M2, F16, F32, F64, DType
 from ascend_dialect.ir.tensors import Array, tensor_of
-from ascend_dialect.ops import AddOp, SigmoidOp, SubOp
+from ascend_dialect.ops import AddOp, QuantizeLinearOp, SigmoidOp, SubOp
 from ascend_dialect.ops.base import data_operands
 from ascend_dialect.ops.traits import (
     BoundedResult,
@@ -92,6 +92,13 @@ def _jittered(x: Any, value: SSAValue, rng: np.random.Generator, precision: DTyp
         return np.where(stays, values, moved).astype(x.dtype)
 
 
+def _nudged(x: Array, scale: Array, rng: np.random.Generator) -> Array:
+    """x moved by the rounding error of the largest code. Once a zero point is added to the floats,
+    small ones have that error too."""
+    reach = 128 * TOLERANCES[float_dtype(x) or F32] * np.abs(widened(scale)).max(initial=0)
+    return (widened(x) + reach * rng.choice([-1, 1])).astype(x.dtype)
+
+
 def _deviation(expected: Any, noisy: Any, pool: Callable[[Array], Any]) -> Array | None:
     is_number = isinstance(expected, np.ndarray) and (
         expected.dtype.kind in "biu" or float_dtype(expected)
@@ -143,6 +150,8 @@ def compare_up_to_rounding(
             operands = [
                 _jittered(x, v, rng, precision) for x, v in zip(operands, operands_read(op))
             ]
+        if isinstance(op, QuantizeLinearOp):
+            operands = [_nudged(*operands[:2], rng), *operands[1:]]
         results = run_step(op, operands, evaluate)
         if is_foreign and _is_curve(op):
             return [(y + _CURVE_ERROR * rng.random(y.shape)).astype(y.dtype) for y in results]

@@ -33,6 +33,7 @@ from ascend_tools.onnx.header import Header, domain_of
 from ascend_tools.onnx.inference import forget_sizes, inferred_types
 from ascend_tools.onnx.loading import ModelFile, shape_of_tensor
 from ascend_tools.onnx.node import Builder, Node
+from ascend_tools.onnx.ops.integer_nodes import is_integer_node, read_integer_node
 from ascend_tools.onnx.ops.npu_nodes import is_npu_node, npu_reader
 from ascend_tools.onnx.ops.table import MODELLED_OPSETS, READERS, Reader
 from ascend_tools.onnx.schemas import is_rare, signature
@@ -282,8 +283,10 @@ class GraphReader:
             reader = partial(read_custom, kind) if kind else self._reader(proto)
         check(function is None or not function.attribute_proto, "its function has defaults")
         inputs = [value_of(name) if name else None for name in proto.input]
+        if is_integer := is_integer_node(proto, inputs):
+            reader = partial(read_integer_node, reader)
         if kind is None and not is_npu and not any(subgraphs(proto)):
-            self._check_signature(proto, inputs)
+            self._check_signature(proto, inputs, any_dtypes=is_integer)
         given = [*inputs]
         while inputs and inputs[-1] is None:
             inputs.pop()
@@ -311,6 +314,7 @@ class GraphReader:
             self.header.rare_ops.add(proto.op_type)
         if is_npu:
             self.header.npu_nodes[proto.op_type] = domain_of(proto)
+        if is_npu or is_integer:
             self.npu_readings[tuple(proto.output)] = NpuReading(given, built, results)
         return built, results
 
@@ -322,13 +326,15 @@ class GraphReader:
         check(opset in MODELLED_OPSETS, "its opset is not modelled")
         return reader
 
-    def _check_signature(self, proto: NodeProto, inputs: Sequence[SSAValue | None]) -> None:
+    def _check_signature(
+        self, proto: NodeProto, inputs: Sequence[SSAValue | None], any_dtypes: bool
+    ) -> None:
         schema = signature(proto.op_type, self.header.opset)
         assert schema is not None
         check(len(inputs) in schema.arity, "it has too few or too many inputs")
         check(any(proto.output), "it has no output")
         dtypes: dict[str, object] = {}
-        for index, value in enumerate(inputs):
+        for index, value in enumerate(() if any_dtypes else inputs):
             variable, allowed, is_optional = schema.input(index)
             dtype = None if value is None else tensor_of(value).dtype
             fits = dtype in allowed and dtypes.setdefault(variable, dtype) is dtype

@@ -47,4 +47,5 @@ def pipeline_options(request: Request) -> Options:
         deterministic=request.deterministic,
         lowers_precision=lowers,
         max_rewrites=request.max_rewrites,
+        npu_quantization=request.npu_quantization,
     )

@@ -18,6 +18,7 @@ from ascend_dialect.ir.names import REASON, read_name
 from ascend_dialect.ops import OpaqueOp
 from ascend_dialect.targets import Target
 from ascend_tools import files, mlir
+from ascend_tools.atc.quantization import float_spelling_note
 from ascend_tools.extensions import load_extensions
 from ascend_tools.formats import MLIR, ONNX, FileOptions, edit
 from ascend_tools.optimizer import egraphs
@@ -101,6 +102,10 @@ class Job:
         request = self.request
         with self.timed("write"), self._destination() as path:
             nodes = path and request.output_format.write(module, path, self.options)
+        if nodes is not None and (request.atc or request.npu_quantization):
+            is_fused = bool(request.fusion_pipeline)
+            if note := float_spelling_note(module, request.npu_quantization, is_fused):
+                self.tell(Diagnostic("note", note))
         if request.stats and nodes is not None:
             from ascend_tools.report.stats import format_written
 

@@ -206,6 +206,11 @@ class Request:
     def atc(self) -> ForAtc | None:
         return ForAtc(self.target, self.npu_ops) if self.for_atc or self.npu_ops else None
 
+    @property
+    def npu_quantization(self) -> bool:
+        """Whether the output takes Huawei's quantisation ops in place of ONNX's."""
+        return self.npu_ops or self.output_format not in (MLIR, ONNX)
+
     def check(self) -> None:
         """Raise UsageError unless the options go together."""
         self._check_combination()

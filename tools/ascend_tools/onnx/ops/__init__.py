@@ -14,6 +14,7 @@ from ascend_tools.onnx.ops import (  # noqa: F401
     pixels,
     products,
     qdq,
+    quantization,
     recurrent,
     reductions,
     resizing,

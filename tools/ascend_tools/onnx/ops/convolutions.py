@@ -10,6 +10,7 @@ from ascend_dialect.ir.dims import Dim
 from ascend_dialect.ir.tensors import all_static, tensor_of
 from ascend_tools.onnx.emitter import Emitter, Value
 from ascend_tools.onnx.node import Node
+from ascend_tools.onnx.ops.integer_nodes import integer_node, stays_integer
 from ascend_tools.onnx.ops.products import accumulator, centred
 from ascend_tools.onnx.ops.table import reads, writes
 from ascend_tools.onnx.ops.windows import (
@@ -69,19 +70,21 @@ def _node(
     e: Emitter, op_type: str, op: ops.FilterOp, operands: Sequence[Any], **attributes: Any
 ) -> Value:
     (x, filter, bias), values = operands, (op.x, op.filter, op.bias, op.y)
-    dtype = accumulator(*(value for value in values if value))
-    dtype = F32 if x.dtype is I8 else dtype  # ONNX has no such node for integers.
-    y = e(
-        op_type,
-        centred(e, op, e.transpose(x, op.to_channels_first()), dtype),
-        e.cast(e.transpose(filter, op.to_channels_first(op.filter), fold=True), dtype),
-        bias and e.cast(bias, dtype),
-        dilations=op.spatial("dilations"),
-        group=op.groups,
-        kernel_shape=all_static(tuple(op.window(tensor_of(op.filter)))),
+    filter = e.transpose(filter, op.to_channels_first(op.filter), fold=True)
+    attributes = {
+        "dilations": op.spatial("dilations"),
+        "group": op.groups,
+        "kernel_shape": all_static(tuple(op.window(tensor_of(op.filter)))),
         **attributes,
-        strides=op.spatial("strides"),
-    )
+        "strides": op.spatial("strides"),
+    }
+    if stays_integer(e, op):
+        is_direct = op.axes_of(tensor_of(op.x)) == op.channels_first
+        check(is_direct, "must be channel-first to stand between Huawei's nodes")
+        return integer_node(e, op, op_type, x, filter, bias, **attributes)
+    dtype = F32 if x.dtype is I8 else accumulator(*(value for value in values if value))
+    x = centred(e, op, e.transpose(x, op.to_channels_first()), dtype)
+    y = e(op_type, x, e.cast(filter, dtype), bias and e.cast(bias, dtype), **attributes)
     return e.transpose(e.cast(y, op.requested.dtype), op.from_channels_first())
 
 

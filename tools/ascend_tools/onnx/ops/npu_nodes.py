@@ -112,6 +112,10 @@ def _domain(e: Emitter, op_type: str) -> str | None:
     return "" if atc.npu_ops and e.opset in registered_opsets(op_type) else None
 
 
+def may_write(e: Emitter, op_type: str) -> bool:
+    return _domain(e, op_type) is not None
+
+
 def _has_kernel(e: Emitter, op: Operation) -> bool:
     target = e.header.atc and e.header.atc.target
     if not target or not isinstance(op, TypedOp):
@@ -124,7 +128,7 @@ def write_npu(
 ) -> Value | list[Value] | Expansion | None:
     """What the first of the op's forms that fits gives, if any does."""
     for form in _FORMS.get(type(op), ()):
-        if _domain(e, form.op_type) is not None and _has_kernel(e, op):
+        if may_write(e, form.op_type) and _has_kernel(e, op):
             count = len(e.nodes)
             if (results := form.write(e, op, *cast(AscendOp, op).in_place(operands))) is not None:
                 return results

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.dtypes import F16, F32, DType
+from ascend_dialect.dtypes import F16, F32, I8, I32, DType
 from ascend_dialect.errors import check
 from ascend_dialect.ir.dims import Dim, Shape, unify
 from ascend_dialect.ir.tensors import tensor_of
@@ -14,6 +15,7 @@ from ascend_dialect.ops.contractions import WITH_VECTORS, is_vector_product
 from ascend_dialect.ops.structure import const_of
 from ascend_tools.onnx.emitter import Emitter, Value
 from ascend_tools.onnx.node import Node
+from ascend_tools.onnx.ops.integer_nodes import integer_node, stays_integer
 from ascend_tools.onnx.ops.table import reads, writes
 
 
@@ -119,16 +121,23 @@ def _write_gemm(e: Emitter, op: ops.GemmOp, a: Value, b: Value, c: Value | None)
 @writes(ops.MatMulV2Op, ops.MatMulV3Op, ops.BatchMatMulV2Op, ops.BatchMatMulV3Op)
 def _write_product(e: Emitter, op: ops.ProductOp, a: Value, b: Value, bias: Value | None) -> Value:
     dtype, (flip_a, flip_b) = accumulator(*op.operands, op.y), op.transposed
-    a, b, bias = centred(e, op, a, dtype), e.cast(b, dtype), bias and e.cast(bias, dtype)
+    node = partial(integer_node, e, op) if (is_integer := stays_integer(e, op)) else e
+    if not is_integer:
+        dtype = F32 if e.header.atc and a.dtype is I8 and dtype is I32 else dtype
+        a, b = centred(e, op, a, dtype), e.cast(b, dtype)
+    bias = bias and e.cast(bias, dtype)
     are_matrices = tensor_of(op.y).rank == 2 or op.infer_results(op.local_inputs())[0].rank == 2
-    if are_matrices and (bias or flip_a or flip_b) and dtype.is_float:  # Runtimes lack the rest.
-        addend = bias or (0 if e.opset < 11 else None)
-        y = e("Gemm", a, b, addend, transA=int(flip_a) or None, transB=int(flip_b) or None)
+    has_gemm = dtype.is_float or is_integer  # Runtimes lack the rest.
+    if are_matrices and (bias or flip_a or flip_b) and has_gemm:
+        addend = bias or (e.literal(0, dtype) if e.opset < 11 and not is_integer else None)
+        y = node("Gemm", a, b, addend, transA=int(flip_a) or None, transB=int(flip_b) or None)
     else:
+        check(not (is_integer and flip_a and op.zero_point), "would lose its zero point")
         operands = [a, b]
         for index in (index for index in (0, 1) if op.transposed[index]):
             rank = 2 if are_matrices else e.rank(op.operands[index])
-            operands[index] = e.transpose(operands[index], [*range(rank - 2), rank - 1, rank - 2])
-        y = e("MatMul", *operands)
+            swap = [*range(rank - 2), rank - 1, rank - 2]
+            operands[index] = e.transpose(operands[index], swap, fold=is_integer)
+        y = node("MatMul", *operands)
         y = e("Add", y, bias) if bias else y
     return e.cast(y, op.requested.dtype)

@@ -1,0 +1,1 @@
+"""From QuantizeLinear and DequantizeLinear to integer ops between Huawei's."""
