@@ -15,7 +15,7 @@ from ascend_dialect.errors import check
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops.structure import const_of
 
-_SCALE_BITS = np.uint64(2**32 - 1 | 1 << 46)
+SCALE_BITS = np.uint64(2**32 - 1 | 1 << 46)
 """The bits of a u64 `deq_scale` that are modelled: an f32, and a flag that changes no result."""
 
 
@@ -63,11 +63,13 @@ def implied_properties(kind: type[ops.TypedOp], operands: Sequence[Any]) -> dict
         x = operands[issubclass(kind, ops.TransposedConvolutionOp)]
         groups = {"groups": _channels(x)} if kind is ops.DepthwiseConv2DOp else {}
         return {"zero_point": _zero_point(x), **groups}
+    if issubclass(kind, ops.AscendRequantOp):
+        return {"axis": _channel_axis(*operands)}
     if not issubclass(kind, ops.AscendDequantOp):
         return {}
     x, deq_scale = operands
     if (const := const_of(deq_scale)) and tensor_of(deq_scale).dtype is UI64:
-        is_plain = not (const.array() & ~_SCALE_BITS).any()
+        is_plain = not (const.array() & ~SCALE_BITS).any()
         check(is_plain, "its deq_scale also holds a shift or an offset")
     return {"axis": _channel_axis(x, deq_scale)}
 
@@ -77,8 +79,8 @@ def check_implied(op: ops.TypedOp) -> Sequence[str]:
     implied = implied_properties(type(op), op.operands)
     for name, value in implied.items():
         own = getattr(op, name)
-        if isinstance(op, ops.AscendDequantOp):
-            is_one = tensor_of(op.deq_scale).size == 1
+        if isinstance(op, ops.AscendDequantOp | ops.AscendRequantOp):
+            is_one = tensor_of(op.operands[1]).size == 1
             own = value if is_one or abs(own - value) == tensor_of(op.x).rank else own
         check(own == value, f"has the {name} {own}, where ATC would take {value}")
     return list(implied)

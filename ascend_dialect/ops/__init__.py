@@ -12,6 +12,7 @@ from ascend_dialect.ops.conversions import *
 from ascend_dialect.ops.convolutions import *
 from ascend_dialect.ops.deformable import *
 from ascend_dialect.ops.elementwise import *
+from ascend_dialect.ops.fixpipe import *
 from ascend_dialect.ops.gates import *
 from ascend_dialect.ops.image_norms import *
 from ascend_dialect.ops.indexing import *

@@ -18,7 +18,8 @@ from shared_data import ROOT
 
 GOLDENS = """
     argmax_pool_v3 conv2d_transpose_to_3d conv3d_transpose_v2 conv3d_v2 deformable_conv
-    depthwise_filter depthwise_to_conv grouped_conv max_pool_v3 same_input_convs
+    depthwise_filter depthwise_to_conv extend_conv2d grouped_conv max_pool_v3 quant_conv3d
+    quant_unsqueeze_conv same_input_convs
 """
 NUMBERS = np.random.default_rng(0)
 

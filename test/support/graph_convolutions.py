@@ -1,8 +1,11 @@
 """Motifs for CANN's passes on convolution and pooling."""
 
+import numpy as np
+
 from ascend_dialect import ops
-from ascend_dialect.dtypes import F16, F32, I32, I64
+from ascend_dialect.dtypes import F16, F32, I8, I32, I64
 from ascend_dialect.formats import HWCN, NCHW, ND, NHWC
+from ascend_dialect.ops.quantization import pack_scales
 from graph_layers import per_channel
 from graph_maker import FLOATS
 
@@ -73,5 +76,41 @@ def sibling_convolutions(m):
         m(ops.Conv2DOp, y, m.const(dtype, (1, count, 1, 1)))
 
 
+def _scaled(m, sums, axis):
+    scales = pack_scales(m.numbers.uniform(-0.02, 0.1, m.pick(2, 1)))
+    kind, values = ops.AscendDequantOp, {"to": m.pick(F16, F16, F16, F32)}
+    if m.chance(30):
+        kind, values, scales = ops.AscendRequantOp, {}, scales | np.uint64(m.pick(0, 500) << 37)
+    y = m(kind, sums, m.graph.const(scales), axis=axis, relu_flag=m.chance(20), **values)
+    if m.chance(50):
+        m(ops.ReluOp, y)
+
+
+def quantised_convolution(m):
+    rank, zero_point = m.between(1, 3), m.pick(0, -3)
+    x = m.input(F16, [m.dim(), 2, *[2] * rank])
+    x = m(ops.AscendQuantOp, x, scale=20, offset=zero_point)
+    x = m(ops.UnsqueezeOp, x, axes=[2]) if rank == 1 else x
+    kind, spatial = (ops.Conv3DOp, 3) if rank == 3 else (ops.Conv2DOp, 2)
+    filter, bias = m.const(I8, (2, 2, *[1] * (spatial - 1), 2)), m.const(I32, (2,))
+    pads = [0] * (2 * spatial - 1) + [1]
+    y = m(kind, x, filter, bias if m.chance(50) else None, to=I32, zero_point=zero_point, pads=pads)
+    y = m(ops.SqueezeOp, y, axis=[2]) if rank == 1 else y
+    for _ in range(m.pick(1, 1, 1, 2, 3)):
+        _scaled(m, y, 1)
+
+
+def rectified_convolution(m):
+    (layout, own), dtype = formats(m), m.pick(F16, F16, F32)
+    x = m.input(dtype, shaped(layout, m.dim(), 2, 3, 3), layout)
+    y = m(ops.Conv2DOp, x, m.const(dtype, shaped(own, 2, 2, 2, 1), layout=own))
+    for _ in range(m.between(1, 2)):
+        m(m.pick(ops.ReluOp, ops.ReluOp, ops.NegOp), y)
+
+
 def cann_convolution(m):
     m.pick(depthwise, deformable, max_pool, max_pool, split_convolutions, sibling_convolutions)(m)
+
+
+def post_cube(m):
+    m.pick(rectified_convolution, *[quantised_convolution] * 4)(m)

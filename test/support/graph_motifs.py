@@ -9,7 +9,7 @@ from ascend_dialect import ops
 from ascend_dialect.dtypes import BF16, F16, F32, F64, I8, I32, I64
 from ascend_dialect.formats import HWCN, NCHW, ND, NHWC, Layout, permutation
 from graph_control import axes_as_operands, branch, loop, recurrent
-from graph_convolutions import cann_convolution
+from graph_convolutions import cann_convolution, post_cube
 from graph_gates import (
     gated,
     group_norm_and_silu,
@@ -227,7 +227,7 @@ WEIGHTS = {
     3: (unary, binary, means, shape_arithmetic, keras_norm, axes_put_back),
     4: (group_norm, mish, flax_norm, hard_swish, norm_and_affine),
     6: (rotation, gated),
-    5: (indexing, views, convolution, product),
+    5: (post_cube, indexing, views, convolution, product),
     7: (cann_convolution, conversion_tree, transposes, norm, activation),
 }
 MOTIFS = [motif for weight, motifs in WEIGHTS.items() for motif in motifs * weight]

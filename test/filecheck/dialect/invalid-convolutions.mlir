@@ -96,3 +96,33 @@ func.func @f(%axis: tensor<i32>, %x: tensor<1x2x4x4xf16>, %i: tensor<1x2x4x4xi32
   %y = ascend.concat %axis, %x, %i : tensor<*xf16>
   func.return
 }
+// -----
+func.func @f(%x: tensor<1x2x4x4xf16>, %s: tensor<2xui64>) {
+  // expected-error @+1 {{needs an x of i32}}
+  %y = ascend.ascend_requant %x, %s : tensor<*xf16>
+  func.return
+}
+// -----
+func.func @f(%sums: tensor<2x3xi32>, %s: tensor<2xui64>) {
+  // expected-error @+1 {{req_scale does not fit}}
+  %y = ascend.ascend_requant %sums, %s : tensor<*xf16>
+  func.return
+}
+// -----
+func.func @f(%x: tensor<1x2x4x4xf16>) {
+  // expected-error @+1 {{offset_x needs an x of i8}}
+  %y = ascend.extend_conv2d %x, %x {offset_x = 1} : tensor<*xf16>
+  func.return
+}
+// -----
+func.func @f(%q: tensor<2x2x1x1xi8>) {
+  // expected-error @+1 {{another dtype needs a scale}}
+  %y = ascend.extend_conv2d %q, %q : tensor<*xf16>
+  func.return
+}
+// -----
+func.func @f(%q: tensor<2x2x1x1xi8>, %h: tensor<2xf16>) {
+  // expected-error @+1 {{a scale must hold ui64}}
+  %y = ascend.extend_conv2d %q, %q, none, %h : tensor<*xf16>
+  func.return
+}

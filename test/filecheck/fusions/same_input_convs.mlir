@@ -1,4 +1,4 @@
-// Convolutions of one image, each before a ReLU and further convolutions, become one.
+// Convolutions of one image, each before a ReLU or a requantisation and more convolutions, become one.
 
 // DEFINE: %{fuse} = ascend-opt %s --split-input-file --remarks --only-fusions=SameInputConv2dPass
 // RUN: %{fuse} --fusion-pipeline=310p 2> %t | filecheck %s --check-prefixes=CHECK,ON-310P
@@ -209,4 +209,119 @@ func.func @no_convolution_follows(%x: tensor<1x1x3x3xf32>, %a: tensor<1x6x1x1xf3
   %6 = ascend.relu %5 : tensor<1x10x3x3xf32>
   %7 = ascend.neg %6 : tensor<1x10x3x3xf32>
   func.return %3, %7 : tensor<1x1x3x3xf32>, tensor<1x10x3x3xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @requant(
+// ON-310P: %1 = ascend.conv2d %x, %0 : tensor<1x32x3x3xi32>
+// ON-310P: %3 = ascend.ascend_requant %1, %2 {axis = 1} : tensor<1x32x3x3xi8>
+// ON-310P: %4, %5 = ascend.split_v_d %3 {size_splits = [4, 28], split_dim = 1} : tensor<1x4x3x3xi8>, tensor<1x28x3x3xi8>
+// ON-310P: %6 = ascend.conv2d %4, %a : tensor<1x1x3x3xi32>
+// ON-310P: %7 = ascend.conv2d %5, %b : tensor<1x1x3x3xi32>
+// ON-310P: func.return %6, %7 :
+// ON-950: ascend.conv2d %
+// ON-950: ascend.ascend_requant %
+// ON-950: ascend.conv2d %
+// ON-950: ascend.conv2d %
+// ON-950: ascend.ascend_requant %
+// ON-950: ascend.conv2d %
+func.func @requant(%x: tensor<1x1x3x3xi8>, %a: tensor<1x4x1x1xi8>, %b: tensor<1x28x1x1xi8>) -> (tensor<1x1x3x3xi32>, tensor<1x1x3x3xi32>) {
+  %0 = ascend.const dense<[[[[3]]], [[[1]]], [[[0]]], [[[-2]]]]> : tensor<4x1x1x1xi8>
+  %1 = ascend.conv2d %x, %0 : tensor<1x4x3x3xi32>
+  %2 = ascend.const dense<[1031798784, 1040187392, 1031798784, 1040187392]> : tensor<4xui64>
+  %3 = ascend.ascend_requant %1, %2 {axis = 1} : tensor<1x4x3x3xi8>
+  %4 = ascend.conv2d %3, %a : tensor<1x1x3x3xi32>
+  %5 = ascend.const dense<[[[[-2]]], [[[-4]]], [[[-4]]], [[[-4]]], [[[-3]]], [[[3]]], [[[1]]], [[[4]]], [[[0]]], [[[1]]], [[[4]]], [[[2]]], [[[1]]], [[[0]]], [[[1]]], [[[4]]], [[[-2]]], [[[3]]], [[[2]]], [[[-4]]], [[[-1]]], [[[3]]], [[[0]]], [[[-4]]], [[[2]]], [[[2]]], [[[3]]], [[[-3]]]]> : tensor<28x1x1x1xi8>
+  %6 = ascend.conv2d %x, %5 : tensor<1x28x3x3xi32>
+  %7 = ascend.const dense<1031798784> : tensor<1xui64>
+  %8 = ascend.ascend_requant %6, %7 {axis = 1} : tensor<1x28x3x3xi8>
+  %9 = ascend.conv2d %8, %b : tensor<1x1x3x3xi32>
+  func.return %4, %9 : tensor<1x1x3x3xi32>, tensor<1x1x3x3xi32>
+}
+
+// -----
+
+// CHECK-LABEL: @dequant_and_quant(
+// ON-310P: %1 = ascend.conv2d %x, %0 : tensor<1x32x3x3xi32>
+// ON-310P: %3 = ascend.ascend_dequant %1, %2 {axis = 1} : tensor<1x32x3x3xf16>
+// ON-310P: %4 = ascend.ascend_quant %3 {scale = 3.000000e+00} : tensor<1x32x3x3xi8>
+// ON-310P: %5, %6 = ascend.split_v_d %4 {size_splits = [4, 28], split_dim = 1} : tensor<1x4x3x3xi8>, tensor<1x28x3x3xi8>
+// ON-310P: %7 = ascend.conv2d %5, %a : tensor<1x1x3x3xi32>
+// ON-310P: %8 = ascend.conv2d %6, %b : tensor<1x1x3x3xi32>
+// ON-310P: func.return %7, %8 :
+// ON-950: ascend.conv2d %
+// ON-950: ascend.ascend_dequant %
+// ON-950: ascend.ascend_quant %
+// ON-950: ascend.conv2d %
+// ON-950: ascend.conv2d %
+// ON-950: ascend.ascend_dequant %
+// ON-950: ascend.ascend_quant %
+// ON-950: ascend.conv2d %
+func.func @dequant_and_quant(%x: tensor<1x1x3x3xi8>, %a: tensor<1x4x1x1xi8>, %b: tensor<1x28x1x1xi8>) -> (tensor<1x1x3x3xi32>, tensor<1x1x3x3xi32>) {
+  %0 = ascend.const dense<[[[[3]]], [[[1]]], [[[0]]], [[[-2]]]]> : tensor<4x1x1x1xi8>
+  %1 = ascend.conv2d %x, %0 : tensor<1x4x3x3xi32>
+  %2 = ascend.const dense<[1031798784, 1040187392, 1031798784, 1040187392]> : tensor<4xui64>
+  %3 = ascend.ascend_dequant %1, %2 {axis = 1} : tensor<1x4x3x3xf16>
+  %4 = ascend.ascend_quant %3 {scale = 3.0} : tensor<1x4x3x3xi8>
+  %5 = ascend.conv2d %4, %a : tensor<1x1x3x3xi32>
+  %6 = ascend.const dense<[[[[-2]]], [[[-4]]], [[[-4]]], [[[-4]]], [[[-3]]], [[[3]]], [[[1]]], [[[4]]], [[[0]]], [[[1]]], [[[4]]], [[[2]]], [[[1]]], [[[0]]], [[[1]]], [[[4]]], [[[-2]]], [[[3]]], [[[2]]], [[[-4]]], [[[-1]]], [[[3]]], [[[0]]], [[[-4]]], [[[2]]], [[[2]]], [[[3]]], [[[-3]]]]> : tensor<28x1x1x1xi8>
+  %7 = ascend.conv2d %x, %6 : tensor<1x28x3x3xi32>
+  %8 = ascend.const dense<1031798784> : tensor<1xui64>
+  %9 = ascend.ascend_dequant %7, %8 {axis = 1} : tensor<1x28x3x3xf16>
+  %10 = ascend.ascend_quant %9 {scale = 3.0} : tensor<1x28x3x3xi8>
+  %11 = ascend.conv2d %10, %b : tensor<1x1x3x3xi32>
+  func.return %5, %11 : tensor<1x1x3x3xi32>, tensor<1x1x3x3xi32>
+}
+
+// -----
+
+// CHECK-LABEL: @quant_with_an_offset(
+// CHECK: ascend.conv2d %
+// CHECK: ascend.ascend_dequant %
+// CHECK: ascend.ascend_quant %
+// CHECK: ascend.conv2d %
+// CHECK: ascend.conv2d %
+// CHECK: ascend.ascend_dequant %
+// CHECK: ascend.ascend_quant %
+// CHECK: ascend.conv2d %
+// WHY-310P: SameInputConv2dPass declined: a split would part a quantisation's offset from its readers
+func.func @quant_with_an_offset(%x: tensor<1x1x3x3xi8>, %a: tensor<1x4x1x1xi8>, %b: tensor<1x28x1x1xi8>) -> (tensor<1x1x3x3xi32>, tensor<1x1x3x3xi32>) {
+  %0 = ascend.const dense<[[[[3]]], [[[1]]], [[[0]]], [[[-2]]]]> : tensor<4x1x1x1xi8>
+  %1 = ascend.conv2d %x, %0 : tensor<1x4x3x3xi32>
+  %2 = ascend.const dense<[1031798784, 1040187392, 1031798784, 1040187392]> : tensor<4xui64>
+  %3 = ascend.ascend_dequant %1, %2 {axis = 1} : tensor<1x4x3x3xf16>
+  %4 = ascend.ascend_quant %3 {scale = 3.0, offset = 2.0} : tensor<1x4x3x3xi8>
+  %5 = ascend.conv2d %4, %a {zero_point = 2} : tensor<1x1x3x3xi32>
+  %6 = ascend.const dense<[[[[-2]]], [[[-4]]], [[[-4]]], [[[-4]]], [[[-3]]], [[[3]]], [[[1]]], [[[4]]], [[[0]]], [[[1]]], [[[4]]], [[[2]]], [[[1]]], [[[0]]], [[[1]]], [[[4]]], [[[-2]]], [[[3]]], [[[2]]], [[[-4]]], [[[-1]]], [[[3]]], [[[0]]], [[[-4]]], [[[2]]], [[[2]]], [[[3]]], [[[-3]]]]> : tensor<28x1x1x1xi8>
+  %7 = ascend.conv2d %x, %6 : tensor<1x28x3x3xi32>
+  %8 = ascend.const dense<1031798784> : tensor<1xui64>
+  %9 = ascend.ascend_dequant %7, %8 {axis = 1} : tensor<1x28x3x3xf16>
+  %10 = ascend.ascend_quant %9 {scale = 3.0, offset = 2.0} : tensor<1x28x3x3xi8>
+  %11 = ascend.conv2d %10, %b {zero_point = 2} : tensor<1x1x3x3xi32>
+  func.return %5, %11 : tensor<1x1x3x3xi32>, tensor<1x1x3x3xi32>
+}
+
+// -----
+
+// CHECK-LABEL: @not_a_multiple_of_32(
+// CHECK: ascend.conv2d %
+// CHECK: ascend.ascend_requant %
+// CHECK: ascend.conv2d %
+// CHECK: ascend.conv2d %
+// CHECK: ascend.ascend_requant %
+// CHECK: ascend.conv2d %
+// WHY-310P: SameInputConv2dPass declined: the output channels are no multiple of 32 in all
+func.func @not_a_multiple_of_32(%x: tensor<1x1x3x3xi8>, %a: tensor<1x4x1x1xi8>, %b: tensor<1x12x1x1xi8>) -> (tensor<1x1x3x3xi32>, tensor<1x1x3x3xi32>) {
+  %0 = ascend.const dense<[[[[3]]], [[[1]]], [[[0]]], [[[-2]]]]> : tensor<4x1x1x1xi8>
+  %1 = ascend.conv2d %x, %0 : tensor<1x4x3x3xi32>
+  %2 = ascend.const dense<[1031798784, 1040187392, 1031798784, 1040187392]> : tensor<4xui64>
+  %3 = ascend.ascend_requant %1, %2 {axis = 1} : tensor<1x4x3x3xi8>
+  %4 = ascend.conv2d %3, %a : tensor<1x1x3x3xi32>
+  %5 = ascend.const dense<[[[[-2]]], [[[-4]]], [[[-4]]], [[[-4]]], [[[-3]]], [[[3]]], [[[1]]], [[[4]]], [[[0]]], [[[1]]], [[[4]]], [[[2]]]]> : tensor<12x1x1x1xi8>
+  %6 = ascend.conv2d %x, %5 : tensor<1x12x3x3xi32>
+  %7 = ascend.const dense<1031798784> : tensor<1xui64>
+  %8 = ascend.ascend_requant %6, %7 {axis = 1} : tensor<1x12x3x3xi8>
+  %9 = ascend.conv2d %8, %b : tensor<1x1x3x3xi32>
+  func.return %4, %9 : tensor<1x1x3x3xi32>, tensor<1x1x3x3xi32>
 }

@@ -332,8 +332,9 @@ class GraphWriter:
 
     def _new(self, op: ops.TypedOp, name: str) -> None:
         linked, control = self._edges(op.operands)
-        data, (node, ports) = [*op.in_place(linked)], typed_node(op)
-        set_inputs(node, Edges(data + [None] * (len(node.input_desc) - len(data)), control))
+        node, connected, ports = typed_node(op)
+        data = [*map(dict(zip(connected, linked)).get, range(len(node.input_desc)))]
+        set_inputs(node, Edges(data, control))
         if has(op, ChangesStorage) and (source := self._output(data[0])):
             inherit_origin(node, source)
         if has(op, Cube):

@@ -43,12 +43,14 @@ def constant_node(tensor: Tensor) -> Message:
     return node
 
 
-def typed_node(op: ops.TypedOp) -> tuple[Message, list[int]]:
-    """The node for `op`, and the output port of each result."""
+def typed_node(op: ops.TypedOp) -> tuple[Message, list[int], list[int]]:
+    """The node for `op`, the input port of each operand, and the output port of each result."""
     prototype = prototype_of(op)
     check(prototype, "GE's op means something else for these shapes and attributes")
     assert prototype is not None
-    tensors = {port: tensor_of(x) for port, x in enumerate(op.in_place(op.operands)) if x}
+    places = zip(prototype.operand_ports(len(op.operands)), op.in_place(op.operands))
+    tensors = {port: tensor_of(x) for port, x in places if x}
+    connected = list(tensors)
     tensors[-1] = tensor_of(op.results[0])
     for port, layout in prototype.layouts(op).items():
         x = tensors[port]
@@ -75,7 +77,7 @@ def typed_node(op: ops.TypedOp) -> tuple[Message, list[int]]:
         else:
             values[name] = None if isinstance(rule, Tolerated) else rule
     put(node, values)
-    return node, [port for port, name in enumerate(names) if not name.endswith("!")]
+    return node, connected, prototype.result_ports(len(op.results))
 
 
 def inherit_origin(conversion: Message, source: Message) -> None:

@@ -80,7 +80,7 @@ def _describes(desc: Descriptor, tensor: Tensor) -> bool:
 
 def _property(kind: properties.Kind, value: object) -> object:
     if kind is properties.DTYPE:
-        return None if value == UNDEFINED else dtype_numbered(value)
+        return None if value in (UNDEFINED, -1) else dtype_numbered(value)
     if kind in (properties.INTS, properties.NUMBERS):
         each = int if kind is properties.INTS else float
         check(isinstance(value, tuple) and all(type(n) is each for n in value), "not a list")
@@ -240,7 +240,9 @@ def typed_op(node: Message, values: Sequence[SSAValue | None]) -> ops.TypedOp:
     mode = [MODE] if prototype.op.has_trait(Cube) else []
     check_ordinary(node, [*prototype.op.PROPERTIES, *prototype.attributes, *mode])
     inputs = _inputs(node, prototype, values)
-    operands = _with_absent_lists(prototype, values[: max(inputs, default=-1) + 1])
+    modelled = prototype.operand_ports(len(values))
+    connected = [values[port] for port in modelled if port <= max(inputs, default=-1)]
+    operands = _with_absent_lists(prototype, connected)
     if prototype.first_operand_last and operands:
         operands.insert(0, operands.pop())
     ports = result_ports(node)

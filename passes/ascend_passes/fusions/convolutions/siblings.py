@@ -1,6 +1,6 @@
 """Convolutions side by side, as one."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import F16, F32, I8, I32
-from ascend_dialect.ir.tensors import stored_size
+from ascend_dialect.ir.tensors import stored_size, tensor_of
 from ascend_passes import Builder, Fusion, Stage, require
 from ascend_passes.matching import (
     MAX_GROWTH,
@@ -24,7 +24,7 @@ from ascend_passes.matching import (
 _Split = ops.SplitVDOp | ops.SplitVOp | ops.SplitOp
 
 
-def _form(conv: ops.Conv2DOp, build: Builder) -> Hashable:
+def _form(conv: ops.Conv2DOp, build: Builder) -> tuple[object, ...]:
     """What convolutions must share for their filters to be joined along N."""
     filter = build.tensor(conv.filter)
     dims = [size for axis, size in conv.filter_dims(filter).items() if axis != "N"]
@@ -84,25 +84,57 @@ class GroupedConv(Fusion):
             require(build.tensor(conv.filter).shape == filter.shape, "the filters' shapes differ")
             is_alike = _form(conv, build) == _form(first, build)
             require(is_alike, "the convolutions differ in a property, a format, a dtype or a bias")
+        if quant := producer(split.x, ops.AscendQuantOp):  # ATC would take it as the zero point.
+            require(quant.offset == first.zero_point, "x is quantised with an offset")
         if not all(is_constant(x) for x in split.operands if x is not split.x):
             build.may_cut_edges()
         return _joined(split.x, convs, first.groups * len(convs), build)
 
 
-def _relu_after(op: Operation, build: Builder) -> ops.ReluOp | None:
-    """The ReLU between a static, ungrouped convolution with constant weights and more of them."""
-    if not (isinstance(op, ops.Conv2DOp) and op.groups == 1):
+_TAILS = ([ops.ReluOp], [ops.AscendRequantOp], [ops.AscendDequantOp, ops.AscendQuantOp])
+
+
+def _branch(op: Operation, build: Builder) -> list[Any] | None:
+    """A static, ungrouped convolution, and the ops between it and further convolutions."""
+    if not (isinstance(op, ops.Conv2DOp) and op.groups == 1 and build.tensor(op.x).static_shape):
         return None
-    relu, is_static = op.y.get_user_of_unique_use(), build.tensor(op.x).static_shape is not None
-    if not (isinstance(relu, ops.ReluOp) and is_static and all(map(is_constant, op.operands[1:]))):
-        return None
-    ends = [use.operation for use in relu.y.uses]
-    is_here = op.parent is relu.parent is build.root.parent
-    return relu if is_here and all(isinstance(end, ops.Conv2DOp) for end in ends) else None
+    branch: list[Any] = [op]
+    while [*map(type, branch[1:])] not in _TAILS:
+        user = branch[-1].results[0].get_user_of_unique_use()
+        if user is None or len(branch) > 2 or len(user.results) != 1:
+            return None
+        branch.append(user)
+    is_here = all(each.parent is build.root.parent for each in branch)
+    is_fixed = all(is_constant(x) for each in branch for x in each.operands[1:])
+    ends_well = all(isinstance(use.operation, ops.Conv2DOp) for use in branch[-1].y.uses)
+    return branch if is_here and is_fixed and ends_well else None
+
+
+def _branch_form(branch: Sequence[Any], build: Builder) -> tuple[object, ...]:
+    """What branches must share. The axis of their scales is looked at as those are joined."""
+    tail = [(type(op), tensor_of(op.y).dtype, op.property_values() | {"axis": 0}) for op in branch]
+    return _form(branch[0], build), *tail[1:]
+
+
+def _joined_tail(
+    x: SSAValue, row: Sequence[Any], sizes: Sequence[Any], axis: int, build: Builder
+) -> SSAValue:
+    """One op on all the channels, in place of each branch's."""
+    first, values, scales = row[0], row[0].property_values(), []
+    if isinstance(first, ops.AscendQuantOp):  # ATC looks for it right ahead of a convolution.
+        require(not first.offset, "a split would part a quantisation's offset from its readers")
+    elif len(first.operands) > 1:
+        lists = [constant(op.operands[1], "a scale").ravel() for op in row]
+        along_c = all(op.axis % 4 == axis or each.size == 1 for op, each in zip(row, lists))
+        require(along_c, "the scales do not run along the channels")
+        require(len({each.dtype for each in lists}) == 1, "the scales' dtypes differ")
+        scales = [build.const(np.concatenate([*map(np.broadcast_to, lists, sizes)]))]
+        values["axis"] = axis
+    return build(type(first)(x, *scales, to=build.tensor(first.y).dtype, **values))
 
 
 class SameInputConvs(Fusion):
-    """relu(conv2d(x)) side by side -> split(relu(conv2d(x))) [static; conv2ds follow; 16n wide]"""
+    """relu(conv2d(x)) side by side -> split(relu(conv2d(x))); so requant [static; convs follow]"""
 
     name = "SameInputConv2dPass"
     root = ops.Conv2DOp
@@ -110,24 +142,24 @@ class SameInputConvs(Fusion):
     stage = Stage.LATE
 
     def rewrite(self, op: ops.Conv2DOp, build: Builder) -> Sequence[SSAValue] | None:
-        if not _relu_after(op, build):
+        if (own := _branch(op, build)) is None:
             return None
-        form, readers = _form(op, build), [use.operation for use in op.x.uses if use.index == 0]
-        branches = {
-            conv: relu
-            for conv in dict.fromkeys([op, *readers])
-            if (relu := _relu_after(conv, build)) and _form(conv, build) == form
-        }
+        readers = [use.operation for use in op.x.uses if use.index == 0 and use.operation is not op]
+        form, others = _branch_form(own, build), (_branch(each, build) for each in readers)
+        branches = [own, *(each for each in others if each and _branch_form(each, build) == form)]
         if len(branches) < 2:
             return None
-        for conv in branches:
+        convs, *rows = zip(*branches)
+        for conv in convs:
             require_plain(conv)
-        sizes = [op.filter_dims(build.tensor(conv.filter))["N"] for conv in branches]
-        block = 32 if build.tensor(op.x).dtype is I8 else 16
+        x = build.tensor(op.x)
+        sizes: list[Any] = [op.filter_dims(build.tensor(conv.filter))["N"] for conv in convs]
+        block, axis = 32 if x.dtype is I8 else 16, op.axes_of(x).index("C")
         require(sum(sizes) % block == 0, f"the output channels are no multiple of {block} in all")
-        y = build(ops.ReluOp(_joined(op.x, [*branches], 1, build)))
-        axis = op.axes_of(build.tensor(op.x)).index("C")
+        y = _joined(op.x, convs, 1, build)
+        for row in rows:
+            y = _joined_tail(y, row, sizes, axis, build)
         build(split := ops.SplitVDOp(y, size_splits=sizes, split_dim=axis))
-        for relu, piece in zip(branches.values(), split.results):
-            build.replace(relu.y, piece)
+        for end, piece in zip(rows[-1], split.results):
+            build.replace(end.y, piece)
         return ()

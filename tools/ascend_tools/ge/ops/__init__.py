@@ -5,6 +5,7 @@ from ascend_tools.ge.ops import (  # noqa: F401
     control,
     convolutions,
     elementwise,
+    fixpipe,
     gates,
     indexing,
     max_pools,

@@ -10,7 +10,7 @@ from ascend_tools.ge.attributes import dtype_number
 from ascend_tools.ge.ops.table import Implied, named_axes, result_dtype, same_names
 
 
-def _image_axes(op: ops.TypedOp) -> dict[int, Layout]:
+def image_axes(op: ops.TypedOp) -> dict[int, Layout]:
     """ATC looks up the channels of a quantised convolution in AscendQuant's format."""
     return named_axes(0)(op) if tensor_of(op.operands[0]).rank in (4, 5) else {}
 
@@ -21,6 +21,6 @@ _to_floats = partial(
     dtype_attribute="dtype",
 )
 
-same_names("AscendQuant", attributes={"dst_type": dtype_number(I8)}, layouts=_image_axes)
+same_names("AscendQuant", attributes={"dst_type": dtype_number(I8)}, layouts=image_axes)
 _to_floats("AscendAntiQuant")
-_to_floats("AscendDequant", "x deq_scale", layouts=_image_axes)
+_to_floats("AscendDequant", "x deq_scale", layouts=image_axes)

@@ -87,6 +87,11 @@ class Prototype:
             for port in ([f"{name[:-1]}{i}" for i in copies] if "*" in name else [name])
         ]
 
+    def operand_ports(self, count: int) -> list[int]:
+        """The input ports that the op's operands stand for."""
+        ports = self.ports("inputs", count)
+        return [index for index, port in enumerate(ports) if not port.endswith("!")]
+
     def result_ports(self, count: int) -> list[int]:
         """The output ports that the op's results stand for."""
         ports = self.ports("outputs", count)
