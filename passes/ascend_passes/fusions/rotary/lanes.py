@@ -91,7 +91,7 @@ class Lanes:
         return self._traced[value]
 
     def _moved(self, value: OpResult, depth: int) -> Array | None:
-        """The lanes of a value whose op only moves or negates lanes."""
+        """The lanes of a value whose op only moves, repeats or negates lanes."""
         if (op := producer(value, ops.TypedOp)) is None:
             return None
         data = data_operands(op)
@@ -110,7 +110,7 @@ class Lanes:
             is_exact = source.is_float and tensor_of(value).dtype.holds(source)
             return self._trace(op.x, depth - 1) if is_exact else None
         others = [x for x in op.operands if x not in data]
-        if not (self._keeps_leading_axes(op) and all(map(is_constant, others))):
+        if not (all(map(is_constant, others)) and self._keeps_leading_axes(op)):
             return None
         arrays = [
             self._trace(x, depth - 1) if x in data else constant(x, "a list") for x in op.operands
@@ -128,6 +128,10 @@ class Lanes:
             axes = [op.split_dim]
         elif isinstance(op, ops.StridedSliceV2Op | ops.GatherV2Op):
             axes = constant_ints(operands_in(op, Role.AXES)[0]) or ()
+        elif isinstance(op, ops.TileOp | ops.ExpandOp):
+            counts = constant_ints(op.operands[1]) or ()
+            is_whole = len(counts) == self.build.tensor(op.x).rank
+            axes = [axis for axis, count in enumerate(counts) if count != 1 and is_whole]
         else:
             axes = [axis for axis, old in enumerate(permutation_of(op) or ()) if axis != old]
         rank = self.build.tensor(op.operands[0]).rank or 0
