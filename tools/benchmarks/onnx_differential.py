@@ -1,11 +1,12 @@
 """Random ONNX models through the pipeline, against their originals under onnxruntime.
 
-    python tools/benchmarks/onnx_differential.py [--count 20000] [--first 0]
+    python tools/benchmarks/onnx_differential.py [--count 20000] [--first 0] [--via ROUTE]
     python tools/benchmarks/onnx_differential.py --seed N [--keep FOLDER]
 
 A seed decides the model, its inputs and its route: the target, and whether it changes its opset,
 goes through text or gets `--input-shape`. The run goes on until onnxruntime has run `--count`
-models. `--seed` prints one model, its commands and its outcome.
+models. `--seed` prints one model, its commands and its outcome. `--via` sends every model through
+`.air`, or through `--for-atc` or `--npu-ops`, and back to standard ONNX.
 """
 
 import argparse
@@ -64,7 +65,16 @@ def _commands(g: Maker, opset: int, shapes: str) -> list[list[str]]:
     return [[*first, *early, "-o", "out.mlir"], ["out.mlir", *late, "-o", "out.onnx"]]
 
 
-def make_case(seed: int) -> Case:
+def _detour(first: list[str], via: str) -> list[list[str]]:
+    """In place of a route's commands. Each of these may refuse a model."""
+    start = [a for a in first[: first.index("-o")] if not a.startswith("--onnx-opset")]
+    if via == "for-atc":
+        return [[*start, "--for-atc", "-o", "out.onnx"]]
+    flags, between = ([], "out.air") if via == "air" else (["--npu-ops"], "out.npu.onnx")
+    return [[*start, *flags, "-o", between], [between, "-o", "out.onnx"]]
+
+
+def make_case(seed: int, via: str | None = None) -> Case:
     g = Maker(seed, OPSETS[seed % len(OPSETS)])
     inputs: list[onnx.ValueInfoProto] = []
     other: dict[str, Any] = {}
@@ -93,7 +103,10 @@ def make_case(seed: int) -> Case:
         del feeds[1]
         shapes = ";".join(f"{k}:{','.join(map(str, v.shape))}" for k, v in feeds[0].items())
     opset = g.one(11, 13, 17, 18, *OPSETS) if g.chance(0.6) else g.opset
-    return Case(model, feeds, _commands(g, opset, shapes), opset != g.opset)
+    commands = _commands(g, opset, shapes)
+    if via:
+        return Case(model, feeds, _detour(commands[0], via), converts=True)
+    return Case(model, feeds, commands, opset != g.opset)
 
 
 def _checker_fault(model: onnx.ModelProto | Path) -> str:
@@ -171,19 +184,21 @@ def try_case(case: Case, folder: Path, if_it_dies: Callable[[str], object] = str
     return _judge(case, runs, folder / "out.onnx")
 
 
-def _work(first: int, folder: Path, pipe: Connection, other_end: Connection) -> None:
+def _work(
+    first: int, via: str | None, folder: Path, pipe: Connection, other_end: Connection
+) -> None:
     other_end.close()  # So that the pipe breaks, and this process ends, when its parent does.
     for seed in count(first):
-        pipe.send(try_case(make_case(seed), folder, pipe.send))
+        pipe.send(try_case(make_case(seed, via), folder, pipe.send))
 
 
-def outcomes(first: int) -> Iterator[tuple[int, Outcome]]:
+def outcomes(first: int, via: str | None = None) -> Iterator[tuple[int, Outcome]]:
     """The outcome of each seed from `first` on, from a worker that is replaced when it dies."""
     context, seed = multiprocessing.get_context("fork"), first
     with tempfile.TemporaryDirectory() as folder:
         while True:
             ours, theirs = context.Pipe(duplex=False)
-            arguments = seed, Path(folder), theirs, ours
+            arguments = seed, via, Path(folder), theirs, ours
             worker = context.Process(target=_work, args=arguments, daemon=True)
             worker.start()
             theirs.close()
@@ -204,8 +219,8 @@ def outcomes(first: int) -> Iterator[tuple[int, Outcome]]:
             seed += 1
 
 
-def _show(seed: int, keep: Path | None) -> int:
-    case = make_case(seed)
+def _show(seed: int, via: str | None, keep: Path | None) -> int:
+    case = make_case(seed, via)
     print(onnx.printer.to_text(case.model))
     print(*(" ".join(["ascend-opt", *command]) for command in case.commands), sep="\n")
     with tempfile.TemporaryDirectory() as scratch:
@@ -220,13 +235,14 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=20_000, help="models that onnxruntime runs")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--seed", type=int, help="show this seed alone")
+    parser.add_argument("--via", choices=("air", "for-atc", "npu-ops"), help="take this route")
     parser.add_argument("--keep", type=Path, help="a folder for the files of --seed")
     parser.add_argument("--verbose", action="store_true", help="list the refusals too")
     args = parser.parse_args()
     if args.seed is not None:
-        return _show(args.seed, args.keep)
+        return _show(args.seed, args.via, args.keep)
     kinds = Counter[str]()
-    for seed, (kind, detail) in outcomes(args.first):
+    for seed, (kind, detail) in outcomes(args.first, args.via):
         kinds[kind] += 1
         if kind in FAULTS or (args.verbose and detail):
             print(f"seed {seed}: {kind}: {' '.join(detail.split())[:400]}", flush=True)
