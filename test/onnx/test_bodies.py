@@ -33,6 +33,11 @@ MODELS = {
             d = Identity(go) r = Add(v, x) row = Neg(r) trip = Identity(i)
         }>
     }""",
+    "a known number of scanned values": """(float[2,?,3] rows) <int64 two = {2}> {
+        rows = Loop(two, "") <body = b (int64 i, bool go) => (bool d, float[?,3] row) {
+            d = Identity(go) row = Neg(x)
+        }>
+    }""",
     "no trip count, and a branch inside": """(float[N,3] y) {
         y = Loop("", c, x) <body = b (int64 i, bool go, float[?,3] v) => (bool d, float[?,3] r) {
             d = Less(i, n)
@@ -95,3 +100,14 @@ def test_a_function_is_optimized_if_its_calls_agree(optimize, second, types):
     model = parse(text, 16, ["local"])
     model.ir_version = 9
     assert [node.op_type for node in optimize(model).functions[1].node] == types
+
+
+def test_functions_are_inlined_for_ge(tmp_path):
+    text = """g (float[2] x) => (float[2] y) { y = local.Swish(x) }
+        <domain: "local", opset_import: ["": 16]>
+        Swish (p) => (q) { s = Sigmoid(p) q = Mul(p, s) }"""
+    source, output = tmp_path / "in.onnx", tmp_path / "out.air"
+    onnx.save(parse(text, 16, ["local"]), source)
+    assert opt.main([str(source), "--fusion-pipeline=910b", "-o", str(output)]) == 0
+    typed = [op.name for op in files.read_graph(output).walk() if isinstance(op, ops.AscendOp)]
+    assert typed == ["ascend.swish"]

@@ -38,6 +38,7 @@ from graph_spellings import (
     flax_norm,
     hard_swish,
     norm_and_affine,
+    scaled_scores,
     shape_in_floats,
     sibling_products,
 )
@@ -222,7 +223,7 @@ WEIGHTS = {
         *(onnx_rotation, group_norm_and_silu, narrow_projections, mask_by_indices, scaled_rms_norm),
         *(reduction, histogram, float_status, slices, constant_expression, twin),
         *(casts_around_moves, transpose_into_blocks, casts_into_one_format, batch_norm, classifier),
-        *(any_convolution, branch, loop, sibling_products),
+        *(any_convolution, branch, loop, sibling_products, scaled_scores),
     ),
     3: (unary, binary, means, shape_arithmetic, keras_norm, axes_put_back),
     4: (group_norm, mish, flax_norm, hard_swish, norm_and_affine),

@@ -71,3 +71,13 @@ def sibling_products(m):
         y = m(ops.BatchMatMulV2Op, x, m.parameter(dtype, (width, 4)))
         y = m(ops.AddOp, y, m.parameter(dtype, m.pick((4,), (4,), (4,), (1, 4))))
         m(ops.ReshapeOp, y, m.ints([m.pick(1, 1, 1, 0), -1, 2, 2]))
+
+
+def scaled_scores(m):
+    dtype = m.pick(*FLOATS)
+    y = m(ops.BatchMatMulV2Op, m.input(dtype, [m.dim(), 2, 3]), m.const(dtype, (3, 2)))
+    y = m(ops.AddOp, y, m.const(dtype, m.pick((2,), (1, 2), (2, 1))))
+    y = m(m.pick(ops.MulOp, ops.RealDivOp), y, m.const(dtype, m.pick((), (2,), (2, 1)), 1, 2))
+    if m.chance(50):
+        y = m(ops.AbsOp, y)
+        m(ops.SoftmaxV2Op, m(ops.AddOp, y, m.number(m.pick(0, 0, 1), y)), axes=[-1])

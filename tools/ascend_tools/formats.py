@@ -48,6 +48,7 @@ class FileOptions:
     """Sees the written file before it takes the output's place, and may raise to stop that."""
     tell: Callable[[Diagnostic], None] = _ignore
     for_atc: ForAtc | None = None
+    inline_functions: bool = False
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,9 @@ class _Onnx(Format):
         from ascend_tools import onnx
 
         source = path if isinstance(path, bytes) else as_file(path)
-        module = onnx.read_edited(source, options.edits, options.onnx_opset, options.for_atc)
+        module = onnx.read_edited(
+            source, options.edits, options.onnx_opset, options.for_atc, options.inline_functions
+        )
         verify(module)
         return module
 

@@ -129,6 +129,11 @@ def _keep_names(outputs: Sequence[tuple[Message, Ref | None, str]]) -> None:
                 put(desc, {OUTPUT_NAME: name})
 
 
+def _is_dead(op: Operation) -> bool:
+    is_unread = all(result.first_use is None for result in op.results)
+    return is_unread and isinstance(op, ops.TypedOp) and op.is_pure
+
+
 class GraphWriter:
     """Turns one function, which it changes, into the nodes of the graph that it was read from."""
 
@@ -145,6 +150,7 @@ class GraphWriter:
         self.constants: dict[str, Source] = {}
         self.files: dict[str, Source] = {}
         self.refused: Counter[str] = Counter()
+        self.refusals: set[Operation] = set()
         self.subgraphs: list[GraphWriter] = []
         """Those of the graphs that its regions become, at any depth."""
 
@@ -200,16 +206,27 @@ class GraphWriter:
                 elif not isinstance(op, ops.ConstOp):
                     self.refused[op.name] += 1
             except VerifyException as reason:
-                self.refused[f"{op.name} ({reason})"] += 1
+                self._refuse(op, reason)
 
     def _lower(self, block: Block, facts: Facts) -> None:
+        old = set(block.ops)
+        read = {op for op in old if not _is_dead(op)}
         for op in [op for op in block.ops if op not in self.kept]:
             try:
                 lower(op, facts)
             except VerifyException as reason:
-                self.refused[f"{op.name} ({reason})"] += 1
+                self._refuse(op, reason)
         for inner in [inner for op in block.ops for inner in blocks_of(op)]:
             self._lower(inner, facts)
+        for op in list(reversed(block.ops)):  # GE takes a node that nothing reads for an output.
+            was_read = op in read or op not in old
+            if was_read and op not in self.kept and _is_dead(op):
+                block.erase_op(op)
+
+    def _refuse(self, op: Operation, reason: VerifyException) -> None:
+        if op not in self.refusals:
+            self.refusals.add(op)
+            self.refused[f"{op.name} ({reason})"] += 1
 
     def _call(self, op: ops.RegionOp) -> None:
         name = self._name(op)

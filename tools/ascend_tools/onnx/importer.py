@@ -49,9 +49,15 @@ def read(
 
 
 def import_model(
-    file: ModelFile, input_shapes: InputShapes, opset: int | None, atc: ForAtc | None = None
+    file: ModelFile,
+    input_shapes: InputShapes,
+    opset: int | None,
+    atc: ForAtc | None = None,
+    inline: bool = False,
 ) -> ModuleOp:
-    return Importer(file, opset, atc).run(input_shapes)
+    importer = Importer(file, opset, atc)
+    importer.header.converts |= inline and bool(file.header.functions)
+    return importer.run(input_shapes)
 
 
 @contextmanager

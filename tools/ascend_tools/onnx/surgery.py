@@ -36,12 +36,17 @@ _MIN_EXTERNAL_BYTES = 1 << 16
 
 
 def read_edited(
-    source: Path | bytes, edits: Edits, opset: int | None, atc: ForAtc | None = None
+    source: Path | bytes,
+    edits: Edits,
+    opset: int | None,
+    atc: ForAtc | None = None,
+    inline: bool = False,
 ) -> ModuleOp:
+    """With `inline`, calls of local functions become their bodies, even in the same opset."""
     with placed_in(_IN_MEMORY if isinstance(source, bytes) else source):
         file = _open(source)
         removed = [each for each in file.graph.input if each.name in edits.input_values]
-        module = import_model(file, _edit(file, edits), opset, atc)
+        module = import_model(file, _edit(file, edits), opset, atc, inline)
     if removed:  # They tell the exporter that the declared outputs may have become more exact.
         header = Header.of(module)
         header.model.graph.input.extend(removed)

@@ -47,6 +47,8 @@ class Job:
         self.options = FileOptions(
             request.edits, context, request.onnx_opset, style, tell=tell, for_atc=request.atc
         )
+        if request.output_format not in (MLIR, ONNX):  # GE has no functions.
+            self.options = replace(self.options, inline_functions=True)
         self.steps = plan_steps(request, extra, self.options)
         self.explained: Sequence[type[Fusion]] = ()
         if request.explain:

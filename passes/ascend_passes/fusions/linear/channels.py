@@ -38,7 +38,7 @@ def _is_per_channel(op: Linear | ops.BNInferOp, other: Tensor) -> bool:
     )
 
 
-def _per_channel(op: Linear | ops.BNInferOp, value: SSAValue, what: str) -> Array:
+def per_channel(op: Linear | ops.BNInferOp, value: SSAValue, what: str) -> Array:
     """The constant `value` as a list of one entry, or of one for each channel."""
     require(_is_per_channel(op, tensor_of(value)), f"{what} is not one value for each channel")
     return constant(value, what).astype("float64").reshape(-1)
@@ -131,9 +131,9 @@ def scale_or_offset(
     """An add, sub, mul or div of `source` and the constant `other`, for each channel."""
     require(layout_of(op.y) == layout_of(source.y), "the format would change")
     if isinstance(op, ops.AddOp | ops.SubOp):
-        offset = _per_channel(source, other, "the addend")
+        offset = per_channel(source, other, "the addend")
         return None, offset if isinstance(op, ops.AddOp) else -offset
-    scale = _per_channel(source, other, "the factor")
+    scale = per_channel(source, other, "the factor")
     require(isinstance(op, ops.MulOp) or (abs(scale) > 1e-300).all(), "the divisor holds a zero")
     return scale if isinstance(op, ops.MulOp) else 1 / scale, None
 

@@ -7,10 +7,17 @@ from ascend_dialect.dtypes import I8
 from ascend_dialect.formats import ND
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_passes.engine.builder import Builder, require
-from ascend_passes.engine.fusion import Fusion
+from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.fusions.cleanup.reshapes import has_computed_shape, nonzero_dims
 from ascend_passes.fusions.cleanup.reshaping import view
-from ascend_passes.fusions.linear.channels import fold_batch_norm, fold_binary
+from ascend_passes.fusions.linear.channels import (
+    fold,
+    fold_batch_norm,
+    fold_binary,
+    per_channel,
+    rounded,
+    scale_or_offset,
+)
 from ascend_passes.matching import (
     is_constant,
     known,
@@ -82,6 +89,23 @@ class MatMulScale(Rule):
         return build(
             type(rows)(folded, *rows.operands[1:], to=tensor_of(rows.y), **rows.properties)
         )
+
+
+class MatMulAddScale(Rule):
+    """(matmul(a, b) + bias) * c -> matmul(a, b) + bias [constants, where the sum is not fused]"""
+
+    name = "MatMulAddScaleFusionPass"
+    stage = Stage.LATE
+    bias, factor = Constant(), Constant()
+    product = Op(ops.ProductOp, Value(), Constant()).called("the product")
+    pattern = Op((ops.MulOp, ops.RealDivOp), Op(ops.AddOp, product, bias).called("the sum"), factor)
+
+    def rewrite(self, match: Match, build: Builder) -> SSAValue:
+        product = match.op(self.product)
+        scale, _ = scale_or_offset(match.root, product, match[self.factor])
+        bias = per_channel(product, match[self.bias], "the bias") * scale
+        scaled = fold(product, scale, None, build)
+        return build(ops.AddOp(scaled, build.const(rounded(bias[None], match.dtype)[0])))
 
 
 class TransposeIntoMatMul(Fusion):

@@ -1,6 +1,11 @@
-"""Sibling products with a bias, as of q, k and v. ONNX has one node for each only on matrices."""
+"""Products with a bias on a batch of matrices. ONNX has one node for each only on a matrix.
 
-from collections.abc import Iterator, Sequence
+Flattening the batch costs a Reshape before and one after, which siblings and chains share.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,43 +16,70 @@ from ascend_dialect.formats import ND
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_passes.engine.builder import Builder
 from ascend_passes.engine.fusion import Fusion, Stage
-from ascend_passes.matching import constant_ints
+from ascend_passes.matching import constant_ints, is_constant
 
-_MAX_SIBLINGS = 16
+_MAX_SIBLINGS, _MAX_CHAIN = 16, 8
 
 
-class _Projection(NamedTuple):
+class _Layer(NamedTuple):
+    """activation(a @ w + bias), and what may go on with its rows."""
+
     product: ops.BatchMatMulV2Op
     bias: SSAValue
-    reshape: ops.ReshapeOp
+    activation: ops.UnaryOp | None
+    y: SSAValue
+    next: _Layer | None
+    reshape: ops.ReshapeOp | None
+
+    @property
+    def gain(self) -> int:
+        """The nodes saved: an Add for each layer, less a Reshape if none follows anyway."""
+        return 1 + self.next.gain if self.next else int(self.reshape is not None)
 
 
 def _sole_user(value: SSAValue) -> Operation | None:
-    return next(iter(value.uses)).operation if value.has_one_use() else None
+    user = next(iter(value.uses)).operation if value.has_one_use() else None
+    return user if user and user.parent is value.owner.parent else None
 
 
-def _projections(a: SSAValue, root: Operation) -> Iterator[_Projection]:
-    """Each reshape(a @ w + bias) in the root's block, for a matrix w and a constant shape."""
-    for use in islice(a.uses, _MAX_SIBLINGS):
-        product = use.operation
-        if not isinstance(product, ops.BatchMatMulV2Op) or use.index or product.adj_x1:
-            continue
-        if product.parent is not root.parent:
-            continue
-        y, bias, user = tensor_of(product.y), product.bias, _sole_user(product.y)
-        if bias is None and isinstance(user, ops.AddOp):
-            (bias,), user = set(user.operands) - {product.y}, _sole_user(user.y)
-        if bias is None or not isinstance(user, ops.ReshapeOp) or user.parent is not root.parent:
-            continue
-        is_row = y.static_shape and tensor_of(bias).shape == y.static_shape[-1:]
-        is_fixed = 0 not in (constant_ints(user.shape) or (0,))  # A 0 would copy another size.
-        is_plain = y.dtype.is_float and y.dtype is tensor_of(a).dtype and y.layout == ND
-        if is_row and is_fixed and is_plain and tensor_of(product.x2).rank == 2:
-            yield _Projection(product, bias, user)
+def _layer(product: Operation | None, depth: int = _MAX_CHAIN) -> _Layer | None:
+    if not isinstance(product, ops.BatchMatMulV2Op) or product.adj_x1 or not depth:
+        return None
+    y, bias, result = product.y, product.bias, tensor_of(product.y)
+    if bias is None and isinstance(add := _sole_user(y), ops.AddOp):
+        (bias,), y = set(add.operands) - {y}, add.y
+    shape, is_matrix = result.static_shape, tensor_of(product.x2).rank == 2
+    is_plain = result.dtype.is_float and result.dtype is tensor_of(product.x1).dtype
+    if not (is_plain and is_matrix and is_constant(product.x2) and result.layout == ND):
+        return None
+    if bias is None or not shape or 0 in shape or tensor_of(bias).shape != shape[-1:]:
+        return None
+    activation = _sole_user(y)
+    if isinstance(activation, ops.UnaryOp) and activation.is_pure and activation.y.type == y.type:
+        y = activation.y
+    else:
+        activation = None
+    user = _sole_user(y)
+    # A 0 in a reshape would copy another size.
+    is_fixed = isinstance(user, ops.ReshapeOp) and 0 not in (constant_ints(user.shape) or (0,))
+    reshape = user if isinstance(user, ops.ReshapeOp) and is_fixed else None
+    following = _layer(user, depth - 1) if user and user.operands[0] is y else None
+    return _Layer(product, bias, activation, y, following, reshape)
+
+
+def _on_rows(layer: _Layer, rows: SSAValue, build: Builder) -> None:
+    product, after = layer.product, layer.activation
+    y = build(ops.MatMulV2Op(rows, product.x2, layer.bias, transpose_x2=product.adj_x2))
+    y = build(type(after)(y, to=None, **after.properties)) if after else y
+    if layer.next:
+        return _on_rows(layer.next, y, build)
+    old = layer.reshape.y if layer.reshape else layer.y
+    shape = layer.reshape.shape if layer.reshape else build.ints(tensor_of(old).static_shape or ())
+    build.replace(old, build(ops.ReshapeOp(y, shape, to=tensor_of(old))))
 
 
 class SharedRows(Fusion):
-    """reshape(a @ w + bias), several of one a -> mat_muls of a's rows [for ONNX, which has Gemm]"""
+    """a @ w + bias, side by side or in a chain -> mat_muls of a's rows [if ONNX gets smaller]"""
 
     name = "SharedRowsMatMulPass"
     root = ops.BatchMatMulV2Op
@@ -57,12 +89,12 @@ class SharedRows(Fusion):
         shape = tensor_of(op.x1).static_shape
         if build.options.size_of is None or not shape or len(shape) < 3 or 0 in shape:
             return None
-        found = list(_projections(op.x1, op))
-        if len(found) < 2 or all(each.product is not op for each in found):
+        users = (use.operation for use in islice(op.x1.uses, _MAX_SIBLINGS) if use.index == 0)
+        found = (_layer(user) for user in users if user.parent is op.parent)
+        layers = [layer for layer in found if layer and layer.gain]
+        if sum(layer.gain for layer in layers) < 2 or all(x.product is not op for x in layers):
             return None
         rows = build(ops.ReshapeOp(op.x1, build.ints([-1, shape[-1]])))
-        for product, bias, reshape in found:
-            y = build(ops.MatMulV2Op(rows, product.x2, bias, transpose_x2=product.adj_x2))
-            new = ops.ReshapeOp(y, reshape.shape, to=tensor_of(reshape.y))
-            build.replace(reshape.y, build(new))
+        for layer in layers:
+            _on_rows(layer, rows, build)
         return ()

@@ -84,7 +84,12 @@ def _loop(op: ops.LoopOp, build: Body) -> Sequence[SSAValue]:
     inner = [old.detach_op(each) for each in list(old.ops)[:-1]]
     body.add_ops([*before.ops, *inner, *after.ops, ops.YieldOp(cond, *nexts)])
     operands = [build.scalar(UNBOUNDED, I64), start, *initial]
-    build.insert(loop := ops.LoopOp(operands, [body], [*op.result_types, *types[:1] * is_counted]))
+    # A stack starts empty, so its type cannot state the number of trips.
+    results = [
+        *op.result_types[: len(arguments)],
+        *(x.type for x in body.args[2 + len(arguments) :]),
+    ]
+    build.insert(loop := ops.LoopOp(operands, [body], results))
     return loop.results
 
 
