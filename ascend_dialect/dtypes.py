@@ -40,6 +40,10 @@ class DType:
     def is_int(self) -> bool:
         return self.kind == "int"
 
+    @property
+    def bits(self) -> int:
+        return 4 if self is I4 else 8 * self.size
+
     @cached_property
     def numpy(self) -> np.dtype[Any]:
         return np.dtype(getattr(ml_dtypes, self.numpy_name, self.numpy_name))
@@ -87,13 +91,16 @@ BF16 = _float("bf16", "bfloat16", 2, (2 - 2**-7) * 2.0**127, 8, -133)
 F32 = _float("f32", "float32", 4, (2 - 2**-23) * 2.0**127, 24, -149)
 F64 = _float("f64", "float64", 8, (2 - 2**-52) * 2.0**1023, 53, -1074)
 
+I4 = DType("i4", "int4", "int", 1, builtin.IntegerType(4), -8, 7)
+"""Only ops with `TAKES_I4` take it, and no constant holds it. In an array it takes a whole byte."""
+
 OPAQUE = DType("opaque", "object", "opaque", 0, builtin.NoneType())
 """Stands for every type that is not modelled. Only `opaque` and `depend` take such values."""
 
 DTYPES = (BOOL, I8, I16, I32, I64, UI8, UI16, UI32, UI64, F8E4M3FN, F8E5M2, F16, BF16, F32, F64)
 
-_BY_TYPE = {dtype.type: dtype for dtype in DTYPES}
-_BY_NUMPY_NAME = {dtype.numpy_name: dtype for dtype in DTYPES}
+_BY_TYPE = {dtype.type: dtype for dtype in (*DTYPES, I4)}
+_BY_NUMPY_NAME = {dtype.numpy_name: dtype for dtype in (*DTYPES, I4)}
 
 
 def dtype_of(element_type: Attribute) -> DType:

@@ -5,7 +5,9 @@
 from ascend_dialect.ops.activations import *
 from ascend_dialect.ops.attention import *
 from ascend_dialect.ops.base import AscendOp
+from ascend_dialect.ops.bits import *
 from ascend_dialect.ops.bitwise import *
+from ascend_dialect.ops.caches import *
 from ascend_dialect.ops.contractions import *
 from ascend_dialect.ops.control import *
 from ascend_dialect.ops.conversions import *
@@ -24,6 +26,7 @@ from ascend_dialect.ops.pixels import *
 from ascend_dialect.ops.products import *
 from ascend_dialect.ops.qdq import *
 from ascend_dialect.ops.quantization import *
+from ascend_dialect.ops.quantized_products import *
 from ascend_dialect.ops.recurrent import *
 from ascend_dialect.ops.reductions import *
 from ascend_dialect.ops.resizing import *

@@ -17,7 +17,7 @@ from xdsl.printer import Printer
 from xdsl.traits import is_side_effect_free
 from xdsl.utils.exceptions import VerifyException
 
-from ascend_dialect.dtypes import F32, OPAQUE, DType
+from ascend_dialect.dtypes import F32, I4, OPAQUE, DType
 from ascend_dialect.errors import check
 from ascend_dialect.formats import ND, Layout
 from ascend_dialect.ir.dims import Dim
@@ -237,6 +237,7 @@ class TypedOp(AscendOp):
     """
 
     TAKES_BLOCKED: ClassVar[bool] = False
+    TAKES_I4: ClassVar[bool] = False
     OPTIONAL_RESULTS: ClassVar[int] = 0
 
     def __init__(
@@ -326,9 +327,12 @@ class TypedOp(AscendOp):
         results = self.infer_all(inputs)
         return results[: len(self.results)] if self.OPTIONAL_RESULTS else results
 
+    def _models(self, tensor: Tensor) -> bool:
+        return tensor.dtype is not OPAQUE and (tensor.dtype is not I4 or self.TAKES_I4)
+
     def infer_all(self, inputs: Sequence[Tensor]) -> list[Tensor]:
         for tensor in inputs:
-            check(tensor.dtype is not OPAQUE, "an operand is not a tensor of a modelled type")
+            check(self._models(tensor), "an operand is not a tensor of a modelled type")
             if tensor.layout.is_blocked and not self.TAKES_BLOCKED:
                 raise VerifyException(f"needs a plain format, not {tensor.layout.format}")
         results = self.infer(*self.in_place(inputs))
@@ -342,7 +346,7 @@ class TypedOp(AscendOp):
     def verify_(self) -> None:
         declared = [tensor_of(result) for result in self.results]
         for tensor in declared:
-            check(tensor.dtype is not OPAQUE, "a result is not a tensor of a modelled type")
+            check(self._models(tensor), "a result is not a tensor of a modelled type")
         self._check_result_order()
         inferred = self.infer_results(self.local_inputs())
         check(len(inferred) == len(declared), "has the wrong number of results")

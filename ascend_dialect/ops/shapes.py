@@ -115,6 +115,7 @@ class ViewOp(TypedOp):
     x = operand()
     y = result_def()
     traits = traits_def(MovesData(), NeedsNoKernel())
+    TAKES_I4: ClassVar[bool] = True
 
 
 @ascend_op

@@ -12,7 +12,7 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import EffectInstance, MemoryEffect
 
-from ascend_dialect.dtypes import BOOL, OPAQUE
+from ascend_dialect.dtypes import BOOL, DTYPES
 from ascend_dialect.errors import check
 from ascend_dialect.formats import ND, Layout
 from ascend_dialect.ir.constants import (
@@ -44,7 +44,7 @@ from ascend_dialect.ops.traits import (
 def check_contents(contents: Attribute, type: Attribute) -> None:
     """The rules for a constant's value, and for an argument's default."""
     tensor = tensor_of(type)
-    check(tensor.dtype is not OPAQUE, "a constant must be a tensor of a modelled type")
+    check(tensor.dtype in DTYPES, "a constant must be a tensor of a modelled type")
     check(tensor.static_shape is not None, "a constant needs a static shape")
     if isinstance(contents, DenseIntOrFPElementsAttr):
         same = contents.type is type or contents.type == type
@@ -109,7 +109,7 @@ class ConstOp(AscendOp):
 
     def _unpack(self, value: Attribute) -> tuple[Any, ...] | None:
         tensor = tensor_of(self.y)
-        if isinstance(value, WeightAttr) or tensor.layout.is_blocked or tensor.dtype is OPAQUE:
+        if isinstance(value, WeightAttr) or tensor.layout.is_blocked or tensor.dtype not in DTYPES:
             return None
         source = source_of(value)
         count, rest = divmod(source.size, tensor.dtype.size)

@@ -109,6 +109,13 @@ def permutation_of(op: object) -> tuple[int, ...] | None:
     return constant_ints(op.perm) if isinstance(op, ops.TransposeOp) else None
 
 
+def without_swap(value: SSAValue) -> SSAValue | None:
+    """The operand of the transpose that gives `value`, if that swaps just the last two axes."""
+    transpose = producer(value, ops.Transposition)
+    rank = len(perm := permutation_of(transpose) or ())
+    return transpose.x if transpose and perm == (*range(rank - 2), rank - 1, rank - 2) else None
+
+
 def transposed(
     build: Builder,
     x: SSAValue,

@@ -12,7 +12,11 @@ from ascend_tools import files, mlir, optimize
 from ascend_tools.numerics.search import random_trials
 from shared_data import ROOT
 
-FILES = "gather_where bucketize index_by_tensor index_put scatters"
+FILES = """
+    gather_where bucketize index_by_tensor index_put scatters integer_product quant_matmul_v3
+    quant_matmul_v4 quant_matmul_limit weight_quant_matmul weight_quant_matmul_nz quant_scatter
+    int4_cache
+"""
 
 
 def goldens():
@@ -35,14 +39,16 @@ def test_a_ge_graph_fuses_as_its_text_does(tmp_path, text, only, targets):
     fused = files.read_graph(after)
     assert "ascend.opaque" not in mlir.to_text(fused)
     assert_same_results(fused, mlir.parse(text))
-    if counts[target]:
-        optimize(fused, None, output=tmp_path / "out.onnx", onnx_opset=21)
+    if counts[target] and "xi4>" not in text:
+        optimize(fused, None, output=tmp_path / "out.onnx", onnx_opset=26)
         assert_same_results(files.read_graph(tmp_path / "out.onnx"), fused)
 
 
 def assert_same_results(graph, other):
     inputs = next(random_trials(main_function(other), 0, None)).inputs
-    results = (compute(main_function(each), inputs) for each in (graph, other))
+    results = (
+        compute(main_function(each), inputs, files.evaluator_for(each)) for each in (graph, other)
+    )
     for actual, expected in zip(*results, strict=True):
         assert actual.dtype == expected.dtype
         np.testing.assert_allclose(actual.astype("f8"), expected.astype("f8"), rtol=1e-5, atol=1e-5)

@@ -175,7 +175,13 @@ class Maker:
         if t.layout == ND and t.shape and is_read and len(op.results) == 1:
             shape = None if self.chance(30) else [self.pick(None, dim) for dim in t.shape]
             if not isinstance(op, ops.FloatStatusOp):
+                exact = op.result_types
                 op.retype([t.with_shape(shape).type])
+                try:
+                    for use in op.results[0].uses:
+                        use.operation.verify_()
+                except VerifyException:  # Some ops need ranks, or static sizes.
+                    op.retype(exact)
 
     def finish(self):
         block = self.graph.block

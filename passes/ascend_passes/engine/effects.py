@@ -11,7 +11,8 @@ from xdsl.transforms.dead_code_elimination import would_be_trivially_dead
 from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.ir.names import OVERWRITES
 from ascend_dialect.ops import AscendOp, ConstOp
-from ascend_dialect.ops.traits import InPlace, MovesData, NeedsNoKernel, has, trait_of
+from ascend_dialect.ops.base import role_of
+from ascend_dialect.ops.traits import InPlace, NeedsNoKernel, has, trait_of
 
 
 def is_pure(op: Operation) -> bool:
@@ -38,7 +39,7 @@ def is_overwritten(value: SSAValue) -> bool:
             op = use.operation
             if use.index in overwritten_operands(op):
                 return True
-            if use.index == 0 and has(op, NeedsNoKernel) and has(op, MovesData):
+            if use.index == 0 and has(op, NeedsNoKernel) and role_of(use).is_data:
                 pending += op.results
     return False
 

@@ -44,7 +44,8 @@ def _candidates(pattern: Pattern, match: Match) -> list[Operation]:
     if not shared:
         return []
     start, sweep = min(shared, key=is_constant), match.search.sweep
-    seen, values = dict.fromkeys(producers([start])), [start]
+    seen = dict.fromkeys(producers([start]))
+    values = [*dict.fromkeys([start, *(y for op in seen for y in op.results[:MAX_VISITED])])]
     for value in values:
         for use in islice(value.uses, MAX_VISITED):
             op = use.operation

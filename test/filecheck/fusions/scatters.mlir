@@ -114,7 +114,7 @@ func.func @coordinates(%x: tensor<4x2x3xf32>, %i: tensor<5x2xi64>, %v: tensor<5x
 // NOT-950-NEXT: %0 = ascend.tensor_move %x : tensor<4x3xi32>
 // NOT-950-NEXT: %y = ascend.scatter_nd_add %0, %i, %v : tensor<4x3xi32>
 // NOT-950-NEXT: func.return %y : tensor<4x3xi32>
-// WHY-ON-950: declined: 950 has a kernel for scatter_non_aliasing_add
+// WHY-ON-950: declined: 950 has a kernel for the op itself
 func.func @non_aliasing(%x: tensor<4x3xi32>, %i: tensor<2x1xi32>, %v: tensor<2x3xi32>) -> tensor<4x3xi32> {
   %y = ascend.scatter_non_aliasing_add %x, %i, %v : tensor<4x3xi32>
   func.return %y : tensor<4x3xi32>
@@ -125,7 +125,7 @@ func.func @non_aliasing(%x: tensor<4x3xi32>, %i: tensor<2x1xi32>, %v: tensor<2x3
 // CHECK-LABEL: @coordinates_bf16(
 // CHECK-NEXT: %y = ascend.scatter_non_aliasing_add
 // CHECK-NEXT: func.return
-// WHY-ON-950: declined: 950 has a kernel for scatter_non_aliasing_add
+// WHY-ON-950: declined: 950 has a kernel for the op itself
 // WHY-NOT-950: declined: 910b has no kernel for scatter_nd_add on bf16
 func.func @coordinates_bf16(%x: tensor<4x3xbf16>, %i: tensor<2x1xi32>, %v: tensor<2x3xbf16>) -> tensor<4x3xbf16> {
   %y = ascend.scatter_non_aliasing_add %x, %i, %v : tensor<4x3xbf16>
@@ -137,8 +137,6 @@ func.func @coordinates_bf16(%x: tensor<4x3xbf16>, %i: tensor<2x1xi32>, %v: tenso
 // CHECK-LABEL: @no_sum(
 // CHECK-NEXT: %y = ascend.tensor_scatter_update
 // CHECK-NEXT: func.return
-// WHY-ON-950: declined: reduction is 'none', not 'add'
-// WHY-NOT-950: declined: reduction is 'none', not 'add'
 func.func @no_sum(%x: tensor<4x3xf32>, %i: tensor<2x1xi32>, %v: tensor<2x3xf32>) -> tensor<4x3xf32> {
   %y = ascend.tensor_scatter_update %x, %i, %v : tensor<4x3xf32>
   func.return %y : tensor<4x3xf32>

@@ -22,6 +22,7 @@ DTYPES = {
     dtypes.F64: ("DOUBLE", 11),
     dtypes.BOOL: ("BOOL", 12),
     dtypes.BF16: ("BF16", 27),
+    dtypes.I4: ("INT4", 29),
     dtypes.F8E5M2: ("FLOAT8_E5M2", 35),
     dtypes.F8E4M3FN: ("FLOAT8_E4M3FN", 36),
 }

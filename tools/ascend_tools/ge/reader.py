@@ -17,7 +17,7 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect import ops
-from ascend_dialect.dtypes import BOOL, F32, OPAQUE
+from ascend_dialect.dtypes import BOOL, F32, I4, OPAQUE
 from ascend_dialect.errors import AscendError, check
 from ascend_dialect.ir.constants import blob
 from ascend_dialect.ir.graph import GraphBuilder
@@ -98,6 +98,7 @@ def constant_tensor(node: Message) -> Tensor:
     assert held is not None and declared is not None
     is_alike = held.dtype is declared.dtype and held.shape == declared.shape
     check(held.static_shape is not None and is_alike, disagree)
+    check(held.dtype is not I4, "constants of i4 are not modelled")
     return declared
 
 

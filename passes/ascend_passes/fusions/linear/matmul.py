@@ -21,9 +21,8 @@ from ascend_passes.fusions.linear.channels import (
 from ascend_passes.matching import (
     is_constant,
     known,
-    permutation_of,
-    producer,
     require_sole_use,
+    without_swap,
 )
 from ascend_passes.patterns import (
     Constant,
@@ -117,11 +116,8 @@ class TransposeIntoMatMul(Fusion):
     def rewrite(self, op: ops.ProductOp, build: Builder) -> SSAValue | None:
         operands, flags = list(op.operands), list(op.transposed)
         for index in (0, 1):
-            transpose = producer(operands[index], ops.Transposition)
-            perm = permutation_of(transpose) or ()
-            rank = len(perm)
-            if transpose and perm == (*range(rank - 2), rank - 1, rank - 2):
-                operands[index], flags[index] = transpose.x, not flags[index]
+            if source := without_swap(operands[index]):
+                operands[index], flags[index] = source, not flags[index]
         if tuple(flags) == op.transposed:
             return None
         require(tensor_of(op.x1).dtype is not I8, _QUANTIZED)

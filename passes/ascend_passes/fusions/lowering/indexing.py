@@ -128,7 +128,7 @@ class _CopyThenScatter(_Lowering):
     SCATTER: ClassVar[type[ops.SliceScatterOp]]
     """Its `Kernel` trait has the dtypes for which the pass fires."""
 
-    def rewrite(self, match: Match, build: Builder) -> SSAValue:
+    def rewrite(self, match: Match, build: Builder) -> SSAValue | None:
         return build(self.SCATTER(build(ops.TensorMoveOp(match[x])), *match.root.operands[1:]))
 
 
@@ -164,12 +164,12 @@ class TensorScatterAdd(_CopyThenScatter):
 
     name = "TensorScatterAddFusionPass"
     non_aliasing = Op(ops.ScatterNonAliasingAddOp, x, indices, updates)
-    pattern = OneOf(
-        Op(ops.TensorScatterUpdateOp, x, indices, updates, reduction="add"), non_aliasing
-    )
+    pattern = OneOf(Op(ops.TensorScatterUpdateOp, x, indices, updates), non_aliasing)
     SCATTER = ops.ScatterNdAddOp
 
-    def rewrite(self, match: Match, build: Builder) -> SSAValue:
-        is_native = self.non_aliasing in match and build.options.target.name == "950"
-        require(not is_native, "950 has a kernel for scatter_non_aliasing_add")
+    def rewrite(self, match: Match, build: Builder) -> SSAValue | None:
+        if self.non_aliasing in match:
+            require(build.options.target.name != "950", "950 has a kernel for the op itself")
+        elif match.root.reduction != "add":
+            return None
         return super().rewrite(match, build)

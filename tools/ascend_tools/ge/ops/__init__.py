@@ -15,6 +15,7 @@ from ascend_tools.ge.ops import (  # noqa: F401
     pixels,
     products,
     quantization,
+    quantized_products,
     recurrent,
     reductions,
     resizing,

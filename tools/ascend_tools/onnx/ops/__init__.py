@@ -3,6 +3,7 @@
 from ascend_tools.onnx.ops import (  # noqa: F401
     activations,
     attention,
+    bits,
     control,
     convolutions,
     elementwise,
