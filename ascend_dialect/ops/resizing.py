@@ -182,16 +182,20 @@ class ResizeOp(TypedOp):
         places = axis.coordinates(self.coordinate_transformation_mode)
         return nearest(places, self.nearest_mode, axis.size)
 
-    def _interpolate(self, x: Array, index: int, axis: Axis) -> Array:
-        if self.mode == "nearest":
-            return x.take(self.nearest_indices(axis), index)
+    def taps(self, axis: Axis) -> tuple[Array, Array]:
+        """The indices that each new element is blended from, and weights that add up to 1."""
         places = axis.coordinates(self.coordinate_transformation_mode)
         cubic = self.cubic_coeff_a if self.mode == "cubic" else None
         scale = min(float(axis.scale), 1) if self.antialias and axis.new_size else 1
         around, weights = taps(places, cubic, scale)
         if self.exclude_outside:
             weights = weights * ((around >= 0) & (around < axis.size))
-        return blend(wide(x), index, around, weights / weights.sum(0))
+        return around, weights / weights.sum(0)
+
+    def _interpolate(self, x: Array, index: int, axis: Axis) -> Array:
+        if self.mode == "nearest":
+            return x.take(self.nearest_indices(axis), index)
+        return blend(wide(x), index, *self.taps(axis))
 
     def compute(self, x: Array, *lists: Array | None) -> Array:
         plan = self.plan(x.shape, *lists)

@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ascend_tools.optimizer.api import CheckError, Result, optimize
+    from ascend_tools.optimizer.api import AtcError, CheckError, Result, optimize
 
-__all__ = ["CheckError", "Result", "optimize"]
+__all__ = ["AtcError", "CheckError", "Result", "optimize"]
 
 
 def __getattr__(name: str) -> Any:

@@ -29,6 +29,7 @@ from ascend_tools.surgery.graph import apply_edits
 if TYPE_CHECKING:
     from ascend_dialect.ir.opaque_nodes import NodeReader
     from ascend_dialect.reference.execute import Evaluator
+    from ascend_tools.atc.graph import Graph
     from ascend_tools.atc.profile import ForAtc
 
 
@@ -49,6 +50,8 @@ class FileOptions:
     tell: Callable[[Diagnostic], None] = _ignore
     for_atc: ForAtc | None = None
     inline_functions: bool = False
+    inspect: Callable[[Graph], None] | None = None
+    """Sees an ONNX graph as it is about to be written."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,10 @@ class Format:
 
     def write(self, module: ModuleOp, path: Path, options: FileOptions) -> Counter[str] | None:
         """Returns the file's nodes by type, without constants, unless they are the ops."""
+        raise NotImplementedError
+
+    def atc_graph(self, graph: ModuleOp | Path | bytes, options: FileOptions) -> Graph:
+        """What ATC would be given: a module as it is written, or a file as it is."""
         raise NotImplementedError
 
     def evaluator(self, module: ModuleOp) -> Evaluator | None:
@@ -131,7 +138,16 @@ class _Onnx(Format):
         from ascend_tools import onnx
 
         with _real_file(path, self) as path:
-            return onnx.write(module, path, options.onnx_opset, options.check, options.for_atc)
+            return onnx.write(
+                module, path, options.onnx_opset, options.check, options.for_atc, options.inspect
+            )
+
+    def atc_graph(self, graph: ModuleOp | Path | bytes, options: FileOptions) -> Graph:
+        from ascend_tools import onnx
+
+        if not isinstance(graph, ModuleOp):
+            return onnx.graph_of_file(graph)
+        return onnx.graph_as_written(graph, options.onnx_opset, options.for_atc)
 
     def evaluator(self, module: ModuleOp) -> Evaluator | None:
         """It imports ONNX only at its first call."""
@@ -193,6 +209,15 @@ class _Ge(Format):
 
         with _real_file(path, self) as path:
             return ge.write(module, path, binary=not self.is_text)
+
+    def atc_graph(self, graph: ModuleOp | Path | bytes, options: FileOptions) -> Graph:
+        from ascend_tools.ge import container, writer
+        from ascend_tools.ge.atc_graph import graph_of_model
+
+        if isinstance(graph, Path):
+            return graph_of_model(container.load(graph, binary=not self.is_text))
+        assert isinstance(graph, ModuleOp)
+        return graph_of_model(writer.build_model(graph, "the graph")[0])
 
     def node_reader(self, module: ModuleOp) -> NodeReader:
         from ascend_tools.ge.opaque import node_reader

@@ -14,7 +14,8 @@ PREFERRED_OPSET = 17
 class Parser(NamedTuple):
     opsets: Mapping[str, frozenset[int]]
     """By domain. The default domain is ""."""
-    ge_ops: tuple[str, ...]
+    ge_op: str
+    """The one that does the work, where the plugin builds several."""
     source: str
 
 
@@ -33,10 +34,10 @@ def _versions(text: str) -> frozenset[int]:
 @cache
 def parsers() -> Mapping[str, Parser]:
     table: dict[str, Parser] = {}
-    for op_type, domains, ge_ops, source in rows("parsers.tsv"):
+    for op_type, domains, ge_op, source in rows("parsers.tsv"):
         entries = (each.split("=") for each in domains.split())
         opsets = {name.replace("ai.onnx", ""): _versions(text) for name, text in entries}
-        table[op_type] = Parser(opsets, tuple(ge_ops.split()), source)
+        table[op_type] = Parser(opsets, ge_op, source)
     return table
 
 

@@ -1,15 +1,21 @@
 """What `--for-atc` tells the ONNX reader and writer."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 from ascend_dialect.targets import Target
 from ascend_tools.atc.parsers import OPSETS, PREFERRED_OPSET
+
+if TYPE_CHECKING:
+    from ascend_passes import GeVersion
 
 
 class ForAtc(NamedTuple):
     target: Target | None = None
     npu_ops: bool = False
     """Whether Huawei's own nodes may be written."""
+    ge_version: GeVersion | None = None
 
 
 def opsets_to_try(own: int | None) -> list[int]:

@@ -69,8 +69,8 @@ def _place_weights(model: Message, writers: Sequence[GraphWriter]) -> dict[str, 
     return files
 
 
-def write_model(module: ModuleOp, path: Path, binary: bool) -> Counter[str]:
-    """Returns the nodes by type, without constants, inputs and outputs."""
+def build_model(module: ModuleOp, path: Path | str) -> tuple[Message, list[GraphWriter]]:
+    """The model that is to go to `path`, without its weights."""
     model, writers = _writers(module.clone())
     refused: Counter[str] = Counter()
     for writer in writers:
@@ -88,6 +88,12 @@ def write_model(module: ModuleOp, path: Path, binary: bool) -> Counter[str]:
         for writer in subgraphs:
             model.graph.append(writer.graph)
             writer.graph = model.graph[-1]
+    return model, writers
+
+
+def write_model(module: ModuleOp, path: Path, binary: bool) -> Counter[str]:
+    """Returns the nodes by type, without constants, inputs and outputs."""
+    model, writers = build_model(module, path)
     files = _place_weights(model, writers)
     write_pair(external.GePair(container.serialize(model, binary), files, path), path)
     types = (node.type for graph in model.graph for node in graph.op)

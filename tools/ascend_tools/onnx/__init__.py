@@ -7,7 +7,8 @@ try:
 except ImportError as error:
     raise AscendError("ONNX files need the 'onnx' extra: pip install 'ascend-opt[onnx]'") from error
 
-from ascend_tools.onnx.exporter import size_of, write
+from ascend_tools.onnx.atc_graph import graph_of_file
+from ascend_tools.onnx.exporter import graph_as_written, size_of, write
 from ascend_tools.onnx.header import data_files
 from ascend_tools.onnx.importer import read
 from ascend_tools.onnx.opaque import node_reader
@@ -19,6 +20,8 @@ __all__ = [
     "data_files",
     "edited_file",
     "evaluator",
+    "graph_as_written",
+    "graph_of_file",
     "load",
     "missing_custom_op",
     "node_reader",

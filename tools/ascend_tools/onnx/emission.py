@@ -41,7 +41,7 @@ def emit(
     e: Emitter, op: Operation, operands: Sequence[Value], bodies: Sequence[Body] = ()
 ) -> list[Value]:
     check_plain([*op.operands, *op.results] if op.operands else ())
-    if isinstance(op, TypedOp) and onnx_name(op):
+    if isinstance(op, TypedOp) and onnx_name(op) and not (e.header.atc and isinstance(op, FusedOp)):
         return write_custom(e, op, operands, _function_body(e, op))
     try:
         results = write_npu(e, op, operands)

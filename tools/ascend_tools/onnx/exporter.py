@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from onnx import ModelProto, TensorProto, helper
@@ -16,18 +17,20 @@ from ascend_dialect.ir.names import input_ports, output_ports
 from ascend_dialect.ir.regions import blocks_of
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops import OpaqueOp
+from ascend_tools.atc.graph import Graph
 from ascend_tools.atc.parsers import OPSETS
 from ascend_tools.atc.profile import ForAtc
 from ascend_tools.onnx import opaque
+from ascend_tools.onnx.atc_graph import View
 from ascend_tools.onnx.custom import add_functions
 from ascend_tools.onnx.emission import check_plain, emit
 from ascend_tools.onnx.emitter import Emitter, Value, value_for
+from ascend_tools.onnx.for_atc import Written, export_for_atc
 from ascend_tools.onnx.graph_writer import GraphWriter
 from ascend_tools.onnx.header import Header, domain_of, input_files
 from ascend_tools.onnx.interface import describe_interface
 from ascend_tools.onnx.local_functions import write_functions
 from ascend_tools.onnx.ops.npu_nodes import has_npu_form, npu_types_at
-from ascend_tools.onnx.opset_choice import ranked_opsets
 from ascend_tools.onnx.saving import Weight, save
 from ascend_tools.onnx.scopes import nested_nodes
 from ascend_tools.onnx.validity import ensure_valid
@@ -43,36 +46,36 @@ def write(
     opset: int | None = None,
     check: Callable[[Path], None] | None = None,
     atc: ForAtc | None = None,
+    inspect: Callable[[Graph], None] | None = None,
 ) -> Counter[str]:
     """Export the main function, and count its nodes by type.
 
-    `check` sees the whole model first, and may raise to stop that.
+    `inspect` sees the graph and `check` the whole file first, and either may raise to stop that.
     """
-    model, weights = (
-        _for_atc(module, opset, atc) if atc else _export(module, Header.of(module, opset))
-    )
+    model, weights = _written(module, opset, atc)
     nodes = Counter(x.op_type for x in nested_nodes(model.graph.node) if x.op_type != "Constant")
+    if inspect:
+        inspect(View(model, weights).graph)
     save(model, weights, Path(path), input_files(module), check)
     return nodes
 
 
-def _export(module: ModuleOp, header: Header) -> tuple[ModelProto, list[Weight]]:
+def graph_as_written(module: ModuleOp, opset: int | None, atc: ForAtc | None) -> Graph:
+    return View(*_written(module, opset, atc)).graph
+
+
+def _written(module: ModuleOp, opset: int | None, atc: ForAtc | None) -> Written:
+    if atc:
+        return export_for_atc(module, opset, atc, partial(_export, module))
+    return _export(module, Header.of(module, opset))
+
+
+def _export(module: ModuleOp, header: Header) -> Written:
     model, weights = _Exporter(main_function(module), header).run()
     write_functions(module, model, header)
     if header.is_valid:
         ensure_valid(model, weights)
     return model, weights
-
-
-def _for_atc(module: ModuleOp, opset: int | None, atc: ForAtc) -> tuple[ModelProto, list[Weight]]:
-    """In the best of ATC's opsets that can hold the graph."""
-    errors: list[AscendError] = []
-    for each in ranked_opsets(module, atc) if opset is None else [opset]:
-        try:
-            return _export(module, Header.of(module, each, atc))
-        except AscendError as error:
-            errors.append(error)
-    raise errors[0]
 
 
 def size_of(
@@ -176,13 +179,6 @@ class _Exporter:
             for domain in sorted(header.opsets.keys() - declared)
             if domain in used or header.converts or not model.ir_version
         )
-        if header.atc:  # It refuses a second import, even an unused one.
-            kept = {entry.domain: entry for entry in standard[:1]}
-            kept |= {x.domain: x for x in model.opset_import if x.domain in used - {""}}
-            entries = [helper.make_opsetid(x.domain, x.version) for x in kept.values()]
-            del model.opset_import[:]
-            model.opset_import.extend(entries)
-            standard = [helper.make_opsetid("", header.target)]
         if header.converts or not model.ir_version:
             del model.functions[:]  # Their calls were inlined.
             needed = helper.find_min_ir_version_for(standard, ignore_unknown=True)

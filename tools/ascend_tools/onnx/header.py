@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from google.protobuf.message import DecodeError, Message
-from onnx import FunctionProto, ModelProto, NodeProto, helper
+from onnx import FunctionProto, ModelProto, NodeProto, OperatorSetIdProto, helper
 from xdsl.dialects.builtin import (
     ArrayAttr,
     FileLineColLoc,
@@ -41,7 +41,7 @@ def decode(contents: Attribute, kind: type[_Message]) -> _Message:
         raise AscendError(f"the bytes that should hold an ONNX {kind.__name__} do not") from error
 
 
-def domain_of(item: NodeProto | FunctionProto) -> str:
+def domain_of(item: NodeProto | FunctionProto | OperatorSetIdProto) -> str:
     return "" if item.domain == "ai.onnx" else item.domain
 
 

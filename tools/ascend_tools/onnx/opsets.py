@@ -128,7 +128,7 @@ def _follow_schemas(draft: Draft, old: defs.OpSchema, new: defs.OpSchema) -> Non
             draft.set(name, draft.get(name, default))
 
 
-def _stepped(node: NodeProto, opset: int, target: int, scope: Scope) -> list[NodeProto]:
+def stepped(node: NodeProto, opset: int, target: int, scope: Scope) -> list[NodeProto]:
     """The nodes that mean in `target` what `node` means in `opset`. Its bodies are left alone."""
     op_type, direction = node.op_type, 1 if target > opset else -1
     if domain_of(node) or opset == target:
@@ -156,7 +156,7 @@ def _stepped(node: NodeProto, opset: int, target: int, scope: Scope) -> list[Nod
 def _all_stepped(
     nodes: Iterable[NodeProto], opset: int, target: int, scope: Scope
 ) -> list[NodeProto]:
-    return [new for node in nodes for new in _stepped(node, opset, target, scope)]
+    return [new for node in nodes for new in stepped(node, opset, target, scope)]
 
 
 def _inline_calls(model: ModelProto, header: Header) -> None:
@@ -190,7 +190,7 @@ def _defined(node: NodeProto, header: Header, scope: Scope) -> Sequence[NodeProt
         function = definition(node, header.opset, types)
         opset = next(entry.version for entry in function.opset_import if not entry.domain)
         body = GraphProto(node=inlined(node, function, scope.names.fresh))
-        _replace(body, lambda each: _stepped(each, opset, header.opset, scope))
+        _replace(body, lambda each: stepped(each, opset, header.opset, scope))
     return body.node
 
 
@@ -213,7 +213,7 @@ def converted(model: ModelProto, header: Header) -> ModelProto:
 
     def convert(node: NodeProto) -> list[NodeProto]:
         with _blaming(node, header):
-            nodes = _stepped(node, header.opset, header.target, scope)
+            nodes = stepped(node, header.opset, header.target, scope)
             for each in nodes:
                 opaque.check_node(each, after)
         return nodes

@@ -44,7 +44,7 @@ def read_edited(
 ) -> ModuleOp:
     """With `inline`, calls of local functions become their bodies, even in the same opset."""
     with placed_in(_IN_MEMORY if isinstance(source, bytes) else source):
-        file = _open(source)
+        file = open_model(source)
         removed = [each for each in file.graph.input if each.name in edits.input_values]
         module = import_model(file, _edit(file, edits), opset, atc, inline)
     if removed:  # They tell the exporter that the declared outputs may have become more exact.
@@ -61,7 +61,7 @@ def edited_file(source: Path | bytes, edits: Edits) -> Iterator[Path]:
         yield source
         return
     with tempfile.TemporaryDirectory() as folder:
-        _edit(file := _open(source), edits)
+        _edit(file := open_model(source), edits)
         save_whole(file, path := Path(folder, "original.onnx"))
         yield path
 
@@ -88,7 +88,7 @@ def _outputs(node: NodeProto) -> dict[int, str]:
     return {index: name for index, name in enumerate(node.output) if name}
 
 
-def _open(source: Path | bytes) -> ModelFile:
+def open_model(source: Path | bytes) -> ModelFile:
     return ModelFile(_IN_MEMORY, source) if isinstance(source, bytes) else ModelFile(source)
 
 

@@ -32,8 +32,8 @@ def _parser() -> Parser:
     add = parser.add_argument_group("files").add_argument
     add("input", nargs="?", type=Path, default=STANDARD_STREAM,
         help="a .mlir, .onnx or .air file, or a GE dump (.txt); default: standard input")
-    add("-o", "--output", default=STANDARD_STREAM, metavar="FILE",
-        help="the same formats; default: MLIR on standard output")
+    add("-o", "--output", metavar="FILE",
+        help="the same formats; default: MLIR on standard output, or none with --check-atc")
     add("-f", dest="input_format", type=str.lower, choices=FORMATS, help="the input's format")
     add("-t", dest="output_format", type=str.lower, choices=FORMATS, help="the output's format")
     add_reading_flags(add)
@@ -56,6 +56,7 @@ def _parser() -> Parser:
     flag("--list-fusions", "print each fusion with its targets and its rule")
 
     add = parser.add_argument_group("ATC").add_argument
+    flag("--check-atc", "list what ATC would refuse, misread or run on AI CPU")
     flag("--for-atc", "write standard ONNX that ATC neither refuses nor misreads")
     flag("--npu-ops", "--for-atc, and also write Huawei's own ONNX nodes")
 
@@ -92,6 +93,8 @@ def _parser() -> Parser:
 def parse_arguments(argv: Sequence[str] | None) -> dict[str, Any]:
     """The flags' values, by the names of `optimize`'s keywords. One that is absent is None."""
     options = vars(_parser().parse(argv))
+    if options["output"] is None and (options["output_format"] or not options["check_atc"]):
+        options["output"] = STANDARD_STREAM
     if (name := options["fusion_pipeline"]) is not None:
         other = options["target"]
         try:

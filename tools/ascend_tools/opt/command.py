@@ -54,13 +54,14 @@ def _run_parts(job: Job, source: Path, output: Path) -> int:
 
 
 def _optimize(request: Request) -> int:
-    assert request.source_path and request.output
+    assert request.source_path
     format, status = request.output_format, 0
     if request.output == STANDARD_STREAM and not format.is_text and sys.stdout.isatty():
         raise UsageError(f"the format {format.name} is not text; name a file with -o")
     with prints_as_messages():
         job = Job(request, tell)
     if request.split_input_file or request.verify_diagnostics:
+        assert request.output
         status = _run_parts(job, request.source_path, request.output)
     else:
         with prints_as_messages():

@@ -12,6 +12,7 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ascend_dialect.targets import Target
 from ascend_passes import Log
+from ascend_tools.atc.findings import AtcError, Verdict
 from ascend_tools.formats import ONNX, FileOptions
 from ascend_tools.numerics import Outcome
 from ascend_tools.optimizer.checks import CheckError
@@ -22,7 +23,7 @@ from ascend_tools.streams import diagnostics, progress
 if TYPE_CHECKING:
     from onnx import ModelProto
 
-__all__ = ["CheckError", "Result", "optimize"]
+__all__ = ["AtcError", "CheckError", "Result", "optimize"]
 
 _PRINTING = ("remarks", "explain", "stats", "print_between_passes", "time_passes")
 _COMMAND_ONLY = ("split_input_file", "verify_diagnostics")
@@ -36,6 +37,8 @@ class Result:
     """That of `check_numerics`, on the graph and under onnxruntime together."""
     messages: list[str]
     """What the command would print on standard error."""
+    atc: Verdict | None = None
+    """That of `check_atc`: its `findings`, and the `command`."""
     _files: FileOptions = field(default_factory=FileOptions, repr=False)
 
     def to_onnx(self) -> ModelProto:
@@ -77,7 +80,8 @@ def optimize(
 
     `source` is not changed. Without `output` nothing is written, and the graph is prepared for
     `output_format`, by default the source's. Messages are printed with `verbose`, which options
-    such as `stats` imply. Raises AscendError for bad input, and CheckError for a failed check.
+    such as `stats` imply. Raises AscendError for bad input, CheckError for a failed numeric
+    check, and AtcError for what ATC would refuse or misread.
     """
     messages: list[str] = []
     if verbose is None:
@@ -99,4 +103,4 @@ def optimize(
         job.finish()
     log, outcome = job.record.log or Log(), job.record.outcome
     files = FileOptions(onnx_opset=job.request.onnx_opset, for_atc=job.request.atc)
-    return Result(graph, log, outcome, messages, files)
+    return Result(graph, log, outcome, messages, job.record.atc, files)

@@ -18,6 +18,7 @@ from ascend_dialect.ir.names import REASON, read_name
 from ascend_dialect.ops import OpaqueOp
 from ascend_dialect.targets import Target
 from ascend_tools import files, mlir
+from ascend_tools.atc.findings import AtcError
 from ascend_tools.atc.quantization import float_spelling_note
 from ascend_tools.extensions import load_extensions
 from ascend_tools.formats import MLIR, ONNX, FileOptions, edit
@@ -71,8 +72,8 @@ class Job:
                 return edit(self.source.clone(), self.options.edits)
             if isinstance(self.source, bytes):
                 return ONNX.read(self.source, self.options)
-            if self.request.input_format is ONNX:
-                self.source = as_file(self.source)  # The check reads it again.
+            if self.request.input_format is not MLIR:
+                self.source = as_file(self.source)  # The checks read it again.
             return self.request.input_format.read(self.source, self.options)
 
     def process(self, module: ModuleOp) -> ModuleOp:
@@ -97,13 +98,22 @@ class Job:
             self.tell(format_stats(before, module, log, layouts, target).rstrip())
         if request.check_numerics:
             self._check(before, module)
-        self._write_reports(before, module)
+        try:
+            if request.check_atc:
+                self._check_atc(module)
+        finally:
+            self._write_reports(before, module)
         return module
 
     def write(self, module: ModuleOp) -> None:
-        request = self.request
+        request, options = self.request, self.options
+        is_silent = request.atc or request.check_atc or not request.output or not self._target()
+        if request.output_format is ONNX and not is_silent:
+            from ascend_tools.optimizer.atc import note_errors
+
+            options = replace(options, inspect=partial(note_errors, request, self.tell))
         with self.timed("write"), self._destination() as path:
-            nodes = path and request.output_format.write(module, path, self.options)
+            nodes = path and request.output_format.write(module, path, options)
         if nodes is not None and (request.atc or request.npu_quantization):
             is_fused = bool(request.fusion_pipeline)
             if note := float_spelling_note(module, request.npu_quantization, is_fused):
@@ -118,6 +128,11 @@ class Job:
         if self.request.time_passes:
             for name, seconds in (*self.times.items(), ("total", sum(self.times.values()))):
                 self.tell(f"{seconds:9.3f} s  {name}")
+        if verdict := self.record.atc:
+            for line in verdict.lines():
+                self.tell(line)
+            if verdict.errors:
+                raise AtcError("ATC would likely refuse or misread the model", verdict)
 
     @contextmanager
     def _destination(self) -> Iterator[Path | None]:
@@ -156,6 +171,17 @@ class Job:
             assert not isinstance(self.source, ModuleOp)
             compare = partial(checks.compare_onnx_files, self.source)
             self.options = replace(self.options, check=compare)
+
+    def _check_atc(self, module: ModuleOp) -> None:
+        from ascend_tools.optimizer.atc import judge
+
+        try:
+            with self.timed("check for ATC"):
+                given = self.request, self.source, module, self.options
+                self.record.atc = judge(*given, is_rewritten=bool(self.steps))
+        except AtcError as error:  # From --for-atc. The report shows it too.
+            self.record.atc = error.verdict
+            raise
 
     def _explain_opaque_ops(self, module: ModuleOp) -> None:
         """A front end notes why a node of a type that we model did not become a typed op."""
@@ -198,7 +224,16 @@ class Job:
             title = "standard input" if path == STANDARD_STREAM else path.name
             with self.timed("report"):
                 layouts = self.record.layouts
-                write_report(request.report, before, after, log, layouts, self._target(), title)
+                write_report(
+                    request.report,
+                    before,
+                    after,
+                    log,
+                    layouts,
+                    self._target(),
+                    title,
+                    self.record.atc,
+                )
         if request.fusion_result:
             from ascend_passes import Log
             from ascend_tools.ge.fusion_result import write_fusion_result

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 PRECISION_MODES = ("origin", "fp16")
 _DATA_SUFFIXES = (".mlir", ".onnx", ".air", ".safetensors", ".data", ".npz")
 _NEEDS = {
-    "ge_version": ("fusion_pipeline",),
+    "ge_version": ("fusion_pipeline", "check_atc", "for_atc", "npu_ops"),
     "only_fusions": ("fusion_pipeline",),
     "disable_fusions": ("fusion_pipeline",),
     "allow_lossy_casts": ("fusion_pipeline",),
@@ -39,6 +39,7 @@ _NEEDS = {
     "fusion_switch_file": ("fusion_pipeline",),
     "fusion_result": ("fusion_pipeline", "passes"),
     "assign_layouts": ("fusion_pipeline", "target"),
+    "check_atc": ("fusion_pipeline", "target"),
     "npu_ops": ("fusion_pipeline", "target"),
     "tolerance": ("check_numerics",),
     "inputs": ("check_numerics",),
@@ -130,8 +131,11 @@ class Request:
     onnx_opset: int | None = None
     for_atc: bool = False
     npu_ops: bool = False
+    check_atc: bool = False
 
     target: Target | None = None
+    soc_version: str = ""
+    """The target as it was spelled."""
     fusion_pipeline: bool = False
     ge_version: GeVersion | None = None
     only_fusions: tuple[str, ...] | None = None
@@ -179,7 +183,7 @@ class Request:
     ) -> Request:
         """Convert each option, and raise UsageError for a bad one. None is not given."""
         known = {each.name: _CONVERT.get(each.name, bool) for each in fields(Request)}
-        if unknown := options.keys() - (known.keys() - {"edits"}):
+        if unknown := options.keys() - (known.keys() - {"edits", "soc_version"}):
             raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
         try:
             values = {name: known[name](x) for name, x in options.items() if x is not None}
@@ -196,7 +200,9 @@ class Request:
         path = None if output is None else _output(output)
         writes = format_of(path or Path(), output_format) if path or output_format else reads
         edits = Edits.of(input_shape, input_value, out_nodes)
-        return Request(source, reads, writes, path, edits, target=chip, **values)
+        return Request(
+            source, reads, writes, path, edits, target=chip, soc_version=str(target), **values
+        )
 
     @cached_property
     def source_path(self) -> Path | None:
@@ -204,7 +210,11 @@ class Request:
 
     @cached_property
     def atc(self) -> ForAtc | None:
-        return ForAtc(self.target, self.npu_ops) if self.for_atc or self.npu_ops else None
+        return (
+            ForAtc(self.target, self.npu_ops, self.ge_version)
+            if self.for_atc or self.npu_ops
+            else None
+        )
 
     @property
     def npu_quantization(self) -> bool:
@@ -233,6 +243,8 @@ class Request:
         formats = {self.input_format, self.output_format}
         if formats != {MLIR}:
             self._refuse("needs MLIR in and out", "split_input_file", "verify_diagnostics")
+        else:
+            self._refuse("needs an ONNX or GE input or output", "check_atc")
         if ONNX not in formats:
             self._refuse("needs an ONNX input or output", "onnx_opset")
         if self.output_format is not ONNX:

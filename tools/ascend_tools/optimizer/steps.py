@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from ascend_passes.explain import Explanation
     from ascend_passes.layouts import AssignLayouts, LayoutLog
     from ascend_passes.precision import PrecisionLog
+    from ascend_tools.atc.findings import Verdict
     from ascend_tools.numerics import Outcome
 
 
@@ -44,6 +45,7 @@ class Record:
     observe: Observer | None = None
     outcome: Outcome | None = None
     explanations: Sequence[Explanation] = ()
+    atc: Verdict | None = None
 
 
 Cost: TypeAlias = Callable[[ModuleOp], Callable[[Operation], int] | None]

@@ -15,6 +15,8 @@ from ascend_passes.engine.log import Log, Remark
 from ascend_passes.layouts import Conversion, LayoutLog
 from ascend_passes.layouts.forms import NOMINAL_SIZE
 from ascend_passes.pipeline import find_fusion
+from ascend_tools.atc.findings import Verdict
+from ascend_tools.report.atc import atc_section
 from ascend_tools.report.drawing import FORMATS, arrowhead, format_of, place_of
 from ascend_tools.report.excerpts import Graph, Graphs, results_of
 from ascend_tools.report.markup import Content, code, h, joined
@@ -236,6 +238,7 @@ def write_report(
     layouts: LayoutLog | None,
     target: Target | None,
     title: str,
+    atc: Verdict | None = None,
 ) -> None:
     """Write the page. `before` is a clone of the graph from before it was rewritten."""
     totals = Totals.of(before, after, log, layouts, target)
@@ -261,6 +264,7 @@ def write_report(
             h("p.warning", "Note: ", printable(note), ".")
             for note in (layouts.notes if layouts else ())
         ),
+        atc and atc_section(atc),
         (page.graph(), page.conversions(), page.fusions(), page.misses()),
         (page.fallbacks(), page.ops()),
     )

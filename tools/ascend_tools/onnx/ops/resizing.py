@@ -12,11 +12,13 @@ from ascend_dialect.ops.fused import Body, Expansion
 from ascend_dialect.ops.resizing import constant_floats
 from ascend_tools.onnx.emitter import Emitter, Value
 from ascend_tools.onnx.node import Node
+from ascend_tools.onnx.ops.resizing_forms import as_blends, nearest_for_atc, sampling_of
 from ascend_tools.onnx.ops.table import reads, writes
 
 _TRANSFORM = "coordinate_transformation_mode"
 _OWN = "enlarges"
 _SINCE_18 = "antialias", "keep_aspect_ratio_policy"
+_OF_CUBIC = "cubic_coeff_a", "exclude_outside"
 _SHRINKS = "runtimes disagree on the nearest element where it shrinks"
 
 
@@ -77,7 +79,7 @@ def _attributes(e: Emitter, op: ops.ResizeOp) -> dict[str, Any]:
     }
     if op.lists()[2] is None:
         values.pop("keep_aspect_ratio_policy", None)
-    if op.mode == "nearest":
+    if op.mode == "nearest" or not sampling_of(op, Body(e.facts)).may_shrink():
         values.pop("antialias", None)
     transform = op.coordinate_transformation_mode
     is_gone = transform == "tf_half_pixel_for_nn" and e.opset >= 13
@@ -88,6 +90,9 @@ def _attributes(e: Emitter, op: ops.ResizeOp) -> dict[str, Any]:
     for name in _SINCE_18:
         if name in values and e.opset < 18:
             raise AscendError(f"opset {e.opset} has no {name}; 18 has it")
+    for name in (*_SINCE_18, *(_OF_CUBIC if op.mode == "cubic" else ())) if e.header.atc else ():
+        if name in values:
+            raise AscendError(f"ATC ignores its {name}, and spelling it out needs static sizes")
     return values
 
 
@@ -112,13 +117,16 @@ def _write_resize(
     e: Emitter, op: ops.ResizeOp, x: Value, *lists: Value | None
 ) -> Value | Expansion:
     b = Body(e.facts)
+    if e.header.atc and op.mode == "nearest" and (y := nearest_for_atc(op, b)) is not None:
+        return Expansion(b, [y])
     try:
-        attributes, needed = _attributes(e, op), op.lists() if e.opset >= 18 else op.whole_lists(b)
+        has_axes = e.opset >= 18 and not e.header.atc
+        attributes, needed = _attributes(e, op), op.lists() if has_axes else op.whole_lists(b)
         if e.opset < 11:
             needed = None, _old_scales(e, op, b, needed[1]), None
     except AscendError:
         b.discard()
-        if (y := op.as_gathers(b := Body(e.facts))) is None:
+        if (y := as_blends(op, b := Body(e.facts))) is None:
             raise
         return Expansion(b, [y])
     if b.ops:

@@ -22,6 +22,8 @@ class Scope:
     constants: dict[str, TensorProto]
     enlarging: set[str] = field(default_factory=set)
     """The scales of an Upsample, which are at least 1 whether they are constant or not."""
+    used: set[str] = field(default_factory=set)
+    """The values that something reads, if the whole model is in view."""
 
 
 def need(condition: object, reason: str) -> None:

@@ -1,0 +1,75 @@
+"""`--check-atc` in a run: which graph is judged, and the command for it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ascend_passes.engine.options import DEFAULT_GE_VERSION
+from ascend_tools.atc import engines
+from ascend_tools.atc.check import Setting, check
+from ascend_tools.atc.command import command, soc_version
+from ascend_tools.atc.errors import parser_findings
+from ascend_tools.atc.findings import Verdict, grouped, plural
+from ascend_tools.atc.graph import AIR_FRAMEWORK, Graph
+from ascend_tools.formats import MLIR, FileOptions
+from ascend_tools.optimizer.request import Request
+from ascend_tools.streams.diagnostics import Diagnostic
+from ascend_tools.streams.output import is_stream
+
+
+def note_errors(request: Request, tell: Callable[[object], None], graph: Graph) -> None:
+    """The line that an ONNX output gets, if ATC would not take it and no flag says so."""
+    found = parser_findings(graph, request.ge_version or DEFAULT_GE_VERSION)
+    if errors := grouped(each for each in found if each.severity == "error"):
+        message = f"ATC would likely refuse or misread this model ({plural(len(errors), 'error')})"
+        tell(Diagnostic("note", f"{message}; see --check-atc and --for-atc"))
+
+
+def _flags(request: Request) -> dict[str, object]:
+    """ATC's flags that follow from ours."""
+    return {
+        # Its default would lower to f16 what was to keep its dtype.
+        "precision_mode_v2": request.precision_mode and "origin",
+        "fusion_switch_file": request.fusion_switch_file,
+        "deterministic": 1 if request.deterministic else None,
+    }
+
+
+def _verdict(graph: Graph, request: Request, file: Path | None, is_text: bool) -> Verdict:
+    target, flags, notes = request.target, _flags(request), list[str]()
+    assert target is not None
+    version = request.ge_version or DEFAULT_GE_VERSION
+    findings = check(graph, Setting(target, version, lowers=not flags["precision_mode_v2"]))
+    if not engines.has_table(target):
+        notes.append(f"{target} has no published table of AI CPU ops, so only f64 was looked for")
+    if (verdict := Verdict(findings, None, tuple(notes))).errors:
+        return verdict
+    if is_text or file is None or is_stream(file):
+        kind = "an .air file" if graph.framework == AIR_FRAMEWORK else "an .onnx file"
+        return Verdict(findings, None, (*notes, f"for the atc command, write {kind} with -o"))
+    soc, is_named = soc_version(target, request.soc_version)
+    if not is_named:
+        notes.append(f"{soc} is one chip of {target}; npu-smi info shows the name of yours")
+    return Verdict(findings, command(graph, file, soc, flags), tuple(notes))
+
+
+def judge(
+    request: Request,
+    source: Path | ModuleOp | bytes,
+    module: ModuleOp,
+    options: FileOptions,
+    is_rewritten: bool,
+) -> Verdict:
+    """Judge the output. Without one for ATC, judge the input as it is, unless flags change it."""
+    has_output = request.output is not None and request.output_format is not MLIR
+    format = request.input_format if request.output_format is MLIR else request.output_format
+    is_edited = request.edits.changes_interface or request.edits.input_shapes
+    is_converted = request.atc or request.onnx_opset or format is not request.input_format
+    if has_output or is_rewritten or is_edited or is_converted:
+        graph, file = format.atc_graph(module, options), request.output if has_output else None
+    else:
+        graph, file = format.atc_graph(source, options), request.source_path
+    return _verdict(graph, request, file, format.is_text)
