@@ -152,6 +152,7 @@ CASES = [
     recurrent("LSTM", 4, "layout = 1", rule="recurrent-layout"),
     recurrent("GRU", 3, "linear_before_reset = 1"),
     recurrent("GRU", 3, 'direction = "bidirectional", clip = 0.5', BOTH_WAYS, ", n, s", 2),
+    recurrent("LSTM", 4, "clip = 0.4", more=', "", s, s, p'),
     recurrent("LSTM", 4, 'direction = "reverse", input_forget = 1', more=", n, s, s, p"),
     recurrent("LSTM", 4, 'activations = ["HardSigmoid", "Relu", "Tanh"], activation_alpha = [0.3], activation_beta = [0.4]'),
     Case("constant-value", unary("2", body="k = Constant<@>()\ny = Add(x, k)"), "value_floats = [1.0, 2.0]",

@@ -13,6 +13,9 @@ from ascend_dialect.ops.fused import FusedOp
 from ascend_dialect.targets import TARGETS
 from ascend_passes import Stage
 from ascend_passes.fusions import FUSIONS
+from ascend_tools.atc.limits import FOR_ATC, limits
+from ascend_tools.atc.parsers import OPSETS, registered_opsets
+from ascend_tools.onnx.ops.npu_nodes import npu_forms
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 PAGES = sorted(DOCS.glob("*.md"))
@@ -116,7 +119,35 @@ def catalogue():
     return table(["Pass", "Repository", "Targets", "Lines", "Ported"], map(row, cann_passes()))
 
 
-TABLES = {"catalogue": catalogue, "fusions": fusions, "ops": ops, "targets": targets}
+def atc_limits():
+    rows = [
+        [", ".join(each.nodes), each.effect, each.cause, each.remedy.replace(FOR_ATC, "--for-atc")]
+        for each in limits().values()
+    ]
+    flagged = [[re.sub(r"--[\w-]+", r"`\g<0>`", cell) for cell in row] for row in rows]
+    return table(["Nodes", "Effect", "Cause", "Remedy"], flagged)
+
+
+def npu_nodes():
+    def opsets(op_type):
+        known = sorted(registered_opsets(op_type).intersection(OPSETS))
+        return f"{known[0]} to {known[-1]}" if known else "none: only kept"
+
+    rows = [
+        [name, code([kind.name.removeprefix("ascend.")]), opsets(name)]
+        for name, kind in sorted(npu_forms(), key=lambda x: x[0])
+    ]
+    return table(["Node", "Op", "Opsets"], rows)
+
+
+TABLES = {
+    "atc_limits": atc_limits,
+    "npu_nodes": npu_nodes,
+    "catalogue": catalogue,
+    "fusions": fusions,
+    "ops": ops,
+    "targets": targets,
+}
 
 
 def filled(text):

@@ -11,7 +11,7 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.traits import ConstantLike, IsTerminator
 
 from ascend_dialect import ops
-from ascend_dialect.dtypes import DType
+from ascend_dialect.dtypes import BF16, F16, F32, DType
 from ascend_dialect.formats import BLOCKED, Layout, plain
 from ascend_dialect.ir.tensors import layout_of, tensor_of
 from ascend_dialect.ops.base import roles_of
@@ -151,11 +151,23 @@ def has_kernel(op: Operation, dtypes: Dtypes, target: Target, weights: Weights) 
     return any((cells[0][0], cells[-1][0]) == wanted for cells in (_cells(op, r) for r in rows))
 
 
-def likely_fallbacks(module: ModuleOp, target: Target) -> tuple[list[Operation], list[Operation]]:
-    """The ops that `target` has no kernel for in their dtypes, and those that have no table."""
+def likely_fallbacks(
+    module: ModuleOp, target: Target, lowers: bool = False
+) -> tuple[list[Operation], list[Operation]]:
+    """The ops that `target` has no kernel for in their dtypes, and those that have no table.
+
+    With `lowers`, a kernel in f16 also serves f32 and bf16, as in ATC's default precision mode.
+    """
+
+    def verdict(op: Operation) -> bool | None:
+        dtypes = [tensor_of(x).dtype for x in values_of(op)]
+        if (found := has_kernel(op, dtypes, target, weights)) is not False or not lowers:
+            return found
+        return has_kernel(op, [F16 if x in (F32, BF16) else x for x in dtypes], target, weights)
+
     weights = Weights(module.walk())
     verdicts = {
-        op: has_kernel(op, [tensor_of(x).dtype for x in values_of(op)], target, weights)
+        op: verdict(op)
         for op in module.walk()
         if op not in weights.ops and not (has(op, IsTerminator, ConstantLike) or op.regions)
     }

@@ -58,7 +58,7 @@ def _no_kernel(node: Node, graph: Graph, target: Target) -> Iterator[Finding]:
 
 def _data_dependent(node: Node, graph: Graph, fixed: set[str]) -> Iterator[Finding]:
     sizes = map(node.input, facts()["sized_by"].get(node.op_type, ()))
-    if engines.ge_op_of(node, graph) in facts()["ops"]["select_by_value"]:
+    if engines.selects_by_value(engines.ge_op_of(node, graph)):
         sizes = node.inputs
     if not node.domain and not fixed.issuperset(sizes):
         cause = (

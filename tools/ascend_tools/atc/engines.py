@@ -54,6 +54,11 @@ def is_on_ai_core(ge_op: str, target: Target, dtype: DType) -> bool:
     return row is not None and dtype.name in row.ai_core
 
 
+def selects_by_value(ge_op: str) -> bool:
+    """Whether the size of its result depends on the data."""
+    return ge_op in facts()["ops"]["select_by_value"]
+
+
 def ge_op_of(node: Node, graph: Graph) -> str:
     if graph.framework != ONNX_FRAMEWORK:
         return node.op_type
@@ -72,7 +77,7 @@ class Origins(NamedTuple):
         ops, origins = facts()["ops"], Origins({"", *graph.constants}, {"", *graph.constants})
         for node in graph.nodes:
             is_source = node.op_type in (*ops["read_shapes"], *ops["constants"])
-            follows = node.inputs and node.op_type not in ("If", "Loop", "Scan", "While")
+            follows = any(node.inputs) and node.op_type not in ("If", "Loop", "Scan", "While")
             if is_source or (follows and origins.fixed.issuperset(node.inputs)):
                 origins.fixed.update(node.outputs)
                 is_small = node.op_type not in ops["make_tensors"]

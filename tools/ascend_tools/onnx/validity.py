@@ -9,11 +9,11 @@ from onnx.shape_inference import infer_shapes
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.graph import IMPOSSIBLE_SHAPES
 from ascend_dialect.ir.weights import Source
+from ascend_tools.atc.parsers import parsers
 from ascend_tools.onnx.inference import forget_declared_sizes, forget_sizes
 from ascend_tools.onnx.opaque import ONNX_ERRORS
 from ascend_tools.onnx.ops.integer_nodes import suspected_integer_nodes
-from ascend_tools.onnx.ops.npu_nodes import is_npu_node
-from ascend_tools.onnx.schemas import EXPERIMENTAL
+from ascend_tools.onnx.schemas import EXPERIMENTAL, NEWEST_OPSET, signature
 from ascend_tools.onnx.scopes import nested_nodes
 from ascend_tools.onnx.value_types import shape_of
 
@@ -53,12 +53,16 @@ def outline(
     return result
 
 
+def _is_huaweis(node: NodeProto) -> bool:
+    return node.op_type in parsers() and signature(node.op_type, NEWEST_OPSET) is None
+
+
 def fault(model: ModelProto) -> str | None:
     """What the full checker finds wrong with an outline, which is used up."""
     nodes = [*nested_nodes(n for each in (model.graph, *model.functions) for n in each.node)]
     # The checker refuses Huawei's nodes. Of experimental ones it would warn on standard output,
     # where the model may be going.
-    unknown = [x for x in nodes if not x.domain and (x.op_type in EXPERIMENTAL or is_npu_node(x))]
+    unknown = [x for x in nodes if not x.domain and (x.op_type in EXPERIMENTAL or _is_huaweis(x))]
     unknown += suspected_integer_nodes(nodes)
     if unknown:
         for node in unknown:

@@ -32,7 +32,7 @@ def _flags(request: Request) -> dict[str, object]:
     """ATC's flags that follow from ours."""
     return {
         # Its default would lower to f16 what was to keep its dtype.
-        "precision_mode_v2": request.precision_mode and "origin",
+        "precision_mode_v2": None if request.atc_lowers else "origin",
         "fusion_switch_file": request.fusion_switch_file,
         "deterministic": 1 if request.deterministic else None,
     }
@@ -42,7 +42,7 @@ def _verdict(graph: Graph, request: Request, file: Path | None, is_text: bool) -
     target, flags, notes = request.target, _flags(request), list[str]()
     assert target is not None
     version = request.ge_version or DEFAULT_GE_VERSION
-    findings = check(graph, Setting(target, version, lowers=not flags["precision_mode_v2"]))
+    findings = check(graph, Setting(target, version, request.atc_lowers))
     if not engines.has_table(target):
         notes.append(f"{target} has no published table of AI CPU ops, so only f64 was looked for")
     if (verdict := Verdict(findings, None, tuple(notes))).errors:

@@ -95,7 +95,9 @@ class Job:
             from ascend_tools.report.stats import format_stats
 
             log, layouts, target = self.record.log, self.record.layouts, self._target()
-            self.tell(format_stats(before, module, log, layouts, target).rstrip())
+            self.tell(
+                format_stats(before, module, log, layouts, target, request.atc_lowers).rstrip()
+            )
         if request.check_numerics:
             self._check(before, module)
         try:
@@ -233,6 +235,7 @@ class Job:
                     self._target(),
                     title,
                     self.record.atc,
+                    request.atc_lowers,
                 )
         if request.fusion_result:
             from ascend_passes import Log

@@ -221,6 +221,11 @@ class Request:
         """Whether the output takes Huawei's quantisation ops in place of ONNX's."""
         return self.npu_ops or self.output_format not in (MLIR, ONNX)
 
+    @property
+    def atc_lowers(self) -> bool:
+        """Whether ATC is left to run f32 in f16, which is its default."""
+        return self.precision_mode is None
+
     def check(self) -> None:
         """Raise UsageError unless the options go together."""
         self._check_combination()

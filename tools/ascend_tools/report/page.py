@@ -177,7 +177,10 @@ class _Page:
         title, fallbacks = "Likely AI CPU fallbacks", self.totals.fallbacks
         if fallbacks is None:
             return section("fallbacks", title, "Not assessed, since the run named no target.")
-        lead = "Ops whose AI Core kernel table has no row for their dtypes and formats."
+        lead = (
+            "Ops that have no AI Core kernel for their dtypes and formats, in the precision mode "
+            "that ATC will use, and ops such as NonZero, whose result's size depends on the data."
+        )
         parts = [findings(grouped(fallbacks, kind_of), describe, "None.")]
         if unknown := self.totals.unknown:
             parts += [
@@ -239,9 +242,10 @@ def write_report(
     target: Target | None,
     title: str,
     atc: Verdict | None = None,
+    lowers: bool = True,
 ) -> None:
     """Write the page. `before` is a clone of the graph from before it was rewritten."""
-    totals = Totals.of(before, after, log, layouts, target)
+    totals = Totals.of(before, after, log, layouts, target, lowers)
     page = _Page(totals, Graphs(Graph(before, totals.before), Graph(after, totals.after)))
     head = h(
         "head",

@@ -16,8 +16,9 @@ from ascend_dialect.ops import ConstOp, OpaqueOp
 from ascend_dialect.ops.traits import has
 from ascend_dialect.targets import Target
 from ascend_passes.engine.log import Log
-from ascend_passes.layouts import Conversion, LayoutLog, conversions_in, likely_fallbacks
+from ascend_passes.layouts import Conversion, LayoutLog, conversions_in
 from ascend_passes.layouts.forms import NOMINAL_SIZE
+from ascend_tools.report.fallbacks import fallbacks_in
 from ascend_tools.report.memory import Traffic, traffic_of
 
 MAX_TEXT = 300
@@ -84,12 +85,13 @@ class Totals:
         log: Log | None,
         layouts: LayoutLog | None,
         target: Target | None,
+        lowers: bool = True,
     ) -> Totals:
         fallbacks, unknown = None, ()
-        if layouts is not None:
+        if target is not None:
+            fallbacks, unknown = fallbacks_in(after, target, layouts, lowers)
+        elif layouts is not None:
             fallbacks, unknown = layouts.fallbacks, layouts.unknown
-        elif target is not None:
-            fallbacks, unknown = likely_fallbacks(after, target)
         return Totals(Census.of(before), Census.of(after), log or Log(), fallbacks, unknown)
 
     def fusion_rows(self) -> list[tuple[str, int, int]]:
@@ -138,9 +140,10 @@ def format_stats(
     log: Log | None,
     layouts: LayoutLog | None,
     target: Target | None = None,
+    lowers: bool = True,
 ) -> str:
     """The text of `--stats`. `before` is a clone of the graph from before it was rewritten."""
-    totals = Totals.of(before, after, log, layouts, target)
+    totals = Totals.of(before, after, log, layouts, target, lowers)
     old, new = totals.before, totals.after
     parts: list[str] = []
     if log is not None:

@@ -136,6 +136,11 @@ def write_npu(
     return None
 
 
+def npu_forms() -> list[tuple[str, type[Operation]]]:
+    """Each node that can be written, with the op that it stands for."""
+    return [(form.op_type, kind) for kind, forms in _FORMS.items() for form in forms]
+
+
 def has_npu_form(op: Operation) -> bool:
     return type(op) in _FORMS
 
@@ -147,5 +152,4 @@ def worth_of(nodes: Sequence[Node]) -> int:
 
 def npu_types_at(opset: int) -> frozenset[str]:
     """The nodes that can be written in this opset."""
-    op_types = (form.op_type for forms in _FORMS.values() for form in forms)
-    return frozenset(each for each in op_types if opset in registered_opsets(each))
+    return frozenset(each for each, _ in npu_forms() if opset in registered_opsets(each))
