@@ -95,7 +95,7 @@ def test_only_halves_become_huaweis_rotation(turn, target, count):
 
 @pytest.mark.parametrize("turn", [HALVES, NEIGHBOURS], ids=["halves", "neighbours"])
 @pytest.mark.parametrize(
-    "shapes", [("B,2,S", "1,1,S"), ("B,2,S", "B,1,S"), ("B,S,2", "1,S,1")], ids=str
+    "shapes", [("B,2,S", "1,1,S"), ("B,2,S", "B,1,S"), ("B,S,2", "B,S,1")], ids=str
 )
 def test_opset_23_gets_its_own_rotation_and_no_opset_grows(turn, shapes):
     for opset, count in ((17, 0), (23, 2)):
@@ -105,6 +105,12 @@ def test_opset_23_gets_its_own_rotation_and_no_opset_grows(turn, shapes):
         onnx.checker.check_model(model, full_check=True)
         assert op_types(model).count("RotaryEmbedding") == count
         assert len(model.graph.node) <= len(before.graph.node)
+
+
+def test_the_standard_op_is_left_out_where_its_tables_would_cost_more():
+    model = written(before := rotations(HALVES, 23, "B,S,2", "1,S,1"))
+    assert "RotaryEmbedding" not in op_types(model)
+    assert len(model.graph.node) <= len(before.graph.node)
 
 
 def test_tables_whose_halves_differ_are_not_for_the_standard_op():

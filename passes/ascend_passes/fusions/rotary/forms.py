@@ -87,10 +87,17 @@ def _is_doubled(b: Steps, table: SSAValue, interleaved: bool) -> bool:
     return lanes is not None and np.array_equal(*unpaired(lanes, interleaved))
 
 
+def _nodes_to_prepare(table: SSAValue, is_per_pair: bool, is_spread: bool) -> int:
+    """What it takes to give a table ONNX's shape. The rotations that use it share these nodes."""
+    if is_constant(table):
+        return 2 * is_spread
+    return (producer(table, ops.ViewOp) is None) + (not is_per_pair) + 2 * is_spread
+
+
 def _as_standard(
     b: Steps, x: SSAValue, tables: list[SSAValue], interleaved: bool, is_per_pair: bool
 ) -> SSAValue | None:
-    """ONNX's RotaryEmbedding, where the output has it and it saves nodes."""
+    """ONNX's RotaryEmbedding, where the output has it and the model does not grow."""
     shape, tensor = b.shape_of(x), b.tensor(x)
     if b.build.options.size_of is None or len(shape) != 4:
         return None
@@ -105,9 +112,11 @@ def _as_standard(
         return None
     if not (is_per_pair or all(_is_doubled(b, each, interleaved) for each in tables)):
         return None
-    # The tables must have x's batch size. That takes nodes, which several rotations can share.
-    is_spread = rows[0][0] != batch
-    if is_spread and not is_per_pair and any(each.has_one_use() for each in tables):
+    is_spread = rows[0][0] != batch  # The op wants a table for each batch entry.
+    spelled, own = 8 if is_per_pair or interleaved else 6, 1 if heads == 1 else 3
+    rotations = -(-min(len(list(each.uses)) for each in tables) // (2 if is_per_pair else 1))
+    shared = sum(_nodes_to_prepare(each, is_per_pair, is_spread) for each in tables)
+    if shared > rotations * (spelled - own):
         return None
 
     def prepared(table: SSAValue) -> SSAValue:

@@ -84,7 +84,7 @@ class Lanes:
         if value not in self._traced:
             shape = (1,) * len(self.leading) + (self._tail(value) or ())
             lanes = self._moved(value, depth) if depth and isinstance(value, OpResult) else None
-            if lanes is None:
+            if lanes is None or lanes.size != math.prod(shape):  # As in a reshape of nothing.
                 first = 1 + sum(each.size for each in self._sources.values())
                 lanes = self._sources[value] = np.arange(first, first + math.prod(shape))
             self._traced[value] = lanes.reshape(shape)
