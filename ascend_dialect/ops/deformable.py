@@ -1,7 +1,7 @@
 """Deformable convolution, which samples the image at learnt offsets from each window's taps."""
 
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from xdsl.ir import SSAValue
@@ -95,12 +95,12 @@ class DeformableConv2DOp(DeformingOp, FusedOp):
         check(window, "the filter's height and width must be static")
         return window or ()
 
-    def sampling(self, filter: Tensor) -> dict[str, object]:
+    def sampling(self, filter: Tensor) -> dict[str, Any]:
         """The properties of its `deformable_offsets`."""
         values = self.property_values() | {"ksize": self.window(filter)}
         return {name: values[name] for name in DeformableOffsetsOp.PROPERTIES}
 
-    def weighing(self, x: Tensor, filter: Tensor) -> dict[str, object]:
+    def weighing(self, x: Tensor, filter: Tensor) -> dict[str, Any]:
         """The properties of its `conv2d`, which steps from one window's samples to the next's."""
         window = dict(zip("HW", self.window(filter)))
         return {"strides": [window.get(a, 1) for a in self.axes_of(x)], "groups": self.groups}

@@ -21,12 +21,6 @@ from ascend_dialect.ops.windows import Window3DOp, WindowOp
 OFFSET_BITS = 0x1FF << 37
 
 
-def unpack_offsets(req_scale: Array) -> Array:
-    """The signed offsets in a `req_scale`, as f32."""
-    unsigned = ((req_scale & np.uint64(OFFSET_BITS)) >> np.uint64(37)).astype(np.int32)
-    return ((unsigned ^ 256) - 256).astype(np.float32)
-
-
 @ascend_op
 class AscendRequantOp(FusedOp):
     """round(x * scale) + offset along `axis`, from i32 sums to i8. `relu_flag` clips the product.
@@ -42,6 +36,12 @@ class AscendRequantOp(FusedOp):
     relu_flag = flag(False)
     traits = traits_def(Quantizes(), KeepsPrecision(), Kernel(dtypes=(I32,)))
 
+    @staticmethod
+    def offsets(req_scale: Array) -> Array:
+        """The signed offsets in a `req_scale`, as f32."""
+        unsigned = ((req_scale & np.uint64(OFFSET_BITS)) >> np.uint64(37)).astype(np.int32)
+        return ((unsigned ^ 256) - 256).astype(np.float32)
+
     def infer(self, x: Tensor, req_scale: Tensor) -> Tensor:
         check((x.dtype, req_scale.dtype) == (I32, UI64), "needs an x of i32 and a scale of ui64")
         check_per_axis(req_scale, x, self.axis, "req_scale")
@@ -51,7 +51,7 @@ class AscendRequantOp(FusedOp):
         after = [1] * (x.ndim - 1 - self.axis % max(x.ndim, 1))
         packed = req_scale.reshape([-1, *after] if req_scale.size != 1 else [1] * x.ndim)
         y = x.astype(np.float32) * unpack_scales(packed)
-        y = np.rint(np.maximum(y, 0) if self.relu_flag else y) + unpack_offsets(packed)
+        y = np.rint(np.maximum(y, 0) if self.relu_flag else y) + self.offsets(packed)
         return np.clip(y, I8.min, I8.max).astype(np.int8)
 
     def expand(self, b: Body, x: SSAValue, req_scale: SSAValue) -> SSAValue:
@@ -59,7 +59,7 @@ class AscendRequantOp(FusedOp):
         check(const, "needs req_scale to be constant")
         scales, offsets = (
             along(b, b.const(unpack(const.array())), x, self.axis)
-            for unpack in (unpack_scales, unpack_offsets)
+            for unpack in (unpack_scales, self.offsets)
         )
         y = b.mul(b.cast(x, F32), scales)
         y = b.add(b.round(b.relu(y) if self.relu_flag else y), offsets)

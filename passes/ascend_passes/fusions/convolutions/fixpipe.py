@@ -8,8 +8,6 @@ from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import F16, F32, I8, I32, UI64
-from ascend_dialect.ir.dims import normal_axis
-from ascend_dialect.ops.fixpipe import unpack_offsets
 from ascend_passes import Builder, Fusion, Rule, Stage, require
 from ascend_passes.matching import constant, is_constant, known, require_plain
 from ascend_passes.patterns import Match, Op, Value
@@ -65,7 +63,7 @@ def _tail(user: Operation, conv: ops.ConvolutionOp, build: Builder) -> _Tail | N
     scale, relu = _scale(user, conv, build), user.y.get_user_of_unique_use()
     # The kernel's ReLU comes before the offset.
     has_no_offset = isinstance(user, ops.AscendDequantOp) or (
-        is_constant(scale) and not unpack_offsets(constant(scale, "the scale")).any()
+        is_constant(scale) and not user.offsets(constant(scale, "the scale")).any()
     )
     if isinstance(relu, ops.ReluOp) and relu.parent is conv.parent and has_no_offset:
         return _Tail(relu.y, scale, True)
@@ -119,7 +117,7 @@ class QuantConv3D(Rule):
         conv = match.op(self.conv)
         require(not match.root.relu_flag, "the kernel has no ReLU")
         scale, (bias, values) = _scale(match.root, conv, build), _convolution(conv, build)
-        channels = conv.filter_dims(build.tensor(conv.filter))["N"]
+        channels: Any = conv.filter_dims(build.tensor(conv.filter))["N"]
         if build.tensor(scale).size != channels:
             require(isinstance(channels, int), "the number of channels is dynamic")
             scale = build.const(constant(scale, "the only scale").repeat(channels))
@@ -148,10 +146,11 @@ class QuantBesideConv(Rule):
             to = build.tensor(op.y).dtype
             return build(type(op)(x, *op.in_place(op.operands)[1:], to=to, **values))
 
-        quant, squeeze, dequant = map(match.op, (self.quant, self.squeeze, self.dequant))
+        quant, squeeze = match.op(self.quant), match.op(self.squeeze)
+        dequant = match.op(self.dequant)
         require(build.tensor(quant.x).rank == 3, "x is not 3-dimensional")
         sums = known(build.tensor(squeeze.x).shape, "the rank of the sums is unknown")
-        gone = [normal_axis(a, 4) for a in squeeze.axis] or [a for a in range(4) if sums[a] == 1]
+        gone = [a % 4 for a in squeeze.axis] or [a for a in range(4) if sums[a] == 1]
         require(len(gone) == 1, "the squeeze does not take away one axis")
         y = on(on(on(quant.x, match.op(self.unsqueeze)), quant), match.op(self.conv))
         y = on(y, dequant, axis=[a for a in range(4) if a not in gone][dequant.axis])

@@ -8,7 +8,6 @@ from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import F16, F32, I8, I32
-from ascend_dialect.ir.tensors import stored_size, tensor_of
 from ascend_passes import Builder, Fusion, Stage, require
 from ascend_passes.matching import (
     MAX_GROWTH,
@@ -34,10 +33,10 @@ def _form(conv: ops.Conv2DOp, build: Builder) -> tuple[object, ...]:
 
 def _stacked(values: Sequence[Any], axis: int, build: Builder) -> SSAValue:
     """Constants as one. The old ones stay for any other readers."""
-    array = np.concatenate([constant(value, "a weight") for value in values], axis)
-    staying = sum(stored_size(build.tensor(x)) for x in values if not x.has_one_use())
+    arrays = [constant(value, "a weight") for value in values]
+    staying = sum(array.nbytes for array, x in zip(arrays, values) if not x.has_one_use())
     require(staying <= MAX_GROWTH, f"the constants would grow by {staying:,} bytes")
-    return build.const(array, build.tensor(values[0]).layout)
+    return build.const(np.concatenate(arrays, axis), build.tensor(values[0]).layout)
 
 
 def _joined(x: SSAValue, convs: Sequence[ops.Conv2DOp], groups: int, build: Builder) -> SSAValue:
@@ -112,7 +111,7 @@ def _branch(op: Operation, build: Builder) -> list[Any] | None:
 
 def _branch_form(branch: Sequence[Any], build: Builder) -> tuple[object, ...]:
     """What branches must share. The axis of their scales is looked at as those are joined."""
-    tail = [(type(op), tensor_of(op.y).dtype, op.property_values() | {"axis": 0}) for op in branch]
+    tail = [(type(op), op.requested.dtype, op.property_values() | {"axis": 0}) for op in branch]
     return _form(branch[0], build), *tail[1:]
 
 

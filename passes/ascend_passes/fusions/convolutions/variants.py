@@ -3,7 +3,6 @@
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.targets import ASCEND_950
 from ascend_passes import Builder, Fusion, Stage, require
 
 
@@ -36,7 +35,7 @@ class DepthwiseToConv(_Respelling):
 
     def rewrite(self, op: ops.DepthwiseConv2DOp, build: Builder) -> SSAValue:
         target, is_static = build.options.target, build.tensor(op.x).static_shape is not None
-        require(target is ASCEND_950 or not is_static, f"{target} has a kernel for a static x")
+        require(target.name == "950" or not is_static, f"{target} has a kernel for a static x")
         require(not op.filter_reshape(build.tensor(op.filter)), "the filter's C is not 1 yet")
         return build(ops.Conv2DOp(*op.operands, to=op.requested, **op.property_values()))
 

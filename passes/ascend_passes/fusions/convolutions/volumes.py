@@ -1,12 +1,13 @@
 """The newer targets' kernels in three dimensions, which also serve transposed 2-D convolutions."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import BF16, F16, F32
-from ascend_dialect.formats import ND, Layout, plain
-from ascend_dialect.ir.tensors import Tensor
-from ascend_dialect.targets import ASCEND_950
+from ascend_dialect.formats import ND, Layout
 from ascend_passes import Builder, Fusion, Stage, require
 from ascend_passes.matching import is_constant, known, producer, require_plain, transposed
 
@@ -30,7 +31,7 @@ class Conv3DToV2(_Lowering):
     targets = ("910b", "A3", "950")
 
     def rewrite(self, op: ops.Conv3DOp, build: Builder) -> SSAValue:
-        dtype, is_950 = build.tensor(op.x).dtype, build.options.target is ASCEND_950
+        dtype, is_950 = build.tensor(op.x).dtype, build.options.target.name == "950"
         require(op.requested.dtype is dtype, f"the result is not {dtype}")
         bias = F32 if dtype is BF16 and not is_950 else dtype
         require(op.bias is None or build.tensor(op.bias).dtype is bias, f"the bias is not {bias}")
@@ -54,7 +55,7 @@ class Conv3DToV2(_Lowering):
                 require(known(x.static_shape, "x is dynamic")[-1] % 16, "x comes from NDHWC")
 
 
-def _explicit(op: ops.TransposedConvolutionOp) -> dict[str, object]:
+def _explicit(op: ops.TransposedConvolutionOp) -> dict[str, Any]:
     require_plain(op)
     return known(op.explicit_values(), "its padding depends on a dynamic size")
 
@@ -68,7 +69,8 @@ def _named(x: SSAValue, layout: Layout, build: Builder) -> SSAValue:
 
 def _with_depth(x: SSAValue, axes: str, build: Builder) -> SSAValue:
     deep = build(ops.UnsqueezeOp(x, axes=[axes.index("H")]))
-    return _named(deep, ND if axes == "NCHW" else plain(axes.replace("H", "DH")), build)
+    format = axes.replace("H", "DH")
+    return _named(deep, ND if format == "NCDHW" else Layout(format, format), build)
 
 
 class TransposedConvTo3D(_Lowering):
@@ -84,8 +86,7 @@ class TransposedConvTo3D(_Lowering):
             build.may_cut_edges()
         depth = op.axes_of(x).index("H")
 
-        def deeper(entries: object, neutral: int) -> list[int]:
-            assert isinstance(entries, list | tuple)
+        def deeper(entries: Sequence[int], neutral: int) -> list[int]:
             return [*entries[:depth], neutral, *entries[depth:]]
 
         for name, neutral in (("strides", 1), ("dilations", 1), ("output_padding", 0)):
@@ -98,8 +99,9 @@ class TransposedConvTo3D(_Lowering):
         return _named(build(ops.SqueezeOp(y, axis=[depth])), result.layout, build)
 
 
-def _is_better_channel_last(op: ops.Conv3DTransposeOp, filter: Tensor) -> bool:
-    """Upstream's rule for the filters that the kernel loads faster as NDHWC."""
+def _is_better_channel_last(op: ops.Conv3DTransposeOp, build: Builder) -> bool:
+    """Upstream's rule for the filters that it gives the kernel as NDHWC."""
+    filter = build.tensor(op.filter)
     if op.axes_of(filter) != "NCDHW" or op.groups > 1 or filter.dtype is BF16:
         return False
     n, c, depth, height, width = filter.static_shape or (0,) * 5
@@ -117,7 +119,7 @@ class TransposedConvToV2(_Lowering):
         filter, values = op.filter, _explicit(op)
         dtype = build.tensor(filter).dtype
         require(dtype in (F16, BF16, F32), f"950 has no kernel for {dtype}")
-        if _is_better_channel_last(op, build.tensor(filter)):
-            filter = transposed(build, filter, (0, 2, 3, 4, 1), plain("NDHWC"))
+        if _is_better_channel_last(op, build):
+            filter = transposed(build, filter, (0, 2, 3, 4, 1), Layout("NDHWC", "NDHWC"))
         operands = op.input_size, op.x, filter, op.bias
         return build(ops.Conv3DTransposeV2Op(*operands, to=op.requested, **values))

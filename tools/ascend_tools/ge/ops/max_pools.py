@@ -59,7 +59,7 @@ def _read_pairs(get: Attributes) -> dict[str, object]:
         return (1, *pair, 1) if get("data_format", None) == "NHWC" else (1, 1, *pair)
 
     height, width = _listed(get, "pads", 2)
-    lists = {"ksize": whole("ksize"), "strides": whole("strides")}
+    lists: dict[str, object] = {"ksize": whole("ksize"), "strides": whole("strides")}
     return lists | {"pads": (height, height, width, width), "dilations": whole("dilation", (1, 1))}
 
 
