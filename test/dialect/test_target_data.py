@@ -85,7 +85,7 @@ def test_the_tables_hold_exactly_the_rows_that_the_dialect_can_spell(target):
     tables = json.loads((SHARED / "ascend/kernels.json").read_text())["targets"][target.name]
     dtypes = {dtype.numpy_name: dtype for dtype in DTYPES}
     formats = {"*", "ND", *NAMED, *BLOCKED}
-    del tables["short_soc"], tables["DepthwiseConv2D"]  # The dialect spells it as a grouped conv2d.
+    del tables["short_soc"], tables["DepthwiseConv2D"]  # Layouts leave that op as it is.
     for op, table in tables.items():
         expected = {
             (frozenset((name, dtypes[d], f) for name, (d, f) in row.items()), condition)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ascend_dialect import GraphBuilder, ops
-from ascend_dialect.dtypes import F32
+from ascend_dialect.dtypes import F16, F32
 from ascend_dialect.targets import TARGETS, target_named
 from ascend_passes import Fusion, Options, Stage
 from ascend_passes.engine.driver import apply_fusions
@@ -90,3 +90,12 @@ def test_resnet_in_f16_has_no_more_ops_than_onnxruntime_leaves_but_for_two_casts
     first, *rest, last = labels(optimize(model, "950", precision_mode="fp16", output=path))
     assert first == last == "cast"
     assert len(rest) <= peers["ort_ext"]["nodes"]
+
+
+def test_layouts_are_assigned_around_a_lowered_op_with_two_results():
+    g = GraphBuilder()
+    x, filter = g.input("x", F16, [1, 3, 6, 6]), g.input("w", F16, [4, 3, 3, 3])
+    sums = g(ops.Conv2DOp(x, filter))
+    module = g.finish(y=g(ops.ReluOp(sums)), sums=sums)
+    result = optimize(module, "950", assign_layouts=True, check_numerics=True, strict=True)
+    assert labels(result) == ["extend_conv2d"]

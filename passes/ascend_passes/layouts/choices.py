@@ -106,8 +106,8 @@ class BlockedRules:
 
     def _with_any_padding(self, op: Operation, choice: Choice) -> Choice:
         """For an op that computes its padding from padding alone, and nothing else from it."""
-        *inputs, output = map(self._loose, values_of(op), choice.forms)
-        return Choice(tuple(inputs), (output,))
+        forms, count = tuple(map(self._loose, values_of(op), choice.forms)), len(op.operands)
+        return Choice(forms[:count], forms[count:])
 
     def _can_hold(self, op: Operation, value: SSAValue, dtype: DType, layout: Layout) -> bool:
         """Whether `layout` fits the value's axes, and there are kernels into it and out of it."""
