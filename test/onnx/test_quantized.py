@@ -65,6 +65,21 @@ INTEGER["qlinear"] = parse(
     **{"w": codes((4, 4, 3, 3), U8), "k": codes((4, 4), U8), "b": codes(4, np.int32, (-99, 99))},
     **GRIDS,
 )
+INTEGER["qoperator"] = parse(
+    """g (float[1,4,5,4] x) => (float[1,4] y) {
+        q = QuantizeLinear(x, s, z)
+        a = com.microsoft.QLinearAdd(q, s, z, q, t, z, u, z)
+        r = com.microsoft.QLinearLeakyRelu<alpha = 0.3>(a, u, z, t, z)
+        c = com.microsoft.QLinearConcat<axis = 2>(u, z, r, t, z, q, s, z)
+        p = com.microsoft.QLinearGlobalAveragePool<channels_last = 0>(c, u, z, s, z)
+        f = Flatten(p)
+        m = com.microsoft.QGemm<alpha = 1.0, transB = 1>(f, s, z, k, ws, wz, b, t, z)
+        y = DequantizeLinear(m, t, z)
+    }""",
+    domains=["com.microsoft"],
+    **{"k": codes((4, 4), U8), "b": codes(4, np.int32, (-999, 999)), "u": F(0.1713)},
+    **GRIDS,
+)
 FLOAT = {
     "rows": qdq("MatMul(d, v)", (3, 4), codes((4, 4)), 0, SCALES, ZEROS),
     "transposed with a zero point": qdq(

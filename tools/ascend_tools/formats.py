@@ -52,6 +52,8 @@ class FileOptions:
     inline_functions: bool = False
     inspect: Callable[[Graph], None] | None = None
     """Sees an ONNX graph as it is about to be written."""
+    for_npu: bool = False
+    """Whether the output takes Huawei's quantisation ops, and none of onnxruntime's."""
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,12 @@ class _Onnx(Format):
 
         source = path if isinstance(path, bytes) else as_file(path)
         module = onnx.read_edited(
-            source, options.edits, options.onnx_opset, options.for_atc, options.inline_functions
+            source,
+            options.edits,
+            options.onnx_opset,
+            options.for_atc,
+            options.inline_functions,
+            options.for_npu,
         )
         verify(module)
         return module

@@ -30,7 +30,6 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "test/support"))
 from npu_onnx import evaluate_file  # pyright: ignore[reportMissingImports]
 
 _U8 = {"activation_type": q.QuantType.QUInt8, "weight_type": q.QuantType.QUInt8}
-_LAYERS = {"op_types_to_quantize": ["Conv", "MatMul"]}
 SETTINGS: dict[str, dict[str, Any]] = {
     "s8": {},
     "per-channel": {"per_channel": True},
@@ -38,7 +37,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "u8s8": {"activation_type": q.QuantType.QUInt8, "per_channel": True},
     "u8": _U8,
     "float-weights": {"extra_options": {"AddQDQPairToWeight": True, "DedicatedQDQPair": True}},
-    "qoperator": {"quant_format": q.QuantFormat.QOperator, **_U8, **_LAYERS},
+    "qoperator": {"quant_format": q.QuantFormat.QOperator, **_U8},
 }
 Feeds = dict[str, Any]
 

@@ -24,6 +24,7 @@ from ascend_tools.onnx import opaque
 from ascend_tools.onnx.header import Header
 from ascend_tools.onnx.importer import import_model, placed_in
 from ascend_tools.onnx.loading import ModelFile, text
+from ascend_tools.onnx.qoperators import split_qoperators
 from ascend_tools.onnx.scopes import defined_names, nested_tensors
 from ascend_tools.onnx.value_types import import_type
 from ascend_tools.surgery.edits import Edits, InputShapes
@@ -41,12 +42,16 @@ def read_edited(
     opset: int | None,
     atc: ForAtc | None = None,
     inline: bool = False,
+    for_npu: bool = False,
 ) -> ModuleOp:
     """With `inline`, calls of local functions become their bodies, even in the same opset."""
     with placed_in(_IN_MEMORY if isinstance(source, bytes) else source):
         file = open_model(source)
         removed = [each for each in file.graph.input if each.name in edits.input_values]
-        module = import_model(file, _edit(file, edits), opset, atc, inline)
+        shapes = _edit(file, edits)
+        if atc or for_npu:
+            split_qoperators(file.graph, file.header)
+        module = import_model(file, shapes, opset, atc, inline)
     if removed:  # They tell the exporter that the declared outputs may have become more exact.
         header = Header.of(module)
         header.model.graph.input.extend(removed)

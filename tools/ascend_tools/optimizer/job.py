@@ -46,7 +46,13 @@ class Job:
             context = mlir.new_context(request.allow_unregistered_dialect)
         style = mlir.Style(request.print_op_generic, request.print_debuginfo)
         self.options = FileOptions(
-            request.edits, context, request.onnx_opset, style, tell=tell, for_atc=request.atc
+            request.edits,
+            context,
+            request.onnx_opset,
+            style,
+            tell=tell,
+            for_atc=request.atc,
+            for_npu=request.npu_quantization,
         )
         if request.output_format not in (MLIR, ONNX):  # GE has no functions.
             self.options = replace(self.options, inline_functions=True)
