@@ -14,7 +14,13 @@ from ascend_dialect.ir.tensors import Array, Tensor, tensor_of
 from ascend_dialect.ops.checks import check_float, check_index_list, shape_of_rank
 from ascend_dialect.ops.declaration import ascend_op
 from ascend_dialect.ops.operands import operand, optional_operand
-from ascend_dialect.ops.products import accumulated, centred, product_dtype, with_bias
+from ascend_dialect.ops.products import (
+    accumulated,
+    centred,
+    matrix_product,
+    product_dtype,
+    with_bias,
+)
 from ascend_dialect.ops.properties import integer, ints
 from ascend_dialect.ops.traits import Cube, Kernel, KernelTables, Role
 from ascend_dialect.ops.windows import Window1DOp, Window3DOp, WindowOp, split_padding
@@ -88,7 +94,7 @@ class ConvolutionOp(FilterOp):
         batch, places, depth = len(windows), windows.shape[2:-rank], math.prod(filter.shape[1:])
         columns = np.moveaxis(windows, range(2, 2 + rank), range(-rank, 0))
         columns = columns.reshape(batch, groups, depth, math.prod(places))
-        y = filter.reshape(groups, outputs // groups, depth) @ columns
+        y = matrix_product(filter.reshape(groups, outputs // groups, depth), columns)
         return self.finish(y.reshape(batch, outputs, *places), bias)
 
 

@@ -47,6 +47,15 @@ def centred(x: Array, zero_point: int) -> Array:
     return accumulated(x) - zero_point if zero_point else accumulated(x)
 
 
+def matrix_product(a: Array, b: Array) -> Array:
+    """a @ b. Numpy is slow on integers, so they go through f64 where that is exact."""
+    if a.dtype.kind == "i":
+        x, y = a.astype(np.float64), b.astype(np.float64)
+        if np.abs(x).max(initial=0) * np.abs(y).max(initial=0) * a.shape[-1] < 2**53:
+            return (x @ y).astype(a.dtype)
+    return a @ b
+
+
 class ProductOp(TypedOp):
     """The matrix product of the last two dimensions, either of them transposed, plus a bias.
 
@@ -86,7 +95,8 @@ class ProductOp(TypedOp):
             np.ascontiguousarray(accumulated(x.swapaxes(-1, -2) if transposed else x))
             for x, transposed in zip((centred(x1, self.zero_point), x2), self.transposed)
         )
-        return a @ b if bias is None else a @ b + accumulated(bias)
+        y = matrix_product(a, b)
+        return y if bias is None else y + accumulated(bias)
 
 
 class MatMulOp(ProductOp):
