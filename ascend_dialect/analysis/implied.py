@@ -20,8 +20,8 @@ SCALE_BITS = np.uint64(2**32 - 1 | 1 << 46)
 
 
 def _source(value: SSAValue, *through: type[Operation]) -> object:
-    """The op that computes `value`, seen through control edges and ops of these classes."""
-    while isinstance(op := value.owner, (ops.DependOp, *through)):
+    """The op that computes `value`, seen through control edges, storage formats and these ops."""
+    while isinstance(op := value.owner, (ops.DependOp, ops.TransDataOp, *through)):
         value = op.operands[0]
     return op
 

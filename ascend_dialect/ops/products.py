@@ -27,7 +27,8 @@ def product_dtype(op: Any, x1: Tensor, x2: Tensor, bias: Tensor | None) -> DType
     check(x1.dtype is I8 or not op.zero_point, "only i8 has a zero_point")
     allowed = (x1.dtype, _ACCUMULATORS.get(x1.dtype))
     check(bias is None or bias.dtype in allowed, "the bias has the wrong dtype")
-    return op.requested.dtype if op.requested.dtype in allowed else x1.dtype
+    wanted: DType = op.requested.dtype
+    return wanted if wanted in allowed else x1.dtype
 
 
 def with_bias(channels: Dim, bias: Tensor | None) -> Dim:

@@ -20,7 +20,7 @@ from ascend_dialect.ops.operands import operand, optional_operand
 from ascend_dialect.ops.products import BatchMatMulV2Op, MatMulV2Op
 from ascend_dialect.ops.properties import integer, ints, text
 from ascend_dialect.ops.quantization import along, check_per_axis
-from ascend_dialect.ops.traits import KeepsPrecision, Quantizes, Role
+from ascend_dialect.ops.traits import Quantizes, Role
 
 _CODES = (I8, UI8, I16, UI16)
 
@@ -41,7 +41,7 @@ class QuantizedOp(FusedOp):
     """One of ONNX's quantisation ops."""
 
     y = result_def()
-    traits = traits_def(COMPOSITE, KeepsPrecision())
+    traits = traits_def(COMPOSITE)
 
 
 class LinearMapOp(QuantizedOp):

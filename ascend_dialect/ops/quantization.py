@@ -16,7 +16,7 @@ from ascend_dialect.ops.fused import Body, FusedOp
 from ascend_dialect.ops.operands import operand
 from ascend_dialect.ops.properties import flag, integer, number, text
 from ascend_dialect.ops.structure import const_of
-from ascend_dialect.ops.traits import KeepsPrecision, Kernel, Quantizes, Role
+from ascend_dialect.ops.traits import Kernel, Quantizes, Role
 
 _ROUND_MODES = ("Round", "Floor", "Ceil", "Trunc")
 
@@ -59,7 +59,7 @@ class _ScalingOp(FusedOp):
     x = operand()
     y = result_def()
     sqrt_mode = flag(False)
-    traits = traits_def(Quantizes(), KeepsPrecision())
+    traits = traits_def(Quantizes())
 
     def scaled(self, b: Body, x: SSAValue, scale: Any) -> SSAValue:
         return b.mul(b.mul(x, scale) if self.sqrt_mode else x, scale)

@@ -21,6 +21,7 @@ from ascend_dialect.ir.regions import block_of
 from ascend_dialect.ir.tensors import Array, Tensor, layout_of, stored_size, tensor_of
 from ascend_dialect.ir.weights import Source
 from ascend_dialect.ops.structure import const_of
+from ascend_dialect.ops.traits import Quantizes, has
 from ascend_dialect.reference.arithmetic import cast
 from ascend_dialect.reference.execute import run_op
 
@@ -48,6 +49,7 @@ class Weights:
         return (
             isinstance(op, ops.TypedOp)
             and op.is_pure
+            and not has(op, Quantizes)
             and all(x in self and x not in self._under for x in op.operands)
             and all(
                 y.static_shape is not None and stored_size(y) <= _MAX_COMPUTED_BYTES

@@ -44,6 +44,7 @@ INTEGER = {
         'Conv<group = 4, auto_pad = "SAME_LOWER">(d, v, c)',
         *(IMAGE, codes((4, 1, 2, 2), U8), 0, SCALES, U8([0, 100, 255, 128]), U8(200)),
     ),
+    "dead channel": qdq("Conv(d, v)", IMAGE, codes((4, 4, 1, 1)), 0, F([1, 2e-24, 1, 1]), ZEROS),
     "line": qdq("Conv<pads = [1,1]>(d, v)", (2, 3, 4), codes((4, 3, 3), U8), 0, F(0.1), U8(90)),
     "transposed": qdq(
         "ConvTranspose<strides = [2,2]>(d, v, c)",
@@ -171,6 +172,12 @@ def test_no_fusion_comes_between_a_product_and_its_qdq_ops():
     text = f"g (float[2,3,4] x) => (float[2,3,4] y) {{ {text} y = Sum(a0, a1, a2, a3) }}"
     model = parse(text, s=F(0.1), w=(4, 4), **biases)
     assert Counter(op_types(optimize(model, "910b").to_onnx())) == Counter(op_types(model))
+
+
+def test_a_precision_mode_leaves_a_qdq_convolution_alone():
+    model = INTEGER["padded"]
+    written = optimize(model, "910b", precision_mode="fp16").to_onnx()
+    assert Counter(op_types(written)) == Counter(op_types(model))
 
 
 def test_integer_sums_are_exact_beyond_f32():

@@ -13,7 +13,7 @@ from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.dtypes import BF16, F16
 from ascend_dialect.formats import TILE
 from ascend_dialect.ir.tensors import Tensor, layout_of, tensor_of
-from ascend_dialect.ops.traits import Cube, KeepsPrecision, Kernel, has
+from ascend_dialect.ops.traits import Cube, KeepsPrecision, Kernel, Quantizes, has
 from ascend_dialect.targets import Target
 from ascend_passes.compile_time import Weights
 from ascend_passes.precision.exact import ExactArithmetic
@@ -27,6 +27,7 @@ class Reason(Enum):
     UNKNOWN = "it is opaque"
     NO_KERNEL = "it has no f16 kernel"
     SELECTS = "it is a running sum, or picks elements by their values"
+    QUANTIZED = "it quantises, or stands between quantisation ops"
     BF16 = "it rounds to bf16 on purpose"
     TILES = "its storage format is for f32"
     SUMS = "it scales down the sums of a quantised product"
@@ -106,6 +107,9 @@ class Rules:
     def _own_reason(self, op: Operation) -> Reason | None:
         if not isinstance(op, ops.TypedOp):
             return Reason.UNKNOWN if isinstance(op, ops.OpaqueOp) else None
+        is_marked = has(op, Cube) and any(has(x.owner, Quantizes) for x in op.operands)
+        if is_marked or has(op, Quantizes) or isinstance(op, ops.QuantizedOp):
+            return Reason.QUANTIZED
         if has(op, KeepsPrecision):
             return Reason.SELECTS
         is_bf16_cast = isinstance(op, ops.CastOp) and tensor_of(op.y).dtype is BF16

@@ -83,7 +83,7 @@ def _check(
         func, trials, evaluate, is_foreign=True, is_lossy=settings.lossy_precision
     )
     outcome = _verdict(reference, expected[len(ours) :], actual, settings)
-    if outcome.status == "failed" and any(map(_may_saturate, func.walk())):
+    if outcome.status != "passed" and any(map(_may_saturate, func.walk())):
         exact = replace(reference, trials=ours)
         is_off = any_mismatch(exact.differences(expected[: len(ours)], None))
         if is_off and exact.judge(actual, settings) != "wrong":

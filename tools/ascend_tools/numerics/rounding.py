@@ -151,7 +151,7 @@ def compare_up_to_rounding(
                 _jittered(x, v, rng, precision) for x, v in zip(operands, operands_read(op))
             ]
         if isinstance(op, QuantizeLinearOp):
-            operands = [_nudged(*operands[:2], rng), *operands[1:]]
+            operands = [_nudged(operands[0], operands[1], rng), *operands[1:]]
         results = run_step(op, operands, evaluate)
         if is_foreign and _is_curve(op):
             return [(y + _CURVE_ERROR * rng.random(y.shape)).astype(y.dtype) for y in results]

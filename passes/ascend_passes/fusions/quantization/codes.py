@@ -17,8 +17,8 @@ from ascend_passes.engine.fusion import Fusion
 from ascend_passes.engine.options import Options
 from ascend_passes.matching import constant, is_constant, producer
 
-_SCALES = 1e-18, 1e18
-"""Within these, a reciprocal and a product of two scales are normal f32 numbers."""
+_EXTREME = 1e18
+"""A product of two scales below this fits in f32. A weight's dead channels have tiny ones."""
 
 
 class NpuQuantFusion(Fusion):
@@ -42,7 +42,7 @@ class Grid(NamedTuple):
         require(dtype in (I8, UI8), f"Huawei's ops take codes of 8 bits, not {dtype}")
         require(float_dtype in (F16, F32), f"Huawei's ops take f16 or f32, not {float_dtype}")
         scales = constant(op.scale, "a scale").astype(np.float64).reshape(-1)
-        is_usual = (scales >= _SCALES[0]) & (scales <= _SCALES[1])
+        is_usual = (scales > 0) & (scales < _EXTREME)
         require(scales.size and is_usual.all(), "a scale is not positive, or is extreme")
         given = np.array(0) if op.zero_point is None else constant(op.zero_point, "a zero point")
         zero_points = given.astype(np.int64).reshape(-1) - 128 * (dtype is UI8)
@@ -54,6 +54,7 @@ class Grid(NamedTuple):
 
     def per_tensor(self) -> tuple[float, int]:
         require(self.is_uniform, "Huawei's ops take one scale for the whole tensor")
+        require(self.scales[0] > 1 / _EXTREME, "a scale is too small for its reciprocal")
         return float(self.scales[0]), int(self.zero_points[0])
 
 

@@ -60,9 +60,9 @@ class QuantizeOnce(NpuQuantFusion):
             and math.isclose(op.offset + shift / scale, zero_point, rel_tol=precision)
         )
         require(is_same and op.round_mode == "Round" and not op.sqrt_mode, "the grids differ")
-        x = build(ops.PadV3Op(first.x, pad.paddings, **pad.properties)) if pad else first.x
+        x = build(ops.PadV3Op(first.x, pad.paddings, **pad.property_values())) if pad else first.x
         x = build(ops.AddOp(x, add.x2)) if add else x
-        return build(ops.AscendQuantOp(x, **op.properties))
+        return build(ops.AscendQuantOp(x, **op.property_values()))
 
 
 def _ascend_quant(op: ops.QuantizeLinearOp, build: Builder) -> SSAValue:
