@@ -55,7 +55,7 @@ INTEGER = {
     "activations": qdq("MatMul(d, d)", (2, 4, 4), codes(4), 0, SCALES, ZEROS),
     "weight on the left": qdq("MatMul(v, d)", (4, 3), codes((2, 4)), 0, F(0.1), np.int8(3)),
 }
-GRIDS = {"s": F(0.03), "z": U8(120), "ws": SCALES, "wz": U8([128] * 4), "t": F(0.2)}
+GRIDS = {"s": F(0.03), "z": U8(120), "ws": SCALES, "wz": U8([128] * 4), "t": F(0.19173)}
 INTEGER["qlinear"] = parse(
     """g (float[1,4,5,4] x) => (float[1,4,5,4] y) {
         q = QuantizeLinear(x, s, z)
