@@ -15,6 +15,7 @@ from ascend_dialect.errors import check
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops.structure import const_of
 
+_PRODUCTS = ops.ProductOp | ops.VectorMatMulOp
 SCALE_BITS = np.uint64(2**32 - 1 | 1 << 46)
 """The bits of a u64 `deq_scale` that are modelled: an f32, and a flag that changes no result."""
 
@@ -39,7 +40,7 @@ def _channel_axis(x: SSAValue, deq_scale: SSAValue) -> int:
     """It is told by the op that made the sums, or else by its size."""
     tensor, count = tensor_of(x), tensor_of(deq_scale).size
     source, shape = _source(x, ops.AddOp, ops.SqueezeOp), tensor.shape or ()
-    if count == 1 or len(shape) in (1, 2) or isinstance(source, ops.ProductOp):
+    if count == 1 or len(shape) in (1, 2) or isinstance(source, _PRODUCTS):
         return -1
     if isinstance(source, ops.FilterOp):
         return 1 if source.axes_of(tensor_of(source.y))[1] == "C" else -1
@@ -59,7 +60,7 @@ def _channels(x: SSAValue) -> int:
 
 def implied_properties(kind: type[ops.TypedOp], operands: Sequence[Any]) -> dict[str, int]:
     """Those of a file's node with these operands. Raises VerifyException if they are unclear."""
-    if issubclass(kind, ops.FilterOp | ops.ProductOp):
+    if issubclass(kind, ops.FilterOp | _PRODUCTS):
         x = operands[issubclass(kind, ops.TransposedConvolutionOp)]
         groups = {"groups": _channels(x)} if kind is ops.DepthwiseConv2DOp else {}
         return {"zero_point": _zero_point(x), **groups}

@@ -13,6 +13,7 @@ from ascend_dialect.ops.control import *
 from ascend_dialect.ops.conversions import *
 from ascend_dialect.ops.convolutions import *
 from ascend_dialect.ops.deformable import *
+from ascend_dialect.ops.dynamic_quant import *
 from ascend_dialect.ops.elementwise import *
 from ascend_dialect.ops.fixpipe import *
 from ascend_dialect.ops.gates import *
@@ -23,6 +24,7 @@ from ascend_dialect.ops.movement import *
 from ascend_dialect.ops.noise import *
 from ascend_dialect.ops.norms import *
 from ascend_dialect.ops.pixels import *
+from ascend_dialect.ops.product_forms import *
 from ascend_dialect.ops.products import *
 from ascend_dialect.ops.qdq import *
 from ascend_dialect.ops.quantization import *

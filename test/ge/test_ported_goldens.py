@@ -1,4 +1,4 @@
-"""The goldens of the passes on indices and quantised tensors, as GE graphs and as ONNX."""
+"""The goldens of ported passes, as GE graphs and as ONNX."""
 
 import re
 
@@ -16,6 +16,8 @@ FILES = """
     gather_where bucketize index_by_tensor index_put scatters integer_product quant_matmul_v3
     quant_matmul_v4 quant_matmul_limit weight_quant_matmul weight_quant_matmul_nz quant_scatter
     int4_cache
+    gemm matmul_vectors matmul_cast transposed_batches layer_norm_broadcasts add_rms_norm_quant
+    multi_add_rms_norm_quant
 """
 
 
@@ -38,17 +40,18 @@ def test_a_ge_graph_fuses_as_its_text_does(tmp_path, text, only, targets):
     assert done.log.count() == counts[target]
     fused = files.read_graph(after)
     assert "ascend.opaque" not in mlir.to_text(fused)
-    assert_same_results(fused, mlir.parse(text))
+    # That pass leaves out a rounding to f16.
+    assert_same_results(fused, mlir.parse(text), 1e-3 if "MatmulCastFusionPass" in only else 1e-5)
     if counts[target] and "xi4>" not in text:
         optimize(fused, None, output=tmp_path / "out.onnx", onnx_opset=26)
         assert_same_results(files.read_graph(tmp_path / "out.onnx"), fused)
 
 
-def assert_same_results(graph, other):
+def assert_same_results(graph, other, tolerance=1e-5):
     inputs = next(random_trials(main_function(other), 0, None)).inputs
     results = (
         compute(main_function(each), inputs, files.evaluator_for(each)) for each in (graph, other)
     )
     for actual, expected in zip(*results, strict=True):
         assert actual.dtype == expected.dtype
-        np.testing.assert_allclose(actual.astype("f8"), expected.astype("f8"), rtol=1e-5, atol=1e-5)
+        np.testing.assert_allclose(actual.astype("f8"), expected.astype("f8"), tolerance, tolerance)

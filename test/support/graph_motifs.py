@@ -33,6 +33,7 @@ from graph_layers import (
     product,
 )
 from graph_maker import FLOATS, USUAL, Maker, Unfit
+from graph_product_forms import product_forms
 from graph_quantized import quantized_convolution, quantized_product
 from graph_quantized_kernels import quantized_kernels
 from graph_spellings import (
@@ -228,7 +229,7 @@ WEIGHTS = {
     ),
     3: (unary, binary, means, shape_arithmetic, keras_norm, axes_put_back),
     4: (group_norm, mish, flax_norm, hard_swish, norm_and_affine),
-    6: (rotation, gated),
+    6: (product_forms, rotation, gated),
     5: (post_cube, indexing, quantized_kernels, views, convolution, product),
     7: (cann_convolution, conversion_tree, transposes, norm, activation),
 }

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cmp_to_key
+from typing import TypeVar
 
 from xdsl.ir import Operation
+
+_Op = TypeVar("_Op", bound=Operation)
 
 
 class Order:
@@ -24,6 +28,9 @@ class Order:
         while later is not None and later is not b and ranks.get(later, ranks[a]) == ranks[a]:
             later = later.next_op
         return later is b
+
+    def sorted(self, ops: Iterable[_Op]) -> list[_Op]:
+        return sorted(ops, key=cmp_to_key(lambda a, b: -1 if self.is_before(a, b) else 1))
 
     def between(self, a: Operation, b: Operation) -> Iterator[Operation]:
         """The ops from the earlier of the two up to, but without, the later."""

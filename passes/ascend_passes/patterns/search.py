@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cmp_to_key
 from itertools import islice
 
 from xdsl.ir import Operation, SSAValue
@@ -53,7 +52,7 @@ def _candidates(pattern: Pattern, match: Match) -> list[Operation]:
                 seen[op] = None
                 values += op.results[:MAX_VISITED]
     found = [op for op in seen if op.parent is sweep.block and isinstance(op, pattern.roots or ())]
-    return sorted(found, key=cmp_to_key(lambda a, b: -1 if sweep.order.is_before(a, b) else 1))
+    return sweep.order.sorted(found)
 
 
 def check(match: Match, *, shares: bool = False, takes_blocked: bool = False) -> None:

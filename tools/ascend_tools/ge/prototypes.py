@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache
 
+from xdsl.ir import SSAValue
 from xdsl.irdl import OptionalDef
 
+from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops import TypedOp
 from ascend_dialect.ops.custom import Spellings, custom_ops
-from ascend_tools.ge.ops.table import BY_OP, BY_TYPE, Prototype
+from ascend_tools.ge.ops.table import BY_OP, BY_TYPE, SPECIAL_CASES, Prototype
 
 
 @cache
@@ -22,12 +25,19 @@ def _custom(kind: type[TypedOp]) -> Prototype | None:
     return Prototype(spellings.ge, kind, " ".join(inputs), " ".join(outputs))
 
 
-def prototype_named(type: str) -> Prototype | None:
+def _takes(prototype: Prototype, inputs: Sequence[SSAValue | None]) -> bool:
+    test = prototype.only_for
+    return test is None or test([tensor_of(each) for each in inputs if each])
+
+
+def prototype_named(type: str, inputs: Sequence[SSAValue | None] = ()) -> Prototype | None:
     """A user's op goes before one of ours, which may be the newer."""
     own = (each for kind in custom_ops() if (each := _custom(kind)) and each.type == type)
-    return next(own, None) or BY_TYPE.get(type)
+    special = (each for each in SPECIAL_CASES.get(type, ()) if _takes(each, inputs))
+    return next(own, None) or next(special, None) or BY_TYPE.get(type)
 
 
 def prototype_of(op: TypedOp) -> Prototype | None:
     """The first prototype that means what `op` means."""
-    return next((each for each in BY_OP.get(type(op), ()) if each.when(op)), _custom(type(op)))
+    fitting = (each for each in BY_OP.get(type(op), ()) if _takes(each, op.operands))
+    return next((each for each in fitting if each.when(op)), _custom(type(op)))

@@ -175,8 +175,8 @@ def _inputs(
     return inputs
 
 
-def _prototype(node: Message) -> Prototype:
-    if (prototype := prototype_named(node.type)) is None:
+def _prototype(node: Message, inputs: Sequence[SSAValue | None] = ()) -> Prototype:
+    if (prototype := prototype_named(node.type, inputs)) is None:
         raise VerifyException(f"{node.type} is not modelled")
     return prototype
 
@@ -236,7 +236,7 @@ def typed_op(node: Message, values: Sequence[SSAValue | None]) -> ops.TypedOp:
 
     Raises VerifyException, with the reason, if there is none.
     """
-    prototype = _prototype(node)
+    prototype = _prototype(node, values)
     mode = [MODE] if prototype.op.has_trait(Cube) else []
     check_ordinary(node, [*prototype.op.PROPERTIES, *prototype.attributes, *mode])
     inputs = _inputs(node, prototype, values)

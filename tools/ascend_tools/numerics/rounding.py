@@ -20,6 +20,7 @@ from ascend_dialect.ops.base import data_operands
 from ascend_dialect.ops.traits import (
     BoundedResult,
     ConvertsDType,
+    Cube,
     Elementwise,
     MovesData,
     Saturates,
@@ -99,6 +100,14 @@ def _nudged(x: Array, scale: Array, rng: np.random.Generator) -> Array:
     return (widened(x) + reach * rng.choice([-1, 1])).astype(x.dtype)
 
 
+def _may_keep_its_sums(op: Operation) -> bool:
+    """Whether `op` rounds its f32 sums to f16 only for a cast to widen them again."""
+    user = op.results[0].get_user_of_unique_use() if has(op, Cube) else None
+    if user is None or not has(user, ConvertsDType):
+        return False
+    return (tensor_of(op.results[0]).dtype, tensor_of(user.results[0]).dtype) == (F16, F32)
+
+
 def _deviation(expected: Any, noisy: Any, pool: Callable[[Array], Any]) -> Array | None:
     is_number = isinstance(expected, np.ndarray) and (
         expected.dtype.kind in "biu" or float_dtype(expected)
@@ -153,6 +162,10 @@ def compare_up_to_rounding(
         if isinstance(op, QuantizeLinearOp):
             operands = [_nudged(operands[0], operands[1], rng), *operands[1:]]
         results = run_step(op, operands, evaluate)
+        if _may_keep_its_sums(op):  # Noise in the operands need not move the last digit.
+            (y,) = results
+            limits = rng.choice([F16.min, F16.max], y.shape).astype(y.dtype)
+            return [np.where(np.isfinite(y), np.nextafter(y, limits), y)]
         if is_foreign and _is_curve(op):
             return [(y + _CURVE_ERROR * rng.random(y.shape)).astype(y.dtype) for y in results]
         return results

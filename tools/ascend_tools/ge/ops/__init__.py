@@ -4,6 +4,7 @@ from ascend_tools.ge.ops import (  # noqa: F401
     contractions,
     control,
     convolutions,
+    dynamic_quant,
     elementwise,
     fixpipe,
     gates,

@@ -76,6 +76,8 @@ class Prototype:
     """How many of a node's outputs are modelled, by its attributes and their dtypes."""
     first_operand_last: bool = False
     """Whether the op's first operand is at the node's last port. Such a node is only read."""
+    only_for: Callable[[Sequence[Tensor]], bool] | None = None
+    """The inputs for which a node is this prototype, and not the usual one of its type."""
 
     def ports(self, side: str, count: int) -> list[str]:
         """The `inputs` or `outputs`, with a variadic one spelled out so that there are `count`."""
@@ -103,13 +105,19 @@ Lowering: TypeAlias = Callable[[Any, Body], SSAValue | Sequence[SSAValue] | None
 VerifyException where GE cannot say what the op means."""
 
 BY_TYPE: dict[str, Prototype] = {}
+SPECIAL_CASES: dict[str, list[Prototype]] = {}
+"""By type, the prototypes with `only_for`."""
 BY_OP: dict[type, list[Prototype]] = {}
 LOWERINGS: dict[type, Lowering] = {}
 
 
 def prototype(type: str, op: type[ops.TypedOp], *ports: Any, **fields: Any) -> None:
     """Of several for one op, the first that means what the op means is written."""
-    BY_TYPE[type] = entry = Prototype(type, op, *ports, **fields)
+    entry = Prototype(type, op, *ports, **fields)
+    if entry.only_for:
+        SPECIAL_CASES.setdefault(type, []).append(entry)
+    if not entry.only_for or type not in BY_TYPE:
+        BY_TYPE[type] = entry
     BY_OP.setdefault(op, []).append(entry)
 
 
