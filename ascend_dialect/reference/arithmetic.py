@@ -5,19 +5,29 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ascend_dialect.dtypes import BOOL, I64, UI64, DType
+from ascend_dialect.dtypes import BOOL, F16, I64, UI64, DType
 from ascend_dialect.ir.constants import dtype_of_array
 from ascend_dialect.ir.tensors import Array
+from ascend_dialect.reference.halves import to_half, to_single
 
 
 def wide(x: Array) -> Array:
     """x in the type that arithmetic on it is done in: floats get at least 32 bits."""
+    if x.dtype == np.float16:
+        return to_single(x)
     return x.astype(np.float32) if x.itemsize < 4 and x.dtype.kind not in "biu" else x
+
+
+def stored_as(x: Array, dtype: DType) -> Array:
+    """x, as `wide` or `widest` arithmetic gave it, rounded to `dtype`."""
+    if dtype is F16 and x.dtype in (np.float32, np.float64):
+        return to_half(x)
+    return x.astype(dtype.numpy, copy=False)
 
 
 def widest(x: Array) -> Array:
     """x in the type that sums are taken in."""
-    return x.astype({"i": np.int64, "u": np.uint64}.get(x.dtype.kind, np.float64), copy=False)
+    return wide(x).astype({"i": np.int64, "u": np.uint64}.get(x.dtype.kind, np.float64), copy=False)
 
 
 def mean(x: Array, axes: Iterable[int], keep_dims: bool = True) -> Array:
@@ -58,4 +68,4 @@ def cast(x: Array, to: DType) -> Array:
         whole = np.clip(whole, I64.min, np.nextafter(float(limits.max), 0))
         low = np.minimum(whole, 0).astype(np.int64).astype(to.numpy)
         return low + np.maximum(whole, 0).astype(np.uint64).astype(to.numpy)
-    return wide(x).astype(to.numpy)
+    return stored_as(wide(x), to)

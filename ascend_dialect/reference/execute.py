@@ -27,7 +27,7 @@ from ascend_dialect.ops.control import Body, RegionOp
 from ascend_dialect.ops.structure import OpaqueOp, const_of
 from ascend_dialect.ops.traits import Role
 from ascend_dialect.reference import foreign
-from ascend_dialect.reference.arithmetic import indices
+from ascend_dialect.reference.arithmetic import indices, stored_as
 
 Evaluator: TypeAlias = Callable[[OpaqueOp, Sequence[Any]], Sequence[Any]]
 """A front end's way to run its opaque ops. It raises ExecutionError for one that it cannot."""
@@ -64,7 +64,7 @@ def _run_typed(op: TypedOp, arrays: Sequence[Array]) -> list[Array]:
         with np.errstate(all="ignore"):
             results = op.compute(*op.in_place(arrays))
             return [
-                np.asarray(array).astype(tensor_of(value).dtype.numpy, copy=False)
+                stored_as(np.asarray(array), tensor_of(value).dtype)
                 for array, value in zip(
                     results if isinstance(results, list | tuple) else [results], op.results
                 )
