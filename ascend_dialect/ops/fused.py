@@ -153,13 +153,18 @@ class FusedOp(TypedOp):
                 )
         return [body.tensor(y) for y in results]
 
-    def compute(self, *arrays: Any, **unused: Any) -> Any:
-        present, inputs = [x for x in arrays if x is not None], list[Tensor]()
+    def program(self, present: Sequence[Array]) -> tuple[Sequence[SSAValue], Expansion]:
+        """`on_arguments` for these arrays. The ops are shared, and must not be changed."""
+        inputs: list[Tensor] = []
         for array, value in zip(present, self.operands):
             layout = ND if has(self, Elementwise) else plain(layout_of(value).origin)
             inputs.append(describe(array, Tensor(dtype_of_array(array), None, layout)))
         form = tuple(self.properties.items()), tuple(self.result_types), tuple(inputs)
-        arguments, (body, results) = _program(type(self), *form)
+        return _program(type(self), *form)
+
+    def compute(self, *arrays: Any, **unused: Any) -> Any:
+        present = [x for x in arrays if x is not None]
+        arguments, (body, results) = self.program(present)
         ys: list[Array] = run_ops(body.ops, dict(zip(arguments, present)), results, run_op)
         return ys[0] if len(ys) == 1 else ys
 

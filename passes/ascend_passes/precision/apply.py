@@ -124,3 +124,14 @@ def apply_plan(module: ModuleOp, plan: Plan, target: Target | None) -> None:
     facts = Facts()
     for op in plan.expanded:
         _expand(op, target, facts)
+
+
+def lowered_copy(
+    module: ModuleOp, plan: Plan, target: Target | None
+) -> tuple[ModuleOp, dict[Operation, Operation]]:
+    """A copy that follows the plan, and for each of its ops the one that it is a copy of."""
+    values: dict[SSAValue, SSAValue] = {}
+    copy = module.clone(values)
+    twins = dict(zip(module.walk(), copy.walk(), strict=True))
+    apply_plan(copy, plan.for_clone(values, twins), target)
+    return copy, {twin: op for op, twin in twins.items()}

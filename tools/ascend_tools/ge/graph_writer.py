@@ -64,11 +64,13 @@ class NodeNames:
 
     def __init__(self) -> None:
         self.taken: set[str] = set()
+        self.wished: set[str] = set()
+        """Ops' own names. No other node gets one by having a number added."""
         self._counters: dict[str, Iterator[int]] = {}
 
     def new(self, wish: str) -> str:
         name = wish = wish.encode(errors="replace").decode()
-        while name in self.taken:
+        while name in self.taken or (name != wish and name in self.wished):
             name = f"{wish}_{next(self._counters.setdefault(wish, count(1)))}"
         self.taken.add(name)
         return name
@@ -176,6 +178,7 @@ class GraphWriter:
         self.kept_names = {*self.inputs, *(() if self.has_new_outputs else self.before.sinks)}
         self.kept_names.update(node.name for node in self.kept.values())
         names.taken |= self.kept_names
+        names.wished.update(filter(None, map(node_name, function.walk())))
 
     def write(self) -> None:
         self._inputs()

@@ -95,7 +95,7 @@ class _Check:
             prefix = f"@{func.sym_name.data} " if len(funcs) > 1 else ""
             settings = replace(self.settings, inputs=arrays if func is given else None)
             if arrays is not None and func is given:
-                self.inputs[index] = [bind(func, arrays)]
+                self.inputs[index] = [bind(func, each) for each in arrays]
             try:
                 trials = trials_for(func, settings, self.evaluate)
             except (ExecutionError, WeightError, OverBudget) as error:

@@ -1,9 +1,9 @@
 """What a check is told, and what it answers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from xdsl.dialects.builtin import LocationAttr, ModuleOp
 
@@ -18,13 +18,15 @@ MAX_NODE_SECONDS = 15
 MAX_MODEL_SECONDS = 120
 MAX_BYTES = 8 << 30
 
+Sample: TypeAlias = Path | Mapping[str, Any]
+
 
 @dataclass(frozen=True)
 class Settings:
     tolerance: float | None = None
     """The largest error that a float result may have. 0 is bit for bit, None the defaults."""
-    inputs: Path | Mapping[str, Any] | None = None
-    """An `.npz` file or arrays by name, in place of random inputs."""
+    inputs: Sample | Sequence[Sample] | None = None
+    """An `.npz` file or arrays by name, or several such, in place of random inputs."""
     seed: int = 0
     reproducer: Path | None = None
     """The `.mlir` file to write when a rewrite is to blame. Its inputs go beside it."""

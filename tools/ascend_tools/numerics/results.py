@@ -47,7 +47,7 @@ def trials_for(
         if (arrays := given_arrays(settings)) is None:
             trials = list(random_trials(func, settings.seed, evaluate, fallback))
         else:
-            trials = [given_trial(func, arrays, evaluate, fallback)]
+            trials = [given_trial(func, each, evaluate, fallback) for each in arrays]
     except ExecutionError:
         require_no_chance(func.walk())  # The draw may be what failed.
         raise
@@ -56,8 +56,12 @@ def trials_for(
     return trials
 
 
-def given_arrays(settings: Settings) -> Mapping[str, Any] | None:
-    return npz.read(settings.inputs) if isinstance(settings.inputs, Path) else settings.inputs
+def given_arrays(settings: Settings) -> list[Mapping[str, Any]] | None:
+    """Those of each sample."""
+    if (given := settings.inputs) is None:
+        return None
+    samples = given if isinstance(given, Sequence) else [given]
+    return [npz.read(each) if isinstance(each, Path) else each for each in samples]
 
 
 def fp16_failure(settings: Settings, kind: str) -> str:

@@ -5,7 +5,15 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from onnx import GraphProto, ModelProto, NodeProto, TensorProto, TypeProto, helper, numpy_helper
+from onnx import (
+    GraphProto,
+    ModelProto,
+    NodeProto,
+    TensorProto,
+    TypeProto,
+    helper,
+    numpy_helper,
+)
 from onnx.shape_inference import infer_shapes
 
 from ascend_dialect.dtypes import OPAQUE
@@ -48,6 +56,16 @@ def given_names(graph: GraphProto) -> Iterator[tuple[NodeProto, str]]:
     for node in graph.node:
         yield node, node.name or f"{node.op_type}_{count}"
         count += not node.name
+
+
+def name_apart(graph: GraphProto, inputs: Iterable[str] = ()) -> None:
+    """Name every node, and unlike any other. ATC also makes a node of each of `inputs`."""
+    named = [pair for each in nested_graphs(graph) for pair in given_names(each)]
+    seen = set(inputs)
+    taken = Names([*seen, *(name for _, name in named)])
+    for node, name in sorted(named, key=lambda pair: not pair[0].name):
+        node.name = taken.fresh(name) if name in seen else name
+        seen.add(name)
 
 
 class View:

@@ -21,7 +21,7 @@ from ascend_tools.atc.graph import Graph
 from ascend_tools.atc.parsers import OPSETS
 from ascend_tools.atc.profile import ForAtc
 from ascend_tools.onnx import opaque
-from ascend_tools.onnx.atc_graph import View
+from ascend_tools.onnx.atc_graph import View, name_apart
 from ascend_tools.onnx.custom import add_functions
 from ascend_tools.onnx.emission import check_plain, emit
 from ascend_tools.onnx.emitter import Emitter, Value, value_for
@@ -73,6 +73,7 @@ def _written(module: ModuleOp, opset: int | None, atc: ForAtc | None) -> Written
 def _export(module: ModuleOp, header: Header) -> Written:
     model, weights = _Exporter(main_function(module), header).run()
     write_functions(module, model, header)
+    name_apart(model.graph)
     if header.is_valid:
         ensure_valid(model, weights)
     return model, weights

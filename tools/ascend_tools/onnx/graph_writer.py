@@ -13,7 +13,7 @@ from onnx import (
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, Operation, SSAValue
 
-from ascend_dialect.dtypes import OPAQUE
+from ascend_dialect.dtypes import F16, F32, OPAQUE
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.names import input_ports, node_name, output_ports
 from ascend_dialect.ir.regions import blocks_of, yielded
@@ -54,6 +54,9 @@ class GraphWriter:
         self.weights: list[Weight] = []
         self._node_names: Names | None = None
         self._seen: set[str] = set()
+        self._op_names: set[str] = set()
+        self._parts: set[Node] = set()
+        """The nodes that are named after their op. They give way to an op of the same name."""
 
     def emit(self, block: Block, values: dict[SSAValue, Value]) -> list[Value]:
         """Add the block's ops to the emitter, and give what it yields."""
@@ -105,9 +108,19 @@ class GraphWriter:
         name, nodes = node_name(op) or "", emitter.nodes[first:]
         if name and nodes:
             helpers = ("Cast", "Constant", "Transpose")
-            main = next((node for node in nodes if node.op_type not in helpers), nodes[-1])
+            # Where an f16 op is spelled out in f32, the name stays with a node in f16.
+            widens = any(each.dtype is F16 for each in results[:1])
+            own = (
+                node
+                for node in nodes
+                if node.op_type not in helpers
+                and not (widens and any(y and y.dtype is F32 for y in node.outputs[:1]))
+            )
+            main = next(own, nodes[-1])
             for node in nodes:
                 node.name = name if node is main else f"{name}/{node.op_type}"
+            self._op_names.add(name)
+            self._parts.update(node for node in nodes if node is not main)
         for ssa, result in zip(op.results, results):
             self.inner.note(ssa, result)
             if result.constant is not None:
@@ -152,8 +165,9 @@ class GraphWriter:
             proto.ClearField("name")
             if node.name:
                 name = _printable(node.name)
-                proto.name = self._node_names.fresh(name) if name in self._seen else name
-                self._seen.add(name)
+                is_taken = name in self._seen or (node in self._parts and name in self._op_names)
+                proto.name = self._node_names.fresh(name) if is_taken else name
+                self._seen.add(proto.name)
             stem = proto.name or node.op_type
             proto.input[:] = map(read, node.inputs)
             for key, body in (node.bodies or {}).items():

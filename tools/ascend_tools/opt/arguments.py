@@ -62,14 +62,20 @@ def _parser() -> Parser:
 
     add = parser.add_argument_group("layouts").add_argument
     flag("--assign-layouts", "give each op a storage format and dtype that has a kernel")
+
+    add = parser.add_argument_group("precision").add_argument
     add("--precision-mode", type=str.lower, choices=PRECISION_MODES,
-        help="keep dtypes (the default), or compute in f16")
+        help="keep dtypes (the default); compute in f16; or in f16 but for the nodes that need "
+        "f32 to meet --tolerance on --inputs")
+    add("--keep-dtype", metavar="FILE", help="ATC's list of nodes that keep their dtype")
+    add("--write-keep-dtype", metavar="FILE", help="write that list for the output")
 
     add = parser.add_argument_group("checks and reports").add_argument
     flag("--check-numerics", "run the graph before and after, and compare")
     flag("--strict", "fail if the check cannot be made, instead of saying 'unchecked'")
     add("--tolerance", metavar="T", help="the error allowed; 0 is bit for bit")
-    add("--inputs", metavar="FILE.npz", help="inputs for the check; default: random")
+    add("--inputs", action="append", metavar="FILE.npz",
+        help="a sample for the check or for mixed; may be repeated; default: random")
     flag("--remarks", "print each rewrite, and each near miss with its reason")
     flag("--stats", "print counts by fusion and by op")
     add("--report", metavar="FILE.html", help="write a page on what was done")

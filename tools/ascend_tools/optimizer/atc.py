@@ -30,9 +30,11 @@ def note_errors(request: Request, tell: Callable[[object], None], graph: Graph) 
 
 def _flags(request: Request) -> dict[str, object]:
     """ATC's flags that follow from ours."""
+    # ATC lowers to f16 whatever is not listed, and only a list that we wrote is known to be whole.
+    mode = "fp16" if request.write_keep_dtype else "origin"
     return {
-        # Its default would lower to f16 what was to keep its dtype.
-        "precision_mode_v2": None if request.atc_lowers else "origin",
+        "precision_mode_v2": None if request.atc_lowers else mode,
+        "keep_dtype": request.write_keep_dtype or request.keep_dtype,
         "fusion_switch_file": request.fusion_switch_file,
         "deterministic": 1 if request.deterministic else None,
     }

@@ -10,12 +10,13 @@ from pathlib import Path
 from xdsl.dialects.builtin import ModuleOp
 
 from ascend_dialect.errors import AscendError
+from ascend_dialect.ir.graph import main_function
 from ascend_passes.engine.driver import Observer
 from ascend_tools import numerics
 from ascend_tools.files import evaluator_for
 from ascend_tools.ge.switches import switch_entry
-from ascend_tools.numerics import npz
 from ascend_tools.optimizer.request import Request
+from ascend_tools.optimizer.samples import given_samples
 from ascend_tools.optimizer.steps import Record, Step
 from ascend_tools.streams.diagnostics import Diagnostic
 from ascend_tools.streams.output import is_stream
@@ -55,10 +56,9 @@ class Checks:
         self, request: Request, before: ModuleOp, record: Record, tell: Callable[[object], None]
     ) -> None:
         self.request, self.before, self.record, self.tell = request, before, record, tell
-        inputs = npz.read(request.inputs) if isinstance(request.inputs, Path) else request.inputs
         self.settings = numerics.Settings(
             tolerance=request.tolerance,
-            inputs=None if inputs is None else request.edits.remaining(inputs),
+            inputs=request.inputs and given_samples(request, main_function(before)),
             reproducer=_reproducer_path(request),
             lossy_precision=record.is_lossy,
         )

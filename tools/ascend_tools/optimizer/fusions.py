@@ -39,13 +39,12 @@ def pipeline_fusions(
 def pipeline_options(request: Request) -> Options:
     assert request.target is not None
     version = request.ge_version or DEFAULT_GE_VERSION
-    lowers = request.precision_mode not in (None, "origin")
     return Options(
         request.target,
         version,
         request.allow_lossy_casts,
         deterministic=request.deterministic,
-        lowers_precision=lowers,
+        lowers_precision=request.lowers_precision,
         max_rewrites=request.max_rewrites,
         npu_quantization=request.npu_quantization,
     )

@@ -54,7 +54,8 @@ class Job:
             for_atc=request.atc,
             for_npu=request.npu_quantization,
         )
-        if request.output_format not in (MLIR, ONNX):  # GE has no functions.
+        # GE has no functions, and a call is opaque, so its function could not be run in f16.
+        if request.output_format not in (MLIR, ONNX) or request.lowers_precision:
             self.options = replace(self.options, inline_functions=True)
         self.steps = plan_steps(request, extra, self.options)
         self.explained: Sequence[type[Fusion]] = ()
@@ -85,7 +86,7 @@ class Job:
     def process(self, module: ModuleOp) -> ModuleOp:
         """Rewrite `module` in place, check it and report on it."""
         request, self.record = self.request, Record()
-        outputs = request.output, request.report, request.fusion_result
+        outputs = request.output, request.report, request.fusion_result, request.write_keep_dtype
         files.check_keeps_weights(module, request.source_path, request.input_format, outputs)
         before = module
         if self.steps and (request.check_numerics or request.stats or request.report):
@@ -122,6 +123,10 @@ class Job:
             options = replace(options, inspect=partial(note_errors, request, self.tell))
         with self.timed("write"), self._destination() as path:
             nodes = path and request.output_format.write(module, path, options)
+        if request.write_keep_dtype and (account := self.record.account):
+            from ascend_tools.precision.keep_list import write_list
+
+            write_list(request.write_keep_dtype, account.names)
         if nodes is not None and (request.atc or request.npu_quantization):
             is_fused = bool(request.fusion_pipeline)
             if note := float_spelling_note(module, request.npu_quantization, is_fused):
@@ -161,6 +166,12 @@ class Job:
             from ascend_passes.explain import Explanation
 
             self.record.explanations = [Explanation(each) for each in self.explained]
+        if self.request.lowers_precision:
+            from ascend_tools.precision.lowering import Lowering
+
+            with self.timed("read the list, run the samples"):
+                lowering = self.record.lowering = Lowering(self.request, self.options, module)
+            self.record.observe = lowering.matches and lowering.matches.observe
         for step in self.steps:
             with self.timed(step.name):
                 step.run(module, self.record)
@@ -168,6 +179,9 @@ class Job:
                 self.tell(f"// IR after {step.name}\n{mlir.to_text(module, self.options.style)}")
             with self.timed("verify"):
                 _verify_after(step.name, module)
+        if self.record.lowering:
+            with self.timed("name the nodes"):
+                self.record.lowering.finish(module)
 
     def _check(self, before: ModuleOp, after: ModuleOp) -> None:
         from ascend_tools.optimizer.checks import Checks
@@ -205,7 +219,10 @@ class Job:
             elif self.request.remarks:
                 verb = " declined" if kind == "missed" else ""
                 self.emit(Diagnostic.at(location, "remark", f"{fusion}{verb}: {message}"))
-        for each in filter(None, (self.record.precision, layouts)):
+        account = self.record.account
+        for line in account.lines(self.request.remarks) if account else ():
+            self.tell(line)
+        for each in filter(None, (account, self.record.precision, layouts)):
             for note in each.notes:
                 self.tell(Diagnostic("note", note))
         if log and (self.request.explain or self.request.max_rewrites is not None):
@@ -242,6 +259,7 @@ class Job:
                     title,
                     self.record.atc,
                     request.atc_lowers,
+                    self.record.account,
                 )
         if request.fusion_result:
             from ascend_passes import Log

@@ -26,7 +26,8 @@ from ascend_tools.surgery.edits import Edits
 if TYPE_CHECKING:
     from ascend_passes import GeVersion
 
-PRECISION_MODES = ("origin", "fp16")
+PRECISION_MODES = ("origin", "fp16", "mixed")
+MIXED_TOLERANCE = 1e-2
 _DATA_SUFFIXES = (".mlir", ".onnx", ".air", ".safetensors", ".data", ".npz")
 _NEEDS = {
     "ge_version": ("fusion_pipeline", "check_atc", "for_atc", "npu_ops"),
@@ -41,8 +42,6 @@ _NEEDS = {
     "assign_layouts": ("fusion_pipeline", "target"),
     "check_atc": ("fusion_pipeline", "target"),
     "npu_ops": ("fusion_pipeline", "target"),
-    "tolerance": ("check_numerics",),
-    "inputs": ("check_numerics",),
     "strict": ("check_numerics",),
 }
 """Each option needs one of these others."""
@@ -72,7 +71,7 @@ def _ge_version(given: object) -> GeVersion:
 
 def _precision_mode(given: str) -> str:
     if given.lower() not in PRECISION_MODES:
-        raise UsageError(f"--precision-mode is {' or '.join(PRECISION_MODES)}, not '{given}'")
+        raise UsageError(f"--precision-mode is one of {', '.join(PRECISION_MODES)}, not '{given}'")
     return given.lower()
 
 
@@ -91,8 +90,11 @@ def _max_rewrites(given: str | int) -> int:
     return int(given)
 
 
-def _inputs(given: str | Path | Mapping[str, Any]) -> Path | Mapping[str, Any]:
-    return given if isinstance(given, Mapping) else Path(given)
+def _inputs(given: Any) -> tuple[Path | Mapping[str, Any], ...]:
+    samples = given if isinstance(given, list | tuple) else [given]
+    if not samples:
+        raise UsageError("--inputs needs at least one sample")
+    return tuple(each if isinstance(each, Mapping) else Path(each) for each in samples)
 
 
 def _flag(name: str) -> str:
@@ -110,6 +112,8 @@ _CONVERT: dict[str, Callable[[Any], Any]] = {
     "fusion_switch_file": Path,
     "passes": str,
     "precision_mode": _precision_mode,
+    "keep_dtype": Path,
+    "write_keep_dtype": _output,
     "tolerance": _tolerance,
     "inputs": _inputs,
     "report": _output,
@@ -149,11 +153,13 @@ class Request:
     passes: str | None = None
     assign_layouts: bool = False
     precision_mode: str | None = None
+    keep_dtype: Path | None = None
+    write_keep_dtype: Path | None = None
 
     check_numerics: bool = False
     strict: bool = False
     tolerance: float | None = None
-    inputs: Path | Mapping[str, Any] | None = None
+    inputs: tuple[Path | Mapping[str, Any], ...] | None = None
     remarks: bool = False
     stats: bool = False
     report: Path | None = None
@@ -226,6 +232,14 @@ class Request:
         """Whether ATC is left to run f32 in f16, which is its default."""
         return self.precision_mode is None
 
+    @property
+    def lowers_precision(self) -> bool:
+        return self.precision_mode not in (None, "origin")
+
+    @property
+    def mixed_tolerance(self) -> float:
+        return MIXED_TOLERANCE if self.tolerance is None else self.tolerance
+
     def check(self) -> None:
         """Raise UsageError unless the options go together."""
         self._check_combination()
@@ -243,6 +257,10 @@ class Request:
         for name, needed in _NEEDS.items():
             if not self._given(*needed):
                 self._refuse(f"needs {' or '.join(map(_flag, needed))}", name)
+        if not self.check_numerics and self.precision_mode != "mixed":
+            self._refuse("needs --check-numerics or --precision-mode=mixed", "tolerance", "inputs")
+        if not self.lowers_precision:
+            self._refuse("needs --precision-mode=fp16 or mixed", "keep_dtype", "write_keep_dtype")
         if self.target is None:
             self._refuse("needs a target", "fusion_pipeline")
         formats = {self.input_format, self.output_format}
@@ -260,16 +278,20 @@ class Request:
         if self.output_format is not MLIR:
             self._refuse("needs an MLIR output", "print_op_generic", "print_debuginfo")
         if self.split_input_file:
-            self._refuse("does not go with --split-input-file", "report", "fusion_result")
+            self._refuse(
+                "does not go with --split-input-file", "write_keep_dtype", "report", "fusion_result"
+            )
 
     def _check_outputs(self) -> None:
         """Only the output may name the input, and nothing may name any other file in use."""
         used = [("--load-fusions", file_of(each)) for each in self.load_fusions or ()]
-        used.append(("--inputs", self.inputs if isinstance(self.inputs, Path) else None))
+        used += [("--inputs", each) for each in self.inputs or () if isinstance(each, Path)]
+        used.append(("--keep-dtype", self.keep_dtype))
         used.append(("--fusion-switch-file", self.fusion_switch_file))
         check_output("--output", self.output, used)
         used += [("--output", self.output), ("the input", self.source_path)]
-        for flag, path in (("--report", self.report), ("--fusion-result", self.fusion_result)):
+        for name in ("report", "fusion_result", "write_keep_dtype"):
+            flag, path = _flag(name), getattr(self, name)
             if path == STANDARD_STREAM:
                 raise UsageError(f"{flag} needs a file's name")
             check_output(flag, path, used)

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from ascend_passes.precision import PrecisionLog
     from ascend_tools.atc.findings import Verdict
     from ascend_tools.numerics import Outcome
+    from ascend_tools.precision.account import Account
+    from ascend_tools.precision.lowering import Lowering
 
 
 @dataclass
@@ -40,12 +42,17 @@ class Record:
     log: Log | None = None
     layouts: LayoutLog | None = None
     precision: PrecisionLog | None = None
+    lowering: Lowering | None = None
     target: Target | None = None
     is_lossy: bool = False
     observe: Observer | None = None
     outcome: Outcome | None = None
     explanations: Sequence[Explanation] = ()
     atc: Verdict | None = None
+
+    @property
+    def account(self) -> Account | None:
+        return self.lowering and self.lowering.account
 
 
 Cost: TypeAlias = Callable[[ModuleOp], Callable[[Operation], int] | None]
@@ -106,11 +113,17 @@ def _layout_step(spec: AssignLayouts) -> Step:
     return Step(spec.name, run, is_layout=True)
 
 
-def _precision_step(target: Target | None, before_layouts: bool = False) -> Step:
+def _lower(module: ModuleOp, record: Record) -> None:
+    assert record.lowering is not None
+    record.lowering.lower(module)
+    record.is_lossy = True
+
+
+def _precision_step(target: Target | None) -> Step:
     from ascend_passes.precision import AssignPrecision, assign_precision
 
     def run(module: ModuleOp, record: Record) -> None:
-        record.precision = assign_precision(module, target, before_layouts=before_layouts)
+        record.precision = assign_precision(module, target)
         record.is_lossy = True
 
     return Step(AssignPrecision.name, run, is_layout=True)
@@ -181,7 +194,7 @@ def plan_steps(request: Request, extra: Sequence[type[Fusion]], files: FileOptio
         from ascend_tools.optimizer.fusions import pipeline_fusions, pipeline_options
 
         fusions, options = pipeline_fusions(request, extra, files.tell), pipeline_options(request)
-        if request.precision_mode not in (None, "origin"):
+        if request.lowers_precision:
             last = [each for each in fusions if each.stage in (Stage.CLEAN, Stage.LOWER)]
             lowering.append(_fusion_step("lowering", last, options, cost, Stage.LOWER))
             fusions = [each for each in fusions if each.stage != Stage.LOWER]
@@ -192,8 +205,8 @@ def plan_steps(request: Request, extra: Sequence[type[Fusion]], files: FileOptio
             steps += [_pass_step(each, cost, extra, files.context) for each in passes]
         except AscendError as error:
             raise UsageError(str(error)) from None
-    if request.precision_mode not in (None, "origin"):
-        steps.append(_precision_step(request.target, request.assign_layouts))
+    if request.lowers_precision:
+        steps.append(Step("ascend-assign-precision", _lower, is_layout=True))
     steps += lowering
     if request.assign_layouts and request.target:
         from ascend_passes.layouts import AssignLayouts

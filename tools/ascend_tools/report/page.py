@@ -16,6 +16,7 @@ from ascend_passes.layouts import Conversion, LayoutLog
 from ascend_passes.layouts.forms import NOMINAL_SIZE
 from ascend_passes.pipeline import find_fusion
 from ascend_tools.atc.findings import Verdict
+from ascend_tools.precision.account import Account
 from ascend_tools.report.atc import atc_section
 from ascend_tools.report.drawing import FORMATS, arrowhead, format_of, place_of
 from ascend_tools.report.excerpts import Graph, Graphs, results_of
@@ -36,6 +37,7 @@ from ascend_tools.report.parts import (
     some,
     value_chip,
 )
+from ascend_tools.report.precision import precision_section
 from ascend_tools.report.stats import Census, Totals, kind_of, printable, tally
 from ascend_tools.streams.output import replacing
 
@@ -243,6 +245,7 @@ def write_report(
     title: str,
     atc: Verdict | None = None,
     lowers: bool = True,
+    precision: Account | None = None,
 ) -> None:
     """Write the page. `before` is a clone of the graph from before it was rewritten."""
     totals = Totals.of(before, after, log, layouts, target, lowers)
@@ -266,9 +269,11 @@ def write_report(
         page.cards(),
         (
             h("p.warning", "Note: ", printable(note), ".")
-            for note in (layouts.notes if layouts else ())
+            for each in filter(None, (precision, layouts))
+            for note in each.notes
         ),
         atc and atc_section(atc),
+        precision and precision_section(precision),
         (page.graph(), page.conversions(), page.fusions(), page.misses()),
         (page.fallbacks(), page.ops()),
     )

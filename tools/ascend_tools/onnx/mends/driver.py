@@ -11,7 +11,7 @@ from ascend_tools.atc.errors import lacks_parser
 from ascend_tools.atc.graph import Graph, Node
 from ascend_tools.atc.limits import broken_limits
 from ascend_tools.atc.parsers import OPSETS, registered_opsets
-from ascend_tools.onnx.atc_graph import View, given_names
+from ascend_tools.onnx.atc_graph import View, name_apart
 from ascend_tools.onnx.functions import definition, inlined
 from ascend_tools.onnx.header import domain_of
 from ascend_tools.onnx.mends.mend import MENDS, Mend, Mender
@@ -20,7 +20,7 @@ from ascend_tools.onnx.opaque import ONNX_ERRORS, first_line, operand_names
 from ascend_tools.onnx.opsets import stepped
 from ascend_tools.onnx.saving import Weight
 from ascend_tools.onnx.schemas import signature
-from ascend_tools.onnx.scopes import Names, nested_graphs, nested_nodes, subgraphs
+from ascend_tools.onnx.scopes import nested_graphs, nested_nodes, subgraphs
 from ascend_tools.onnx.steps import need
 
 _MAX_ROUNDS = 12
@@ -126,16 +126,6 @@ def _prune(graph: GraphProto, spared: set[str]) -> None:
             del graph.value_info[index]
 
 
-def _name_apart(graph: GraphProto) -> None:
-    """Name every node, and unlike any other. ATC also makes a node of each input."""
-    named = [pair for each in nested_graphs(graph) for pair in given_names(each)]
-    seen = {value.name for value in graph.input}
-    taken = Names([*seen, *(name for _, name in named)])
-    for node, name in sorted(named, key=lambda pair: not pair[0].name):
-        node.name = taken.fresh(name) if name in seen else name
-        seen.add(name)
-
-
 def _drop_unused_imports(model: ModelProto) -> None:
     used = {"", *map(domain_of, nested_nodes(model.graph.node))}
     for index in reversed(range(len(model.opset_import))):
@@ -158,7 +148,7 @@ def mend_model(
     spared = {y for node in nested_nodes(model.graph.node) for y in node.output} - used
     has_changed = False
     for _ in range(_MAX_ROUNDS):
-        _name_apart(model.graph)
+        name_apart(model.graph, [value.name for value in model.graph.input])
         reasons.clear()
         if not _round(view := View(model, weights), is_final, reasons):
             has_changed |= target is not None and _narrow(view, target)
@@ -166,7 +156,7 @@ def mend_model(
         has_changed = True
     if has_changed:
         _prune(model.graph, spared)
-        _name_apart(model.graph)
+        name_apart(model.graph, [value.name for value in model.graph.input])
         kept = _used(model.graph) | {value.name for value in model.graph.input}
         weights[:] = [each for each in weights if each.header.name in kept]
     _drop_unused_imports(model)
