@@ -354,6 +354,7 @@ class WeightQuantBatchMatmulV2Op(QuantizedProductOp):
             if self.is_grouped(scale):
                 _check_groups(each, (k, n), (self.antiquant_group_size, 1), self.transpose_weight)
             else:
+                check(each.size in (each.shape or ()), "a scale must be a single row or column")
                 check_broadcasts_to(each.with_shape([each.size]), y.with_shape([n]), "a scale")
         for each in filter(None, (quant_scale, quant_offset)):
             check(each.dtype is F32, "quant_scale and quant_offset must hold f32")

@@ -170,8 +170,14 @@ func.func @f(%x: tensor<4x8xf16>, %w: tensor<8x3xi8>, %s: tensor<3xf16>, %g: ten
 }
 // -----
 func.func @f(%x: tensor<4x8xf16>, %w: tensor<8x3xi8>, %s: tensor<3xf16>, %g: tensor<2x3xf16>, %q: tensor<2xf32>) -> tensor<4x3xf16> {
-  // expected-error @+1 {{a scale does not broadcast}}
+  // expected-error @+1 {{a single row or column}}
   %y = ascend.weight_quant_batch_matmul_v2 %x, %w, %g : tensor<4x3xf16>
+  func.return %y : tensor<4x3xf16>
+}
+// -----
+func.func @f(%x: tensor<4x8xf16>, %w: tensor<8x3xi8>, %s: tensor<3xf16>, %g: tensor<2x3xf16>, %q: tensor<2xf32>, %two: tensor<2xf16>) -> tensor<4x3xf16> {
+  // expected-error @+1 {{a scale does not broadcast}}
+  %y = ascend.weight_quant_batch_matmul_v2 %x, %w, %two : tensor<4x3xf16>
   func.return %y : tensor<4x3xf16>
 }
 // -----

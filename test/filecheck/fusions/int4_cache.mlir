@@ -182,3 +182,46 @@ func.func @other_indices(%x: tensor<2x1x16xf16>, %i: tensor<2xi32>, %j: tensor<2
   %new_offsets = ascend.unsqueeze %o {axes = [0]} : tensor<1x2x3xf32>
   func.return %y, %new_scales, %new_offsets : tensor<2x3x16xi4>, tensor<1x2x3xf32>, tensor<1x2x3xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @dynamic_scales(
+// CHECK-NEXT: %q, %scale, %offset = ascend.dynamic_quant_v2
+// CHECK-NEXT: %eights_shape = ascend.const
+// CHECK-NEXT: %eights = ascend.reshape
+// CHECK-NEXT: %words = ascend.bitcast
+// CHECK-NEXT: %step_shape = ascend.const
+// CHECK-NEXT: %step = ascend.reshape
+// CHECK-NEXT: %written = ascend.scatter
+// CHECK-NEXT: %rows_shape = ascend.const
+// CHECK-NEXT: %rows = ascend.reshape
+// CHECK-NEXT: %nibbles = ascend.bitcast
+// CHECK-NEXT: %y_shape = ascend.const
+// CHECK-NEXT: %y = ascend.reshape
+// CHECK-NEXT: %s = ascend.scatter
+// CHECK-NEXT: %new_scales = ascend.unsqueeze
+// CHECK-NEXT: %minus = ascend.neg
+// CHECK-NEXT: %o = ascend.scatter
+// CHECK-NEXT: %new_offsets = ascend.unsqueeze
+// CHECK-NEXT: func.return
+// WHY-HAS: declined: the scales or the offsets may have another length than the cache
+func.func @dynamic_scales(%x: tensor<2x1x16xf16>, %i: tensor<2xi32>, %cache: tensor<2x3x1x2xi32>, %scales: tensor<2x?xf32>, %offsets: tensor<2x3xf32>) -> (tensor<2x3x16xi4>, tensor<1x2x3xf32>, tensor<1x2x3xf32>) {
+  %q, %scale, %offset = ascend.dynamic_quant_v2 %x : tensor<2x1x16xi4>, tensor<2x1xf32>, tensor<2x1xf32>
+  %eights_shape = ascend.const dense<[2, 1, 2, 8]> : tensor<4xi64>
+  %eights = ascend.reshape %q, %eights_shape : tensor<2x1x2x8xi4>
+  %words = ascend.bitcast %eights : tensor<2x1x2xi32>
+  %step_shape = ascend.const dense<[2, 1, 1, 2]> : tensor<4xi64>
+  %step = ascend.reshape %words, %step_shape : tensor<2x1x1x2xi32>
+  %written = ascend.scatter %cache, %i, %step {axis = 1} : tensor<2x3x1x2xi32>
+  %rows_shape = ascend.const dense<[2, 3, 2]> : tensor<3xi64>
+  %rows = ascend.reshape %written, %rows_shape : tensor<2x3x2xi32>
+  %nibbles = ascend.bitcast %rows : tensor<2x3x2x8xi4>
+  %y_shape = ascend.const dense<[2, 3, 16]> : tensor<3xi64>
+  %y = ascend.reshape %nibbles, %y_shape : tensor<2x3x16xi4>
+  %s = ascend.scatter %scales, %i, %scale {axis = 1} : tensor<2x3xf32>
+  %new_scales = ascend.unsqueeze %s {axes = [0]} : tensor<1x2x3xf32>
+  %minus = ascend.neg %offset : tensor<2x1xf32>
+  %o = ascend.scatter %offsets, %i, %minus : tensor<2x3xf32>
+  %new_offsets = ascend.unsqueeze %o {axes = [0]} : tensor<1x2x3xf32>
+  func.return %y, %new_scales, %new_offsets : tensor<2x3x16xi4>, tensor<1x2x3xf32>, tensor<1x2x3xf32>
+}

@@ -31,6 +31,17 @@ func.func @batch_with_flags_and_bias(%a: tensor<?x16x4xi8>, %b: tensor<3x16xi8>,
 
 // -----
 
+// CHECK-LABEL: @zero_point(
+// CHECK-NEXT: %y = ascend.mat_mul_v2
+// CHECK-NEXT: func.return
+// WHY-ON-950: declined: quant_batch_matmul_v3 has no zero point
+func.func @zero_point(%a: tensor<4x16xi8>, %b: tensor<16x3xi8>) -> tensor<4x3xi32> {
+  %y = ascend.mat_mul_v2 %a, %b {zero_point = 3} : tensor<4x3xi32>
+  func.return %y : tensor<4x3xi32>
+}
+
+// -----
+
 // CHECK-LABEL: @to_i8(
 // CHECK-NEXT: %y = ascend.mat_mul_v2
 // CHECK-NEXT: func.return

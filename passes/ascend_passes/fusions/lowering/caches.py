@@ -71,6 +71,8 @@ class Int4Scatter(Rule):
         nibbles = build(ops.BitcastOp(match[cache], to=I4))
         nibbles = build(ops.ReshapeOp(nibbles, build.ints([0, 0, 1, -1])))
         lists = match[scales], match[offsets]
+        are_alike = all(build.tensor(each).shape == shape[:2] for each in lists)
+        require(are_alike, "the scales or the offsets may have another length than the cache")
         build(op := ops.DynamicQuantUpdateScatterV2Op(match[x], match[indices], nibbles, *lists))
         y = build(ops.ReshapeOp(op.y, build.ints(result)))
         return [y, *(build(ops.SqueezeOp(each, axis=[0])) for each in (op.scales, op.offsets))]

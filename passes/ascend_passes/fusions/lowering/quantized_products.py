@@ -35,6 +35,7 @@ class IntegerProduct(Rule):
         if build.tensor(op.x1).dtype is not I8:
             return None
         require(match.dtype is I32, "the result does not hold i32")
+        require(not op.zero_point, "quant_batch_matmul_v3 has no zero point")
         require(build.tensor(op.y).layout == ND, "the result has a named format")
         flags = dict(zip(ops.QuantBatchMatmulV3Op.FLAGS, op.transposed))
         one = build.const(pack_scales(np.ones(1)))
