@@ -9,7 +9,7 @@ from xdsl.irdl import result_def, traits_def
 
 from ascend_dialect.dtypes import BF16, F8E4M3FN, F8E5M2, F16, F32, I4, I8, I32, I64, DType
 from ascend_dialect.errors import check
-from ascend_dialect.ir.dims import normal_axis, unify
+from ascend_dialect.ir.dims import Shape, normal_axis, unify
 from ascend_dialect.ir.tensors import Array, Tensor, tensor_of
 from ascend_dialect.ops.base import TypedOp
 from ascend_dialect.ops.checks import check_index, check_same_dtype, known_rank, shape_of_rank
@@ -87,9 +87,9 @@ class CacheScatterOp(FusedOp):
     def written_type(self, var: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
         check(self.reduce in ("update", "none"), "reduce must be update or none")
         check_index(indices, "indices")
-        old, listed = var.shape or (), indices.shape or ()
-        check(len(old) > 1 and (axis := self.axis % len(old)), "needs an axis of var but its first")
-        check(listed and listed[1:] in ((), (2,)), "indices must be a list, or a list of pairs")
+        old, listed = list(var.shape or ()), list(indices.shape or ())
+        check(len(old) > 1 and self.axis % len(old), "needs an axis of var but its first")
+        check(listed and listed[1:] in ([], [2]), "indices must be a list, or a list of pairs")
         new, axis = shape_of_rank(updates, len(old), "updates"), normal_axis(self.axis, len(old))
         for at, pair in enumerate(zip(new, (listed[0], *old[1:]))):
             if at != axis:
@@ -151,7 +151,7 @@ class QuantUpdateScatterOp(CacheScatterOp):
 
     def check_limits(self, target: object, var: Tensor, _: Tensor, *given: Tensor) -> None:
         updates, *scales = filter(None, given)
-        dtypes, shape = [each.dtype for each in (updates, *scales)], updates.shape or ()
+        dtypes, shape = [each.dtype for each in (updates, *scales)], list(updates.shape or ())
         fits = dtypes in (each[: len(dtypes)] for each in ([BF16, BF16, BF16], [F16, F32, I32]))
         check(fits, "takes only bf16, or f16 with f32 scales and i32 zero points")
         check(all(each.size == shape[-1] for each in scales), "needs a scale for each element")
@@ -171,7 +171,7 @@ class Int4QuantOp(TypedOp):
     traits = traits_def(Quantizes(), KeepsPrecision())
     TAKES_I4: ClassVar[bool] = True
 
-    def row_shape(self, x: Tensor) -> Sequence[object]:
+    def row_shape(self, x: Tensor) -> Shape:
         check(x.dtype in (F16, BF16) and (x.rank or 0) > 1, "x must be rows of f16 or bf16")
         return x.shape or ()
 
@@ -195,7 +195,7 @@ class DynamicQuantV2Op(Int4QuantOp):
     offset = result_def()
 
     def infer(self, x: Tensor) -> list[Tensor]:
-        rows = Tensor(F32, tuple(self.row_shape(x)[:-1]))
+        rows = Tensor(F32, self.row_shape(x)[:-1])
         return [Tensor(I4, x.shape), rows, rows]
 
     def compute(self, x: Array) -> list[Array]:

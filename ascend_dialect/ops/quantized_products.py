@@ -6,83 +6,44 @@ A scale of rank 2 or more lies as its operand does, so the operand's flag transp
 from collections.abc import Sequence
 from typing import ClassVar
 
-import numpy as np
 from xdsl.ir import SSAValue
 from xdsl.irdl import result_def, traits_def
 
-from ascend_dialect.dtypes import BF16, F8E4M3FN, F8E5M2, F16, F32, I8, I32, I64, UI32, UI64
+from ascend_dialect.dtypes import BF16, F8E4M3FN, F8E5M2, F16, F32, I8, I32, DType
 from ascend_dialect.errors import check
-from ascend_dialect.ir.dims import broadcast, unify
+from ascend_dialect.ir.dims import Dim, Shape, broadcast, unify
 from ascend_dialect.ir.tensors import Tensor, tensor_of
-from ascend_dialect.ops.checks import check_broadcasts_to, known_rank
+from ascend_dialect.ops.checks import check_broadcasts_to
 from ascend_dialect.ops.declaration import ascend_op
 from ascend_dialect.ops.fused import Body, FusedOp
 from ascend_dialect.ops.operands import operand, optional_operand
 from ascend_dialect.ops.properties import flag, integer
-from ascend_dialect.ops.quantization import unpack_scales
-from ascend_dialect.ops.structure import const_of
+from ascend_dialect.ops.scales import (
+    FOUR_BITS,
+    PACKED_SCALES,
+    as_f32,
+    check_groups,
+    has_blocks,
+    offset_in,
+    spread,
+    swapped,
+    unpacked,
+)
 from ascend_dialect.ops.traits import KeepsPrecision, Kernel, Quantizes, Role
 
-_F8, _PACKED_SCALES = (F8E4M3FN, F8E5M2), (UI64, I64)
-_SCALE_BITS = 0xFFFFE000
-"""The bits of an f32 that the kernels read from a 64-bit scale."""
-_E2M1 = (0, 0.5, 1, 1.5, 2, 3, 4, 6)
-_FOUR_BITS = {I32: (*range(8), *range(-8, 0)), F32: (*_E2M1, *(-each for each in _E2M1))}
-"""An i32 weight holds eight 4-bit integers, and an f32 one eight 4-bit floats. Their values."""
+_F8 = (F8E4M3FN, F8E5M2)
 
 
-def _is_blockwise(scale: Tensor | None) -> bool:
-    return scale is not None and (scale.rank or 0) > 1
+def _dims(x: Tensor) -> Shape:
+    return x.shape or ()
 
 
-def _swapped(b: Body, x: SSAValue, is_wanted: bool) -> SSAValue:
-    rank = known_rank(x, "each operand")
-    return b.permuted(x, [*range(rank - 2), rank - 1, rank - 2]) if is_wanted and rank > 1 else x
-
-
-def _as_f32(b: Body, scale: SSAValue) -> SSAValue:
-    if tensor_of(scale).dtype not in _PACKED_SCALES:
-        return b.cast(scale, F32)
-    if const := const_of(scale):
-        return b.const(unpack_scales(const.array().astype(np.uint64) & np.uint64(_SCALE_BITS)))
-    return b.bitcast(b.bitwise_and(b.cast(scale, UI32), _SCALE_BITS), to=F32)
-
-
-def _offset_in(b: Body, scale: SSAValue) -> SSAValue:
-    """Bits 37 to 45 of a 64-bit scale are a signed offset for an i8 result."""
-    field = b.real_div(b.floor_mod(b.cast(scale, I64), 2**46), 2**37)
-    return b.cast(b.sub(b.floor_mod(b.add(field, 256), 512), 256), F32)
-
-
-def _unpacked(b: Body, weight: SSAValue, along_k: bool) -> SSAValue:
-    """A packed [k, n] weight as f32. The first element is in the lowest bits."""
-    values = _FOUR_BITS[dtype := tensor_of(weight).dtype]
-    words = _swapped(b, weight if dtype is I32 else b.bitcast(weight, to=I32), along_k)
-    words = b.unsqueeze(b.floor_mod(b.cast(words, I64), 2**32), axes=[-1])
-    codes = b.floor_mod(b.real_div(words, [16**at for at in range(8)]), 16)
-    rows = b.gather_v2(b.const(np.array(values, np.float32)), codes, 0)
-    return _swapped(b, b.reshape(rows, [0] * (known_rank(weight, "weight") - 1) + [-1]), along_k)
-
-
-def _spread(b: Body, scale: SSAValue, x: SSAValue, axis: int, group: int) -> SSAValue:
-    """The scale of each element along this axis of x. With a `group` of 0, the shapes tell it."""
-    if group == 1:
-        return scale
-    size = b.extent(x, axis)
-    step = group or b.real_div(size, b.extent(scale, axis))
-    places = b.range(b.scalar(0, I64), size, b.scalar(1, I64))
-    return b.gather_v2(scale, b.real_div(places, step), axis)
-
-
-def _check_groups(
-    scale: Tensor, sizes: Sequence[object], groups: Sequence[int], swap: bool
-) -> None:
-    """The scale has an entry for each group of the last two `sizes`."""
-    counts = (scale.shape or ())[-2:]
-    for count, size, group in zip(counts[::-1] if swap else counts, sizes, groups):
-        if isinstance(count, int) and isinstance(size, int):
-            fits = count == -(-size // group) if group else count and size % count == 0
-            check(fits, "a scale does not fit the group size")
+def _blocks_of(x: Tensor, scale: Tensor | None) -> Tensor:
+    """`scale`, which must suit x but for its last two axes."""
+    check(scale and scale.rank == x.rank and scale.dtype is F32, "blocks need two f32 scales")
+    assert scale is not None
+    check_broadcasts_to(scale.with_shape(_dims(scale)[:-2]), x.with_shape(_dims(x)[:-2]), "a scale")
+    return scale
 
 
 class QuantizedProductOp(FusedOp):
@@ -98,16 +59,16 @@ class QuantizedProductOp(FusedOp):
 
     def is_packed_along_k(self, x1: Tensor, x2: Tensor) -> bool:
         """GE's rule: x2's last axis is packed, unless the shapes show a transposed view of it."""
-        own, other = x1.shape or (), x2.shape or ()
+        own, other = _dims(x1), _dims(x2)
         return self.transposed[1] or (not self.transposed[0] and own[-1] == other[-2] * 8)
 
-    def product(self, x1: Tensor, x2: Tensor, bias: Tensor | None) -> tuple[Tensor, object]:
+    def product(self, x1: Tensor, x2: Tensor, bias: Tensor | None) -> tuple[Tensor, Dim]:
         """The result's type, and the length of the sums."""
         check(min(x1.rank or 0, x2.rank or 0) >= 2, "both operands need a known rank of 2 or more")
-        own, other = x1.shape or (), x2.shape or ()
+        own, other = _dims(x1), _dims(x2)
         m, k1 = own[:-3:-1] if self.transposed[0] else own[-2:]
         k2, n = other[:-3:-1] if self.transposed[1] else other[-2:]
-        if x2.dtype in _FOUR_BITS:
+        if x2.dtype in FOUR_BITS:
             check(isinstance(k1, int) and isinstance(k2, int), "a packed weight needs a static k")
             k2, n = (k2 * 8, n) if self.is_packed_along_k(x1, x2) else (k2, n * 8)
         k = unify(k1, k2, "the inner dimensions")
@@ -118,10 +79,10 @@ class QuantizedProductOp(FusedOp):
 
     def weights(self, b: Body, x1: SSAValue, x2: SSAValue) -> SSAValue:
         """x2 as [k, n], and in f32 if it is packed."""
-        weight = _swapped(b, x2, self.transposed[1])
-        if tensor_of(x2).dtype not in _FOUR_BITS:
+        weight = swapped(b, x2, self.transposed[1])
+        if tensor_of(x2).dtype not in FOUR_BITS:
             return weight
-        return _unpacked(b, weight, self.is_packed_along_k(b.tensor(x1), b.tensor(x2)))
+        return unpacked(b, weight, self.is_packed_along_k(b.tensor(x1), b.tensor(x2)))
 
     def finished(self, b: Body, y: SSAValue, bias: SSAValue | None) -> SSAValue:
         return b.cast(y if bias is None else b.add(y, b.cast(bias, F32)), self.requested.dtype)
@@ -130,10 +91,11 @@ class QuantizedProductOp(FusedOp):
 class QuantBatchMatmulOp(QuantizedProductOp):
     transpose_x1 = flag(False)
     transpose_x2 = flag(False)
+    group_size = integer(0)
 
-    def groups(self, dtype: object) -> tuple[int, int, int]:
+    def groups(self, dtype: DType) -> tuple[int, int, int]:
         """The group's sizes along m, n and k."""
-        size = max(getattr(self, "group_size"), 0)  # noqa: B009
+        size = max(self.group_size, 0)
         return size >> 32 & 0xFFFF, size >> 16 & 0xFFFF, size & 0xFFFF
 
     def scaled_type(
@@ -145,34 +107,26 @@ class QuantBatchMatmulOp(QuantizedProductOp):
         bias: Tensor | None,
         rows: Tensor | None,
     ) -> Tensor:
-        is_f8, is_blockwise = x1.dtype in _F8, _is_blockwise(scale)
+        is_f8, is_blockwise = x1.dtype in _F8, has_blocks(scale)
         are_alike = x2.dtype in _F8 if is_f8 else x1.dtype is x2.dtype is I8
         check(are_alike, "the operands must both hold i8, or both f8")
         y, k = self.product(x1, x2, bias)
-        m, n = (y.shape or ())[-2:]
+        m, n = _dims(y)[-2:]
         has_float_bias = bias is not None and bias.dtype.is_float
         is_plain = not (is_f8 or is_blockwise or has_float_bias or rows)
         fits = y.dtype in (F16, BF16, F32) or (is_plain and y.dtype in (I8, I32))
         check(fits, f"the result cannot hold {y.dtype} here")
-        fits = (
-            has_float_bias
-            if is_blockwise
-            else not is_f8 and (has_float_bias or (bias and bias.dtype is I32))
-        )
-        check(bias is None or fits, "such a bias is not modelled")
+        if bias is not None and (is_blockwise or not has_float_bias or is_f8):
+            fits = has_float_bias if is_blockwise else bias.dtype is I32 and not is_f8
+            check(fits, "such a bias is not modelled")
         is_separate = y.dtype is I8 and scale.dtype is F32
         check(offset is None or is_separate, "an offset needs an i8 result and an f32 scale")
         if is_blockwise:
-            fits = rows and (rows.rank, scale.rank) == (x1.rank, x2.rank)
-            check(fits and rows and rows.dtype is scale.dtype is F32, "blocks need two f32 scales")
             along_m, along_n, along_k = self.groups(x1.dtype)
-            for each, x in ((rows or scale, x1), (scale, x2)):
-                batch = each.with_shape((each.shape or ())[:-2])
-                check_broadcasts_to(batch, x.with_shape((x.shape or ())[:-2]), "a scale")
-            _check_groups(rows or scale, (m, k), (along_m, along_k), self.transpose_x1)
-            _check_groups(scale, (k, n), (along_k, along_n), self.transpose_x2)
+            check_groups(_blocks_of(x1, rows), (m, k), (along_m, along_k), self.transpose_x1)
+            check_groups(_blocks_of(x2, scale), (k, n), (along_k, along_n), self.transpose_x2)
             return y
-        check(scale.dtype in (*_PACKED_SCALES, F32, BF16), "scale must hold 64 bits, f32 or bf16")
+        check(scale.dtype in (*PACKED_SCALES, F32, BF16), "scale must hold 64 bits, f32 or bf16")
         for each, size in ((scale, n), (offset, n), (rows, m)):
             if each is not None:
                 check(
@@ -192,14 +146,14 @@ class QuantBatchMatmulOp(QuantizedProductOp):
         rows: SSAValue | None,
     ) -> SSAValue:
         dtype, flags = tensor_of(x1).dtype, dict(zip(("adj_x1", "adj_x2"), self.transposed))
-        if rows and _is_blockwise(b.tensor(scale)):
+        if rows and has_blocks(b.tensor(scale)):
             m, n, k = self.groups(dtype)
             factors: list[SSAValue] = []
             for x, each, groups, swap in zip(
                 (x1, x2), (rows, scale), ((m, k), (k, n)), self.transposed
             ):
-                x, each = _swapped(b, x, swap), _swapped(b, each, swap)
-                each = _spread(b, _spread(b, each, x, -2, groups[0]), x, -1, groups[1])
+                x, each = swapped(b, x, swap), swapped(b, each, swap)
+                each = spread(b, spread(b, each, x, -2, groups[0]), x, -1, groups[1])
                 factors.append(b.mul(b.cast(x, F32), each))
             return self.finished(b, b.batch_mat_mul_v2(*factors), bias)
         if dtype in _F8:
@@ -210,10 +164,10 @@ class QuantBatchMatmulOp(QuantizedProductOp):
             y, bias = b.add(y, bias), None
         if self.requested.dtype is I32:
             return y
-        y = b.mul(b.cast(y, F32), _as_f32(b, scale))
+        y = b.mul(b.cast(y, F32), as_f32(b, scale))
         if self.requested.dtype is not I8:
             return self.finished(b, b.mul(y, b.unsqueeze(rows, axes=[-1])) if rows else y, bias)
-        offset = _offset_in(b, scale) if tensor_of(scale).dtype in _PACKED_SCALES else offset
+        offset = offset_in(b, scale) if tensor_of(scale).dtype in PACKED_SCALES else offset
         y = _nine_bits(b, y) if offset is None else b.add(_nine_bits(b, y), _nine_bits(b, offset))
         return b.cast(b.clip_by_value(y, I8.min, I8.max), I8)
 
@@ -239,12 +193,11 @@ class QuantBatchMatmulV3Op(QuantBatchMatmulOp):
     bias = optional_operand(Role.PARAMETER)
     pertoken_scale = optional_operand(Role.PARAMETER)
     y = result_def()
-    group_size = integer(0)
     traits = traits_def(Kernel(["310p", "910b", "A3", "950"], [I8]), Kernel(["950"], _F8))
     SCALES: ClassVar[tuple[Sequence[int], Sequence[int]]] = ((5,), (2,))
 
     def infer(self, x1: Tensor, x2: Tensor, scale: Tensor, *others: Tensor | None) -> Tensor:
-        check(x1.dtype in _F8 or not _is_blockwise(scale), "only f8 has a scale for each block")
+        check(x1.dtype in _F8 or not has_blocks(scale), "only f8 has a scale for each block")
         return self.scaled_type(x1, x2, scale, *others)
 
     def expand(self, b: Body, *operands: SSAValue) -> SSAValue:
@@ -274,7 +227,7 @@ class QuantBatchMatmulV4Op(QuantBatchMatmulOp):
     traits = traits_def(Kernel(["910b", "A3", "950"], [I8]), Kernel(["950"], _F8))
     SCALES: ClassVar[tuple[Sequence[int], Sequence[int]]] = ((3,), (4,))
 
-    def groups(self, dtype: object) -> tuple[int, int, int]:
+    def groups(self, dtype: DType) -> tuple[int, int, int]:
         return (1, 128, 128) if dtype is I8 and self.group_size < 0 else super().groups(dtype)
 
     @property
@@ -292,7 +245,7 @@ class QuantBatchMatmulV4Op(QuantBatchMatmulOp):
         fits = x1.dtype is F8E4M3FN and y.dtype in (F16, BF16) and y.rank == 2
         fits = fits and scale.dtype in (F16, BF16) and scale.rank == 2 and not (rows or offset)
         check(fits, "4-bit floats need an f8E4M3FN matrix, and a scale and a result of 16 bits")
-        _check_groups(scale, (k, (y.shape or ())[-1]), (self.four_bit_group, 1), self.transpose_x2)
+        check_groups(scale, (k, _dims(y)[-1]), (self.four_bit_group, 1), self.transpose_x2)
         if y_scale is not None:
             check_broadcasts_to(y_scale, y, "y_scale")
         return y
@@ -302,10 +255,10 @@ class QuantBatchMatmulV4Op(QuantBatchMatmulOp):
         if tensor_of(x2).dtype is not F32:
             return self.scaled(b, x1, x2, scale, offset, bias, rows)
         weight = b.cast(self.weights(b, x1, x2), tensor_of(scale).dtype)
-        scale = _spread(b, _swapped(b, scale, self.transpose_x2), weight, 0, self.four_bit_group)
+        scale = spread(b, swapped(b, scale, self.transpose_x2), weight, 0, self.four_bit_group)
         weight = b.cast(b.cast(b.mul(weight, scale), F8E4M3FN), F32)
         y = b.mat_mul_v2(b.cast(x1, F32), weight, transpose_x1=self.transpose_x1)
-        return self.finished(b, b.mul(y, _as_f32(b, y_scale)) if y_scale else y, bias)
+        return self.finished(b, b.mul(y, as_f32(b, y_scale)) if y_scale else y, bias)
 
 
 @ascend_op
@@ -340,11 +293,11 @@ class WeightQuantBatchMatmulV2Op(QuantizedProductOp):
         offset, quant_scale, quant_offset, bias = others
         check(x.dtype in (F16, BF16), "x must hold f16 or bf16")
         check(
-            weight.dtype in (I8, F8E4M3FN, *_FOUR_BITS), "weight must hold i8, f8E4M3FN, i32 or f32"
+            weight.dtype in (I8, F8E4M3FN, *FOUR_BITS), "weight must hold i8, f8E4M3FN, i32 or f32"
         )
         check(quant_scale or not quant_offset, "quant_offset needs quant_scale")
         y, k = self.product(x, weight, bias)
-        n = (y.shape or ())[-1]
+        n = _dims(y)[-1]
         for each in filter(None, (scale, offset)):
             ranks = (2,) if self.is_grouped(scale) else (1, 2)
             check(
@@ -352,9 +305,9 @@ class WeightQuantBatchMatmulV2Op(QuantizedProductOp):
                 "a scale needs x's dtype and rank 1 or 2",
             )
             if self.is_grouped(scale):
-                _check_groups(each, (k, n), (self.antiquant_group_size, 1), self.transpose_weight)
+                check_groups(each, (k, n), (self.antiquant_group_size, 1), self.transpose_weight)
             else:
-                check(each.size in (each.shape or ()), "a scale must be a single row or column")
+                check(each.size in _dims(each), "a scale must be a single row or column")
                 check_broadcasts_to(each.with_shape([each.size]), y.with_shape([n]), "a scale")
         for each in filter(None, (quant_scale, quant_offset)):
             check(each.dtype is F32, "quant_scale and quant_offset must hold f32")
@@ -365,13 +318,13 @@ class WeightQuantBatchMatmulV2Op(QuantizedProductOp):
         scale, offset, quant_scale, quant_offset, bias = others
         values = b.cast(self.weights(b, x, weight), tensor_of(x).dtype)
 
-        def spread(each: SSAValue) -> SSAValue:
+        def per_element(each: SSAValue) -> SSAValue:
             if not self.is_grouped(b.tensor(scale)):
                 return each if tensor_of(each).rank == 1 else b.reshape(each, [-1])
-            each = _swapped(b, each, self.transpose_weight)
-            return _spread(b, each, values, -2, self.antiquant_group_size)
+            each = swapped(b, each, self.transpose_weight)
+            return spread(b, each, values, -2, self.antiquant_group_size)
 
-        values = b.mul(b.add(values, spread(offset)) if offset else values, spread(scale))
+        values = b.mul(b.add(values, per_element(offset)) if offset else values, per_element(scale))
         y = b.batch_mat_mul_v2(b.widen(x), b.widen(values), adj_x1=self.transpose_x)
         if not quant_scale:
             return self.finished(b, y, bias)

@@ -8,7 +8,7 @@ from ascend_dialect import ops
 from ascend_dialect.dtypes import I4, I32
 from ascend_passes import Builder, Rule, require
 from ascend_passes.matching import known
-from ascend_passes.patterns import Chain, Match, Op, Optional, Value
+from ascend_passes.patterns import Chain, Match, Op, Optional, Pattern, Value
 
 x, indices, scale, offset = Value(), Value(), Value(), Value()
 cache, scales, offsets = Value(), Value(), Value()
@@ -37,7 +37,7 @@ class QuantScatter(Rule):
         )
 
 
-def _bitcast_of_views(source: Op) -> Op:
+def _bitcast_of_views(source: Pattern) -> Pattern:
     return Op(ops.BitcastOp, Chain(ops.ViewOp, source, least=0))
 
 
@@ -57,15 +57,15 @@ class Int4Scatter(Rule):
     exact = True
 
     def rewrite(self, match: Match, build: Builder) -> Sequence[SSAValue]:
-        step, words = build.tensor(match[x]).shape or (), build.tensor(match[cache])
-        width, shape = step[-1], words.shape or ()
+        step, words = build.tensor(match[x]), build.tensor(match[cache])
+        width, shape = known(step.shape, "x has no rank")[-1], words.shape or ()
         require(isinstance(width, int) and width <= _WIDEST_ROW, "a row is too wide, or dynamic")
         is_packed = (
             words.dtype is I32 and len(shape) == 4 and (shape[2], shape[3] * 8) == (1, width)
         )
         require(is_packed and match.dtype is I4, "the cache is not [B, S, 1, H] of i4, held in i32")
         for write in map(match.op, self.writes):
-            new = build.tensor(write.updates).shape or ()
+            new = known(build.tensor(write.updates).shape, "a step has no rank")
             require(write.axis % len(new) == 1 and new[1] == 1, "a scatter is not of one step")
         result = known(build.tensor(match.root.y).static_shape, "the cache's shape is dynamic")
         nibbles = build(ops.BitcastOp(match[cache], to=I4))

@@ -11,7 +11,7 @@ from ascend_dialect.formats import ND
 from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops.quantization import pack_scales
 from ascend_passes import Builder, GeVersion, Rule, Stage, require
-from ascend_passes.matching import is_constant, producer, transposed, without_swap
+from ascend_passes.matching import is_constant, known, producer, transposed, without_swap
 from ascend_passes.patterns import Match, Op, Value
 
 x1, x2 = Value(), Value()
@@ -126,7 +126,7 @@ class V3Transposes(_FoldTransposes):
     IS_STRICT = False
 
     def why_not(self, side: int, operand: Tensor, build: Builder) -> str | None:
-        row = (operand.shape or ())[-2]
+        row = known(operand.shape, "an operand has no rank")[-2]
         is_too_long = isinstance(row, int) and row > _LONGEST_ROW
         if is_too_long and build.options.target.name != "950":
             return f"the operand's last axis would exceed {_LONGEST_ROW}"

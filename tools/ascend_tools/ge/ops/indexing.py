@@ -34,7 +34,6 @@ def _scatter_nd(op: ops.TensorScatterUpdateOp, build: Body) -> SSAValue | None:
     return _with_wrapped_indices(op, build)
 
 
-@lowers(ops.ScatterNdAddOp)
 def _with_wrapped_indices(
     op: ops.TensorScatterUpdateOp | ops.ScatterNdAddOp, build: Body
 ) -> SSAValue | None:
@@ -48,6 +47,8 @@ def _with_wrapped_indices(
         return None
     return build(type(op)(op.x, indices, op.updates, **op.property_values()))
 
+
+lowers(ops.ScatterNdAddOp)(_with_wrapped_indices)
 
 _ELEMENT_REDUCTIONS = ("none", "add", "mul")
 """GE's kernel takes any other for none."""
