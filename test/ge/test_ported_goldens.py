@@ -21,28 +21,35 @@ FILES = """
 """
 
 
-def goldens():
-    for stem in FILES.split():
-        text = (ROOT / f"test/filecheck/fusions/{stem}.mlir").read_text("utf-8")
-        only = re.search(r"only-fusions=(\S+)", text)[1].split(",")
-        targets = [*dict.fromkeys(re.findall(r"pipeline=(\w+)", text))]
-        for part in text.split(mlir.SPLIT_MARKER):
-            yield pytest.param(part, only, targets, id=stem + re.search(r"@\w+", part)[0])
+def rewritten_goldens(stem):
+    """Each function that a target rewrites: its text, the fusions, the target and their counts."""
+    text = (ROOT / f"test/filecheck/fusions/{stem}.mlir").read_text("utf-8")
+    only = re.search(r"only-fusions=(\S+)", text)[1].split(",")
+    for part in text.split(mlir.SPLIT_MARKER):
+        for target in dict.fromkeys(re.findall(r"pipeline=(\w+)", text)):
+            if counts := fuse(mlir.parse(part), target, only=only, deterministic=True).count():
+                yield part, only, target, counts
+                break
 
 
-@pytest.mark.parametrize(("text", "only", "targets"), [*goldens()])
-def test_a_ge_graph_fuses_as_its_text_does(tmp_path, text, only, targets):
-    counts = {t: fuse(mlir.parse(text), t, only=only, deterministic=True).count() for t in targets}
-    target = max(targets, key=lambda each: counts[each].total())
+@pytest.mark.parametrize("stem", FILES.split())
+def test_a_ge_graph_fuses_as_its_text_does(tmp_path, stem):
+    cases = [*rewritten_goldens(stem)]
+    assert cases
+    for case in cases:
+        check_as_files(tmp_path, *case)
+
+
+def check_as_files(tmp_path, text, only, target, counts):
     before, after = tmp_path / "in.air", tmp_path / "out.air"
     optimize(mlir.parse(text), None, output=before)
     done = optimize(before, target, output=after, only_fusions=only, deterministic=True)
-    assert done.log.count() == counts[target]
+    assert done.log.count() == counts
     fused = files.read_graph(after)
     assert "ascend.opaque" not in mlir.to_text(fused)
     # That pass leaves out a rounding to f16.
     assert_same_results(fused, mlir.parse(text), 1e-3 if "MatmulCastFusionPass" in only else 1e-5)
-    if counts[target] and "xi4>" not in text:
+    if "xi4>" not in text:
         optimize(fused, None, output=tmp_path / "out.onnx", onnx_opset=26)
         assert_same_results(files.read_graph(tmp_path / "out.onnx"), fused)
 

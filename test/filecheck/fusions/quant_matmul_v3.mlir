@@ -49,10 +49,10 @@ func.func @through_a_bitcast(%a: tensor<4x16xi8>, %b: tensor<3x16xui8>) -> tenso
 // CHECK-LABEL: @scales_of_blocks(
 // ON-950-NEXT: %0 = ascend.const dense<[1, 0]> : tensor<2xi64>
 // ON-950-NEXT: %1 = ascend.transpose %s, %0 : tensor<2x2xf32>
-// ON-950-NEXT: %y = ascend.quant_batch_matmul_v3 %a, %b, %1, none, none, %rows {group_size = 4295098372, transpose_x1 = true, transpose_x2 = true} : tensor<4x3xf32>
+// ON-950-NEXT: %y = ascend.quant_batch_matmul_v3 %a, %b, %1, none, none, %rows {transpose_x1 = true, transpose_x2 = true, group_size = 4295098372} : tensor<4x3xf32>
 // ON-950-NEXT: func.return %y : tensor<4x3xf32>
 // NOT-950-NEXT: %0 = ascend.transpose_d %s {perm = [1, 0]} : tensor<2x2xf32>
-// NOT-950-NEXT: %y = ascend.quant_batch_matmul_v3 %a, %b, %0, none, none, %rows {group_size = 4295098372, transpose_x1 = true, transpose_x2 = true} : tensor<4x3xf32>
+// NOT-950-NEXT: %y = ascend.quant_batch_matmul_v3 %a, %b, %0, none, none, %rows {transpose_x1 = true, transpose_x2 = true, group_size = 4295098372} : tensor<4x3xf32>
 // NOT-950-NEXT: func.return %y : tensor<4x3xf32>
 func.func @scales_of_blocks(%a: tensor<7x4xf8E5M2>, %b: tensor<3x7xf8E5M2>, %s: tensor<2x2xf32>, %rows: tensor<2x4xf32>) -> tensor<4x3xf32> {
   %t = ascend.transpose_d %a {perm = [1, 0]} : tensor<4x7xf8E5M2>
