@@ -39,7 +39,7 @@ class _RowQuantOp(FusedOp):
         check_same_dtype(x, *lists)
         for each in filter(None, lists):
             (size,) = shape_of_rank(each, 1, "gamma or a smoothing scale")
-            unify(size, (x.shape or ())[-1], "a list and x's last dimension")
+            unify(size, (x.shape or [0])[-1], "a list and x's last dimension")
 
     def two_codes(self, b: Body, y: SSAValue, smooth: Sequence[SSAValue | None]) -> list[SSAValue]:
         """y1, scale1, y2 and scale2. Without a second smoothing scale, the last two are one 0."""

@@ -134,8 +134,8 @@ class TransposeBatchMatMulOp(FusedOp):
         y = b.permuted(y, ROWS_FIRST)
         if (parts := self.batch_split_factor) == 1:
             return y
-        width = self.infer(b.tensor(x1), b.tensor(x2)).shape
-        return b.permuted(b.reshape(y, [0, parts, (width or ())[2]]), ROWS_FIRST)
+        *_, width = self.infer(b.tensor(x1), b.tensor(x2)).shape or [0]
+        return b.permuted(b.reshape(y, [0, parts, width]), ROWS_FIRST)
 
     def check_limits(self, target: Target, x1: Tensor, x2: Tensor) -> None:
         a, b = x1.static_shape, x2.static_shape

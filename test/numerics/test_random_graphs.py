@@ -4,6 +4,7 @@ import random
 
 from hypothesis import HealthCheck, given, note, settings, strategies
 
+from ascend_dialect import ops
 from ascend_dialect.targets import TARGETS
 from ascend_passes import Options
 from ascend_passes.engine.driver import apply_fusions
@@ -34,12 +35,17 @@ def test_the_first_graphs_of_the_long_run_pass():
     assert statuses["passed"] > 110
 
 
+def size_as_in_onnx(op):
+    """Roughly: a batch of products has no bias there."""
+    return 1 + bool(isinstance(op, ops.BatchMatMulOp) and op.bias)
+
+
 def test_the_graphs_reach_every_fusion():
     """Each graph is fused for a target of one of the fusions that are still missing."""
     missing = list(FUSIONS)
     for seed in range(4000):
         module, fusions = random_case(random.Random(seed))
-        size_of = (lambda op: 1) if seed % 7 == 0 else None  # As for ONNX output.
+        size_of = size_as_in_onnx if seed % 7 == 0 else None
         options = Options(
             missing[seed % len(missing)].target_list()[-1],
             deterministic=True,

@@ -13,6 +13,8 @@ def scaled_and_vector_products(m):
     a, b = m.input(dtype, [rows, depth]), m.parameter(dtype, [depth, columns])
     c, alpha, beta = (m.parameter(wide, shape) for shape in ([m.pick(rows, 1), columns], [1], [1]))
     m(ops.ScaledMatMulOp, a, b, c, alpha, beta)
+    y = m(ops.BatchMatMulV2Op, m.input(F32, [2, rows, depth]), m.const(F32, [depth, columns]))
+    m(ops.MulOp, m(ops.AddOp, y, m.const(F32, [columns])), m.const(F32, [columns]))
     vector = m.input(dtype, [depth])
     m(ops.VectorMatMulOp, *m.pick((vector, b), (a, vector), (vector, vector)), to=wide)
 

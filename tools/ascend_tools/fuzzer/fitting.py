@@ -26,7 +26,7 @@ def _value_of(leaf: Leaf) -> Sequence[SSAValue]:
 
 
 def _like_before(
-    hole: Hole, role: Role, sketch: Sketch, siblings: Mapping[int, Leaf], draws: Draws
+    hole: Hole, role: Role, sketch: Sketch, siblings: dict[int, Leaf], draws: Draws
 ) -> Leaf | None:
     """Often the axes are those of another op, and a parameter is shaped as the one before it."""
     if hole.is_number or draws.chance(0.2):

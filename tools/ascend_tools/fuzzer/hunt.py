@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect import AscendError, ops, verify
@@ -28,6 +30,7 @@ from ascend_tools.fuzzer.sketch import Sketch, sketch_of
 from ascend_tools.fuzzer.variations import varied
 from ascend_tools.numerics import Settings, check_numerics
 
+_MAX_WORK = 1 << 28
 _DRAWS_PER_GRAPH = 10
 """When to give up on a pattern that is rarely well typed."""
 
@@ -71,10 +74,12 @@ class _Trial(NamedTuple):
     fault: Counterexample | None = None
 
 
-def _is_small(module: ModuleOp) -> bool:
-    values = (value for op in module.walk() for value in (*op.operands, *op.results))
-    sizes = (tensor_of(value).size for value in values)
-    return all(size <= MAX_ELEMENTS for size in sizes if isinstance(size, int))
+def _is_small(op: Operation) -> bool:
+    tensors = [tensor_of(value) for value in (*op.operands, *op.results)]
+    sizes = [size if isinstance(size := each.size, int) else 1 for each in tensors]
+    # A convolution's windows are copied, once for each element of the filter.
+    work = math.prod(sorted(sizes)[-2:]) if isinstance(op, ops.FilterOp) else 0
+    return max(sizes, default=0) <= MAX_ELEMENTS and work <= _MAX_WORK
 
 
 def _module_of(sketch: Sketch) -> ModuleOp | None:
@@ -113,7 +118,7 @@ class _Hunt:
                 verify(after)
         except AscendError as error:
             return _Trial(True, fault=Counterexample(before, target, str(error), False))
-        if not (log.count() and _is_small(before)):
+        if not (log.count() and all(map(_is_small, before.walk()))):
             return _Trial(bool(log.count()), bool(log.count("missed")))
 
         def replay(module: ModuleOp, observe: Observer) -> None:

@@ -49,8 +49,8 @@ class Leaf(NamedTuple):
 
     @property
     def tensor(self) -> Tensor:
-        shape = self.shape and tuple(d if isinstance(d, int) else symbol() for d in self.shape)
-        return Tensor(self.dtype, shape, self.layout)
+        shape = tuple(dim if isinstance(dim, int) else symbol() for dim in self.shape or ())
+        return Tensor(self.dtype, None if self.shape is None else shape, self.layout)
 
     @property
     def size(self) -> int:

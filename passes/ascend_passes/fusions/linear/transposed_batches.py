@@ -73,12 +73,13 @@ class TransposedBatches(Rule):
             map(is_constant, (x for view in match.chain(self.views) for x in view.operands[1:]))
         ):
             build.may_cut_edges()
-        values = op.property_values() | {"batch_split_factor": parts}
+        values = op.property_values()
+        values["batch_split_factor"] = parts
         return build(ops.TransposeBatchMatMulOp(op.x1, op.x2, **values))
 
     def _single_rows(self, op: ops.BatchMatMulOp, build: Builder) -> SSAValue | None:
         """[M, B, 1, K] times [1, B, K, N] in f32: the single rows of a batch are one matrix."""
-        a, b = (build.tensor(each).shape or () for each in (op.x1, op.x2))
+        a, b = (build.tensor(each).shape or [] for each in (op.x1, op.x2))
         is_form = len(a) == len(b) == 4 and a[2] == b[0] == 1 and a[1] == b[1]
         if not (is_form and build.tensor(op.x1).dtype is F32):
             return None

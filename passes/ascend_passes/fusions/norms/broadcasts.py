@@ -1,5 +1,7 @@
 """The broadcasts that ATC's ONNX parser puts before a layer norm."""
 
+from typing import Any
+
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
@@ -35,5 +37,5 @@ class LayerNormWithoutBroadcasts(Fusion):
         require(gamma.shape == shape[first:], "gamma is not one for each normalised element")
         if not (is_constant(scale.shape) and is_constant(offset.shape)):
             build.may_cut_edges()
-        axes = {"begin_norm_axis": first, "begin_params_axis": first}
+        axes: dict[str, Any] = {"begin_norm_axis": first, "begin_params_axis": first}
         return build(ops.LayerNormOp(norm.x, scale.x, offset.x, epsilon=norm.epsilon, **axes))
