@@ -1,6 +1,6 @@
 """ONNX's own node tests, on the pipeline and on the reference kernels.
 
-    python tools/benchmarks/onnx_conformance.py [--constants] [--opset N] [--only REGEX]
+    python tools/benchmarks/onnx_conformance.py [--constants] [--opset N | --for-atc] [--only REGEX]
 
 Each case that onnxruntime passes must still pass after `.onnx` -> pipeline -> `.mlir` -> `.onnx`.
 Each case that imports wholly as typed ops must give the expected outputs on our kernels.
@@ -97,21 +97,24 @@ def _failure(error: Exception) -> str:
     return f"failed: {type(error).__name__}: {' '.join(str(error).split())[:300]}"
 
 
-def _round_trip(source: Path, case: TestCase, opset: int | None) -> str:
+def _round_trip(source: Path, case: TestCase, opset: int | None, for_atc: bool) -> str:
     text, result = source.with_suffix(".mlir"), source.with_name("out.onnx")
     convert = [f"--onnx-opset={opset}"] if opset else []
     try:
         try:
-            ascend_opt(source, "--fusion-pipeline=910b", *convert, "-o", text)
-            ascend_opt(text, "-o", result)
+            if for_atc:
+                ascend_opt(source, "--fusion-pipeline=310p", "--for-atc", "-o", result)
+            else:
+                ascend_opt(source, "--fusion-pipeline=910b", *convert, "-o", text)
+                ascend_opt(text, "-o", result)
         except AscendError as error:
-            if opset:
+            if opset or for_atc:
                 return f"refused: {error}"
             raise
         onnx.checker.check_model(result, full_check=True)
         _check(runner(result), case)
     except Exception as error:
-        if opset and "NOT_IMPLEMENTED" in str(error):
+        if (opset or for_atc) and "NOT_IMPLEMENTED" in str(error):
             return f"unchecked: {error}"
         return _failure(error)
     return "passed"
@@ -128,7 +131,9 @@ def _on_kernels(func: FuncOp, case: TestCase) -> str:
     return "passed"
 
 
-def outcomes(case: TestCase, folder: Path, opset: int | None = None) -> Iterator[Outcome]:
+def outcomes(
+    case: TestCase, folder: Path, opset: int | None = None, for_atc: bool = False
+) -> Iterator[Outcome]:
     assert case.model and case.data_sets
     source = folder / "in.onnx"
     onnx.save(case.model, source)
@@ -137,8 +142,8 @@ def outcomes(case: TestCase, folder: Path, opset: int | None = None) -> Iterator
     except (AscendError, AssertionError):
         pass
     else:
-        yield "onnxruntime", _round_trip(source, case, opset)
-    if opset:
+        yield "onnxruntime", _round_trip(source, case, opset, for_atc)
+    if opset or for_atc:
         return
     try:
         module = files.read_graph(source)
@@ -158,6 +163,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--only", default="", help="the cases whose name matches this")
     parser.add_argument("--constants", action="store_true", help="make the inputs initializers")
     parser.add_argument("--opset", type=int, help="convert each case to this opset")
+    parser.add_argument("--for-atc", action="store_true", help="write each case for ATC")
     args = parser.parse_args(argv)
     cases = [case for case in collect() if re.search(args.only, case.name)]
     if args.constants:
@@ -165,7 +171,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     counts: dict[str, Counter[str]] = {}
     with tempfile.TemporaryDirectory() as folder, np.errstate(all="ignore"):
         for case in cases:
-            for check, outcome in outcomes(case, Path(folder), args.opset):
+            for check, outcome in outcomes(case, Path(folder), args.opset, args.for_atc):
                 counts.setdefault(check, Counter())[outcome.partition(":")[0]] += 1
                 if outcome != "passed":
                     print(f"{case.name}: {check}: {outcome}", flush=True)

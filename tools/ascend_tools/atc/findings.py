@@ -14,7 +14,7 @@ _MAX_NAMED, _MAX_NAME = 3, 100
 
 class Finding(NamedTuple):
     severity: str
-    """ "error" for what ATC would refuse or misread, or else "warning"."""
+    """It is "error" for what ATC would refuse or misread, and otherwise "warning"."""
     rule: str
     subject: str
     """What `names` are the names of, such as "Shape node" or "input". Empty for the whole model."""

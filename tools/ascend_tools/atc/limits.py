@@ -51,9 +51,9 @@ class Limit:
         )
 
     def is_broken(self, node: Node, graph: Graph) -> bool:
-        if not self._has_such_attributes(node):
-            return False
         try:
+            if not self._has_such_attributes(node):
+                return False
             return not self.when or bool(getattr(conditions, self.when)(node, graph))
         except (ArithmeticError, LookupError, TypeError, ValueError):
             return True  # The node is not valid ONNX.

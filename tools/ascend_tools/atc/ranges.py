@@ -16,8 +16,8 @@ from ascend_tools.atc.graph import Graph, Node
 _MAX_DEPTH = 48
 _LARGEST_SIZE = int(I32.max)
 _FROM_FIRST_INPUT = {
-    *("Expand", "Flatten", "Gather", "GatherElements", "GatherND", "Identity", "ReduceMax"),
-    *("ReduceMin", "Reshape", "Slice", "Split", "Squeeze", "Tile", "Transpose", "Unsqueeze"),
+    *("Expand", "Flatten", "Gather", "GatherElements", "GatherND", "Identity"),
+    *("Reshape", "Slice", "Split", "Squeeze", "Tile", "Transpose", "Unsqueeze"),
 }
 
 
