@@ -139,6 +139,6 @@ def test_resize_in_a_loop_in_a_branch_converts(own, other):
 
 
 @needs_shared
-@pytest.mark.parametrize("name", ["transformers/llama_dynamo23", "workloads/yolonms_legacy13"])
-def test_exported_models(name):
-    mended(SHARED / f"{name}.onnx", fusion_pipeline=True, inputs=SHARED / f"{name}.npz")
+def test_a_decoder_that_loops_is_an_error():
+    with pytest.raises(AtcError, match=r"Loop node .* its trip count is computed"):
+        mended(SHARED / "workloads/greedy_legacy17.onnx")

@@ -8,6 +8,7 @@ from ascend_dialect import AscendError, ops
 from ascend_tools import optimize
 from ascend_tools.onnx import runner
 from ascend_tools.onnx.ops import npu_nodes
+from ascend_tools.run import main as ascend_run
 from onnx_text import op_types, parse
 
 
@@ -79,6 +80,13 @@ def test_what_is_behind_a_node_of_torch_npu_is_optimized(options, expected, doma
     model = written(parse(BEHIND, 17, ["npu"]), **options)
     assert op_types(model) == expected
     assert [domain for domain, _ in imports(model)] == domains
+
+
+def test_ascend_run_runs_them(tmp_path, capsys):
+    optimize(rms_model(), "910b", npu_ops=True, output=(path := tmp_path / "m.onnx"))
+    np.savez(tmp_path / "in.npz", a=np.ones((2, 16), "f4"), b=np.ones((2, 16), "f4"))
+    assert ascend_run([str(path), f"--inputs={tmp_path / 'in.npz'}"]) == 0
+    assert "'s': float32 [2, 16], from 2 to 2" in capsys.readouterr().out
 
 
 def test_onnxruntime_runs_them_in_a_branch(tmp_path):

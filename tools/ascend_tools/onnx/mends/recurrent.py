@@ -106,7 +106,7 @@ class _Cell:
 
         def gate(index: int, c: str) -> str:
             """Input, output or forget."""
-            peeks = self.peepholes and m.add("Mul", self.peepholes[index], c)
+            peeks = m.add("Mul", self.peepholes[index], c) if self.peepholes else None
             return self.activate(0, m.add("Add", parts[index], peeks) if peeks else parts[index])
 
         admit = gate(0, c)
@@ -139,7 +139,7 @@ def _one_way(m: Mend, cell: _Cell, steps: Sequence[int]) -> list[str]:
 
 
 @mends("recurrent-cell", "RNN")
-def _unrolled(m: Mend) -> list[str]:
+def _unrolled(m: Mend) -> Sequence[str]:
     if m.get("layout"):
         return _steps_first(m)  # It is unrolled in the next round.
     count, direction = m.size(0), m.get("direction", "forward")

@@ -197,7 +197,7 @@ def _write_npu_rms_norm(e: Emitter, op: ops.RmsNormOp, x: Value, gamma: Value) -
 
 
 @reads_npu("NPUAddRmsNorm", inputs=3, epsilon=float)
-def _read_npu_add_rms_norm(node: Node) -> list[SSAValue]:
+def _read_npu_add_rms_norm(node: Node) -> Sequence[SSAValue]:
     """Its outputs are y, rstd and the sum. The sum holds the place of rstd, which nothing reads."""
     check(not node.is_used(1), "its rstd is not modelled")
     epsilon = node.attribute("epsilon", _NPU_EPSILON)

@@ -32,14 +32,14 @@ def as_blends(op: ops.ResizeOp, b: Body) -> SSAValue | None:
 
 
 def _pattern(shape: Shape | None) -> Pattern | None:
-    return shape and tuple(size if isinstance(size, int) else None for size in shape)
+    return None if shape is None else tuple(x if isinstance(x, int) else None for x in shape)
 
 
 def sampling_of(op: ops.ResizeOp, b: Body) -> Sampling:
     _, scales, sizes = op.lists()
-    shapes = (_pattern(b.tensor(each).shape) for each in (op.x, op.y))
+    old, new = (_pattern(b.tensor(each).shape) for each in (op.x, op.y))
     how = op.coordinate_transformation_mode, op.nearest_mode
-    return Sampling(*shapes, constant_floats(scales), sizes is not None, *how, op.axes)
+    return Sampling(old, new, constant_floats(scales), sizes is not None, *how, op.axes)
 
 
 def _along(op: ops.ResizeOp, b: Body, x: SSAValue, change: Change, rank: int) -> SSAValue:
