@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 from xdsl.utils.exceptions import VerifyException
@@ -17,6 +21,7 @@ from ascend_dialect.ops.structure import DependOp
 from ascend_dialect.ops.traits import Role
 
 _PLACEHOLDERS = {"", "none", "null", "unk", "unknown", "dynamic", "dyn", "any"}
+_LENT: ContextVar[Facts | None] = ContextVar("lent_facts", default=None)
 
 
 def names_a_size(name: str) -> bool:
@@ -83,6 +88,21 @@ class Facts:
             if top not in known and (missing := self._learn(top)):
                 pending += [top, *missing]
         return known[value]
+
+    @contextmanager
+    def lent(self) -> Iterator[None]:
+        """Meanwhile, `borrowed` gives these facts."""
+        token = _LENT.set(self)
+        try:
+            yield
+        finally:
+            _LENT.reset(token)
+
+    @staticmethod
+    def borrowed() -> Facts:
+        """For a callback that is asked about one op at a time: its caller's facts, or else new
+        ones. With new ones, each question walks the whole graph above the op."""
+        return _LENT.get() or Facts()
 
     def record(self, value: SSAValue, tensor: Tensor) -> None:
         self._known[value] = tensor

@@ -116,8 +116,9 @@ class _Driver:
 
     def _sweep(self, dispatch: _Dispatch) -> bool:
         budget = self.budget
-        for block in _blocks(self.scope):
-            self._sweep_block(block, dispatch, None)
+        with self.facts.lent():  # To the output format, which counts the nodes of an op.
+            for block in _blocks(self.scope):
+                self._sweep_block(block, dispatch, None)
         if self.budget != budget:
             self.facts = Facts()  # The old ones still hold, but more may follow now.
         return self.budget != budget

@@ -10,6 +10,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Operation, SSAValue
 
+from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.constants import source_of
 from ascend_dialect.ir.graph import main_function
@@ -98,6 +99,7 @@ def size_of(
 
     def size_in(header: Header, op: Operation) -> int:
         emitter = Emitter(header)
+        emitter.facts = Facts.borrowed()
         try:
             emit(emitter, op, [value_for(operand) for operand in op.operands])
         except AscendError:
