@@ -4,6 +4,7 @@
 
 from ascend_dialect.ops.activations import *
 from ascend_dialect.ops.attention import *
+from ascend_dialect.ops.attention_kernels import *
 from ascend_dialect.ops.base import AscendOp
 from ascend_dialect.ops.bits import *
 from ascend_dialect.ops.bitwise import *

@@ -27,54 +27,53 @@ from ascend_dialect.ops.fused import COMPOSITE, Body, FusedOp
 from ascend_dialect.ops.operands import operand, optional_operand
 from ascend_dialect.ops.properties import flag, integer, number, optional_dtype
 from ascend_dialect.ops.traits import Role
-from ascend_dialect.reference.arithmetic import wide
 
 SWAP_HEADS = (0, 2, 1, 3)
 """The permutation between BNSD and BSND."""
 
 
-class Heads(NamedTuple):
+class Sizes(NamedTuple):
     """The sizes of a query, key or value, which layouts call B, N, S and D."""
 
     batch: Dim
-    count: Dim
+    heads: Dim
     length: Dim
     width: Dim
 
     @staticmethod
-    def of(x: Tensor, layout: str, count: int, name: str) -> Heads:
+    def of(x: Tensor, layout: str, count: int, name: str) -> Sizes:
         """In BSH, the last axis holds `count` heads."""
         if layout != "BSH":
             shape = shape_of_rank(x, 4, name)
-            return Heads(*(shape[layout.index(axis)] for axis in "BNSD"))
+            return Sizes(*(shape[layout.index(axis)] for axis in "BNSD"))
         batch, length, hidden = shape_of_rank(x, 3, name)
         is_even = count > 0 and (not isinstance(hidden, int) or hidden % count == 0)
         check(is_even, f"the number of heads must divide {name}'s last dimension")
-        return Heads(batch, count, length, floor_div(hidden, count))
+        return Sizes(batch, count, length, floor_div(hidden, count))
 
     def shape(self, layout: str) -> tuple[Dim, ...]:
-        sizes = dict(zip("BNSDH", (*self, self.count * self.width)))
+        sizes = dict(zip("BNSDH", (*self, self.heads * self.width)))
         return tuple(sizes[axis] for axis in layout)
 
 
-def check_heads(q: Heads, k: Heads, v: Heads) -> None:
+def check_heads(q: Sizes, k: Sizes, v: Sizes) -> None:
     unify(unify(q.batch, k.batch, "the batches"), v.batch, "the batches")
     unify(q.width, k.width, "the sizes of query and key heads")
     unify(k.length, v.length, "the numbers of keys and values")
-    groups = unify(k.count, v.count, "the numbers of key and value heads")
-    if isinstance(q.count, int) and isinstance(groups, int):
-        check(groups and q.count % groups == 0, "the key heads must divide the query heads")
+    groups = unify(k.heads, v.heads, "the numbers of key and value heads")
+    if isinstance(q.heads, int) and isinstance(groups, int):
+        check(groups and q.heads % groups == 0, "the key heads must divide the query heads")
 
 
 def to_bnsd(b: Body, x: SSAValue, layout: str, count: int) -> SSAValue:
     if layout == "BSH":
-        width = Heads.of(b.tensor(x), layout, count, "x").width
+        width = Sizes.of(b.tensor(x), layout, count, "x").width
         x = b.reshape(x, [0, 0, count, width if isinstance(width, int) else -1])
     return x if layout == "BNSD" else b.transpose(x, list(SWAP_HEADS))
 
 
 def from_bnsd(b: Body, x: SSAValue, layout: str) -> SSAValue:
-    hidden = Heads.of(b.tensor(x), "BNSD", 0, "x").shape("H")[0]
+    hidden = Sizes.of(b.tensor(x), "BNSD", 0, "x").shape("H")[0]
     x = x if layout == "BNSD" else b.transpose(x, list(SWAP_HEADS))
     return b.reshape(x, [0, 0, hidden if isinstance(hidden, int) else -1]) if "H" in layout else x
 
@@ -104,12 +103,10 @@ class Scores(NamedTuple):
     """Booleans that are false where a query does not see a key."""
     softcap: float = 0
     softmax_dtype: DType | None = None
-    zeros_empty_rows: bool = True
-    """Whether a query that sees no key gives zeros, and not NaN."""
 
 
 def attend(b: Body, q: SSAValue, k: SSAValue, v: SSAValue, how: Scores) -> SSAValue:
-    """softmax(mask(scale * q @ k^T + bias)) @ v, all in BNSD."""
+    """softmax(mask(scale * q @ k^T + bias)) @ v, all in BNSD. A row without keys gives zeros."""
     dtype, k, v = tensor_of(q).dtype, for_each_query_head(b, k, q), for_each_query_head(b, v, q)
     scores = b.batch_mat_mul_v2(q if how.scale == 1 else b.mul(q, how.scale), k, adj_x2=True)
     if how.softcap > 0:
@@ -120,15 +117,10 @@ def attend(b: Body, q: SSAValue, k: SSAValue, v: SSAValue, how: Scores) -> SSAVa
     scores = b.add(scores, bias) if bias else scores
     weights = b.cast(b.softmax_v2(b.cast(scores, how.softmax_dtype or dtype)), dtype)
     y = b.batch_mat_mul_v2(weights, b.cast(v, dtype))
-    if not (bias and how.zeros_empty_rows):
+    if not bias:
         return y
     top = b.reduce_max(bias, [-1], keep_dims=True) if tensor_of(bias).rank else bias
     return b.select_v2(b.equal(top, -np.inf), 0, y)
-
-
-def in_f32(arrays: Sequence[Array | None]) -> list[Array | None]:
-    """For a numpy function that rounds only once."""
-    return [x if x is None or x.dtype.kind in "biu" else wide(x) for x in arrays]
 
 
 @ascend_op
@@ -176,9 +168,9 @@ class AttentionOp(FusedOp):
     ) -> list[Tensor]:
         check_float(query, "query")
         check_same_dtype(query, key, value, past_key, past_value)
-        q = Heads.of(query, self.layout, self.q_num_heads, "query")
-        k = Heads.of(key, self.layout, self.kv_num_heads, "key")
-        v = Heads.of(value, self.layout, self.kv_num_heads, "value")
+        q = Sizes.of(query, self.layout, self.q_num_heads, "query")
+        k = Sizes.of(key, self.layout, self.kv_num_heads, "key")
+        v = Sizes.of(value, self.layout, self.kv_num_heads, "value")
         check((past_key is None) == (past_value is None), "needs both caches, or neither")
         if past_key and past_value:
             k, v = _after(past_key, k), _after(past_value, v)
@@ -197,7 +189,7 @@ class AttentionOp(FusedOp):
         return [self.layout.index("S")]
 
     def compute(self, *arrays: Array | None) -> Any:
-        ys = super().compute(*in_f32(arrays))[: len(self.results)]
+        ys = super().compute(*arrays)[: len(self.results)]
         return ys[0] if len(ys) == 1 else ys
 
     def parts(self, b: Body, *operands: Any) -> tuple[SSAValue, SSAValue, SSAValue, Scores]:
@@ -253,8 +245,8 @@ class AttentionOp(FusedOp):
         return [from_bnsd(b, attend(b, q, k, v, how), self.layout), k, v]
 
 
-def _after(past: Tensor, new: Heads) -> Heads:
-    old = Heads.of(past, "BNSD", 0, "a cache")
+def _after(past: Tensor, new: Sizes) -> Sizes:
+    old = Sizes.of(past, "BNSD", 0, "a cache")
     fits = not any(differ(old[axis], new[axis]) for axis in (0, 1, 3))
     check(fits, "a cache may differ from what is added only in its length")
     return new._replace(length=old.length + new.length)

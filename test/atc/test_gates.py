@@ -1,50 +1,13 @@
-"""Rotary embedding and gates in ONNX output. Huawei's nodes run here as their plugins map them.
-
-The classes below follow ATC's plugins and the kernels' READMEs, and share nothing with the
-exporter. They ignore the attributes that a plugin ignores.
-"""
-
-import math
+"""Rotary embedding and gates in ONNX output. Huawei's nodes run as their plugins map them."""
 
 import numpy as np
 import onnx
 import pytest
-from onnx.reference import ReferenceEvaluator
-from onnx.reference.op_run import OpRun
+from npu_plugins import on_plugins
 
 from ascend_dialect import ops
 from ascend_tools import optimize
 from onnx_text import op_types, parse
-
-
-class NPURotaryMul(OpRun):
-    def _run(self, x, r1, r2, **ignored):
-        assert x.ndim == r1.ndim == 4 and r1.shape == r2.shape and x.shape[-1] % 64 == 0
-        a, b = np.split(x, 2, -1)
-        return (x * r1 + np.concatenate([-b, a], -1) * r2,)
-
-
-class NPUGeglu(OpRun):
-    def _run(self, x, **ignored):
-        a, b = np.split(x, 2, -1)
-        gelu = b / 2 * (1 + np.tanh(math.sqrt(2 / math.pi) * (b + 0.044715 * b**3)))
-        return a * gelu, gelu
-
-
-class NPUGroupNormSilu(OpRun):
-    def _run(self, x, gamma, beta, group=0, num_groups=0, eps=1e-5, **ignored):
-        rows = x.reshape(len(x), group or num_groups, -1)
-        mean, rstd = rows.mean(-1), 1 / np.sqrt(rows.var(-1) + eps)
-        y = ((rows - mean[..., None]) * rstd[..., None]).reshape(*x.shape[:2], -1)
-        y = (y * gamma[:, None] + beta[:, None]).reshape(x.shape)
-        return y / (1 + np.exp(-y)), mean, rstd
-
-
-def on_plugins(model, feed):
-    nodes = [NPURotaryMul, NPUGeglu, NPUGroupNormSilu]
-    for node in nodes:
-        node.op_domain = ""
-    return ReferenceEvaluator(model, new_ops=nodes).run(None, feed)
 
 
 def written(model, target="910b", **options):

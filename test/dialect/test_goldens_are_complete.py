@@ -21,7 +21,7 @@ DIALECT = Path(ascend_dialect.__file__).parent
 BUILT_IN = [op for op in Ascend.operations if op not in custom_ops()]
 RULE = re.compile(r"check(_\w+)?|VerifyException|raise_error|unify|normal_ax[ei]s")
 NOT_FOR_THE_VERIFIER = """
-    for_each_query_head
+    for_each_query_head check_call _check_prompt_limits _at_most
     reordered compute formula expand known_rank check_limits encode _encode_float _check_parts
     _check_result_order _check_table_limits
 """

@@ -8,6 +8,7 @@ from xdsl.utils.exceptions import VerifyException
 from ascend_dialect import ops
 from ascend_dialect.dtypes import BF16, F16, F32, F64, I8, I32, I64
 from ascend_dialect.formats import HWCN, NCHW, ND, NHWC, Layout, permutation
+from graph_attention import attention, onnx_attention, scaled_queries, turned_in_a_batch
 from graph_control import axes_as_operands, branch, loop, recurrent
 from graph_convolutions import cann_convolution, post_cube
 from graph_gates import (
@@ -222,6 +223,7 @@ WEIGHTS = {
         *(quantized_convolution, quantized_product),
     ),
     2: (
+        *(onnx_attention, scaled_queries, turned_in_a_batch),
         *(onnx_rotation, group_norm_and_silu, narrow_projections, mask_by_indices, scaled_rms_norm),
         *(reduction, histogram, float_status, slices, constant_expression, twin),
         *(casts_around_moves, transpose_into_blocks, casts_into_one_format, batch_norm, classifier),
@@ -229,7 +231,7 @@ WEIGHTS = {
     ),
     3: (unary, binary, means, shape_arithmetic, keras_norm, axes_put_back),
     4: (group_norm, mish, flax_norm, hard_swish, norm_and_affine),
-    6: (product_forms, rotation, gated),
+    6: (attention, product_forms, rotation, gated),
     5: (post_cube, indexing, quantized_kernels, views, convolution, product),
     7: (cann_convolution, conversion_tree, transposes, norm, activation),
 }

@@ -117,7 +117,7 @@ class Builder(OpBuilder):
         self.is_lossy = False
         """Set by an exact fusion for a rewrite that `--allow-lossy-casts` let through."""
         self.may_add_nodes = False
-        """Set for a rewrite whose gain is cheaper arithmetic, and not a smaller output."""
+        """Set for a rewrite whose gain is cheaper work, and not a smaller output."""
 
     def insert(self, op: Operation) -> None:
         self.new_ops[op] = self._anchor

@@ -11,6 +11,8 @@ from xdsl.ir import Operation, OpResult, SSAValue, Use
 from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.rewriter import InsertPoint
 
+from ascend_dialect.analysis.facts import Facts
+from ascend_dialect.dtypes import BF16, F16, F32
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.names import fuse_locations
 from ascend_dialect.ir.tensors import Tensor, tensor_of
@@ -26,6 +28,7 @@ from ascend_passes.engine.effects import (
     may_go_unused,
     producers,
 )
+from ascend_passes.engine.options import Options
 from ascend_passes.engine.placement import Placement
 from ascend_passes.engine.wide_ops import replace_wide_uses
 from ascend_passes.matching import is_constant
@@ -79,7 +82,15 @@ class Rewrite:
             return ", ".join(words) + (f" and {len(shown) - 12} more" if len(shown) > 12 else "")
 
         old, new = self.removed[::-1] or [self.root], list(self.build.new_ops)
-        return f"{names(old)} -> {names(new) or 'nothing new'}"
+        note = ", whose kernel needs the f16 of the precision mode" * any(map(self._needs_f16, new))
+        return f"{names(old)} -> {names(new) or 'nothing new'}{note}"
+
+    def _needs_f16(self, op: Operation) -> bool:
+        options, facts = self.build.options, self.build.tensor
+        if not (options.lowers_precision and isinstance(op, TypedOp) and has(op, Kernel)):
+            return False
+        is_refused = op.why_no_kernel(options.target, [*map(facts, op.operands)]) is not None
+        return is_refused and why_no_kernel(op, options, facts) is None
 
     def _location(self, op: Operation, anchor: Operation) -> LocationAttr:
         if anchor is not self.root or isinstance(op, ConstOp):
@@ -137,13 +148,23 @@ def _keep_copies(build: Builder) -> None:
             require(is_safe, "an op overwrites the value in place")
 
 
+def why_no_kernel(op: TypedOp, options: Options, facts: Facts) -> str | None:
+    """Why the target cannot run the op: as it is, nor in f16 if a precision mode follows."""
+    inputs = [facts(x) for x in op.operands]
+    reason = op.why_no_kernel(options.target, inputs)
+    halves = [x._replace(dtype=F16) if x.dtype in (F32, BF16) else x for x in inputs]
+    if reason is None or halves == inputs:
+        return reason
+    if in_f16 := op.why_no_kernel(options.target, halves):
+        return reason if in_f16.endswith("on f16") else in_f16
+    return None if options.lowers_precision else f"{reason}; --precision-mode=fp16 would allow it"
+
+
 def _require_kernels(build: Builder, removed: Sequence[Operation]) -> None:
     """A fused op is new to the graph only where the target can run it."""
     for op in build.new_ops:
         if has(op, Kernel) and not any(type(old) is type(op) for old in removed):
-            reason = cast(TypedOp, op).why_no_kernel(
-                build.options.target, [*map(build.tensor, op.operands)]
-            )
+            reason = why_no_kernel(cast(TypedOp, op), build.options, build.tensor)
             require(not reason, reason or "")
 
 

@@ -78,3 +78,57 @@ func.func @f(%x: tensor<1x2x4x8xf32>, %m: tensor<4x5xi1>) {
   %y = ascend.attention %x, %x, %x, %m {scale = 1.0} : tensor<*xf32>
   func.return
 }
+// -----
+func.func @f(%x: tensor<1x2x4x8xf32>) {
+  // expected-error @+1 {{input_layout must be one of}}
+  %y = ascend.prompt_flash_attention %x, %x, %x {num_heads = 2, num_key_value_heads = 0, input_layout = "SBH"} : tensor<*xf32>
+  func.return
+}
+// -----
+func.func @f(%x: tensor<1x2x4x8xf32>) {
+  // expected-error @+1 {{the scale must be positive}}
+  %y = ascend.prompt_flash_attention %x, %x, %x {num_heads = 2, num_key_value_heads = 0, input_layout = "BNSD", scale_value = 0.0} : tensor<*xf32>
+  func.return
+}
+// -----
+func.func @f(%x: tensor<1x2x4x8xf32>, %i: tensor<1x2x4x8xi8>) {
+  // expected-error @+1 {{query must hold floats}}
+  %y = ascend.prompt_flash_attention %i, %i, %i {num_heads = 2, num_key_value_heads = 0, input_layout = "BNSD"} : tensor<*xf32>
+  func.return
+}
+// -----
+func.func @f(%x: tensor<1x2x4x8xf32>, %b: tensor<1x2x4x4xf16>) {
+  // expected-error @+1 {{operands mix f32 and f16}}
+  %y = ascend.prompt_flash_attention %x, %x, %x, %b {num_heads = 2, num_key_value_heads = 0, input_layout = "BNSD"} : tensor<*xf32>
+  func.return
+}
+// -----
+func.func @f(%x: tensor<1x2x4x8xf32>) {
+  // expected-error @+1 {{the numbers of heads are wrong}}
+  %y = ascend.prompt_flash_attention %x, %x, %x {num_heads = 4, num_key_value_heads = 0, input_layout = "BNSD"} : tensor<*xf32>
+  func.return
+}
+// -----
+func.func @f(%x: tensor<1x2x4x8xf32>, %k: tensor<1x2x5x8xf32>) {
+  // expected-error @+1 {{the numbers of keys and values differ}}
+  %y = ascend.prompt_flash_attention %x, %k, %x {num_heads = 2, num_key_value_heads = 0, input_layout = "BNSD"} : tensor<*xf32>
+  func.return
+}
+// -----
+func.func @f(%x: tensor<1x2x4x8xf32>, %b: tensor<1x1x4x4xf32>) {
+  // expected-error @+1 {{pse_shift must be}}
+  %y = ascend.prompt_flash_attention %x, %x, %x, %b {num_heads = 2, num_key_value_heads = 0, input_layout = "BNSD"} : tensor<*xf32>
+  func.return
+}
+// -----
+func.func @f(%x: tensor<1x2x4x8xf32>, %m: tensor<4x4xf32>) {
+  // expected-error @+1 {{atten_mask must hold i1}}
+  %y = ascend.prompt_flash_attention %x, %x, %x, none, %m {num_heads = 2, num_key_value_heads = 0, input_layout = "BNSD"} : tensor<*xf32>
+  func.return
+}
+// -----
+func.func @f(%x: tensor<1x2x4x8xf32>, %m: tensor<1x1x1x4xi1>) {
+  // expected-error @+1 {{atten_mask must be}}
+  %y = ascend.prompt_flash_attention %x, %x, %x, none, %m {num_heads = 2, num_key_value_heads = 0, input_layout = "BNSD"} : tensor<*xf32>
+  func.return
+}

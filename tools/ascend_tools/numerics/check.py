@@ -189,14 +189,19 @@ class _Check:
             if not audit.unchecked:
                 cause = f"each rewrite is right; {cause}"
         excess = original.above_ceiling(differences, settings)
+        is_excused = audit is not None and audit.excused
         if settings.lossy_precision:
-            kind = "amplified" if excess and not is_strict else reference.judge(results, settings)
-            return None if kind == "close" else self._failed(fp16_failure(settings, kind))
-        if reference.judge(results, settings) == "wrong":
+            is_costly = excess and not (is_strict or is_excused)
+            if (
+                kind := "amplified" if is_costly else reference.judge(results, settings)
+            ) != "close":
+                return self._failed(fp16_failure(settings, kind))
+            if not is_excused:
+                return None
+        elif reference.judge(results, settings) == "wrong":
             return self._failed(f"the results differ{', through no fusion' if audit else ''}")
         self.lines.append(f"  {cause}")
         if excess:
-            is_excused = audit is not None and audit.excused
             self.gaps.append(
                 excess if is_excused else f"the graph amplifies any rounding: {excess}"
             )

@@ -12,7 +12,8 @@ import numpy as np
 from xdsl.ir import Operation
 
 from ascend_dialect import ops
-from ascend_dialect.ops.traits import Quantizes, has
+from ascend_dialect.ir.tensors import layout_of
+from ascend_dialect.ops.traits import Elementwise, Quantizes, has
 from ascend_dialect.reference.execute import Evaluator, ExecutionError
 from ascend_passes.engine.rewrite import Rewrite
 from ascend_tools.numerics.compare import (
@@ -107,8 +108,29 @@ class Judge:
         def step(op: Operation, operands: Sequence[Any]) -> list[Any]:
             nonlocal is_beyond
             results = run_step(op, operands, self.evaluate)
-            is_beyond |= overflows(operands, results)
+            is_beyond |= overflows(*_where_finite(op, operands, results))
             return results
 
         region.old(arrays, step)
-        return is_beyond
+        return is_beyond or _only_defines_more(pairs)
+
+
+def _where_finite(
+    op: Operation, operands: Sequence[Any], results: Sequence[Any]
+) -> tuple[Sequence[Any], Sequence[Any]]:
+    """An elementwise op may overflow in one place, and hand on a mask's -inf in another."""
+    is_plain = not any(layout_of(x).is_blocked for x in op.operands)
+    if not (has(op, Elementwise) and is_plain) or all(map(is_finite, operands)):
+        return operands, results
+    places = np.ones(results[0].shape, bool)
+    for x in filter(float_dtype, operands):
+        places &= np.isfinite(x)
+    return (), [results[0][places]]
+
+
+def _only_defines_more(pairs: Sequence[tuple[Any, Any]]) -> bool:
+    """Whether the results differ only where the old are NaN, as a softmax over no keys is."""
+    nans = [np.isnan(a) if float_dtype(a) else np.zeros(a.shape, bool) for a, _ in pairs]
+    return any(map(np.any, nans)) and not any(
+        compare(a[~nan], b[~nan]).mismatch for (a, b), nan in zip(pairs, nans)
+    )

@@ -84,6 +84,8 @@ def size_of(
     module: ModuleOp, opset: int | None = None, atc: ForAtc | None = None
 ) -> Callable[[Operation], int]:
     """How many nodes `write` makes of an op, which need not be in a block yet."""
+    # Whether the target has a kernel is for the driver to judge, which knows the final dtypes.
+    atc = atc and atc._replace(target=None)
     headers = [Header.of(module, opset, atc)]
     if atc and atc.npu_ops and opset is None:  # The opset will follow Huawei's nodes.
         opsets = {npu_types_at(each): each for each in OPSETS}

@@ -6,9 +6,9 @@ from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.formats import ND
+from ascend_dialect.ir.builder import OpBuilder
 from ascend_dialect.ir.dims import Dim, Shape
 from ascend_dialect.ir.tensors import Tensor
-from ascend_passes.engine.builder import Builder
 
 
 def _constant_target(source: Shape, shape: Shape, nonzero: Collection[Dim]) -> list[int] | None:
@@ -32,7 +32,9 @@ def _added_ones(short: Shape, long: Shape) -> list[int] | None:
     return axes if fits else None
 
 
-def view(build: Builder, x: SSAValue, to: Tensor, nonzero: Collection[Dim] = ()) -> SSAValue | None:
+def view(
+    build: OpBuilder, x: SSAValue, to: Tensor, nonzero: Collection[Dim] = ()
+) -> SSAValue | None:
     """x's elements as `to`, or None if that would take a shape that is computed at run time.
 
     `nonzero` are dynamic dimensions that the graph cannot run without anyway.

@@ -3,9 +3,11 @@
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
+from ascend_dialect.formats import ND
 from ascend_dialect.ir.tensors import layout_of
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Stage
+from ascend_passes.fusions.cleanup.reshapes import nonzero_dims
 from ascend_passes.fusions.cleanup.reshaping import view
 from ascend_passes.fusions.conversions.chains import is_layout_transpose
 from ascend_passes.matching import known, permutation_of, transposed
@@ -42,6 +44,33 @@ class ComposeTransposes(_TransposeRule):
         if perm == sorted(perm) and layout == layout_of(inner.x):
             return inner.x
         return transposed(build, inner.x, perm, layout, like=op)
+
+
+class TransposeBetweenReshapes(_TransposeRule):
+    """reshape(transpose(reshape(x))) -> transpose(reshape(x)) [each keeps the matrices apart]"""
+
+    name = "ReshapeTransposeMergePass"
+    before = Op(ops.ViewOp, x, ...).shared()
+    transpose = Op(_TRANSPOSES, before, ...).called("the transpose")
+    pattern = Op(ops.ViewOp, transpose, ...)
+
+    def rewrite(self, match: Match, build: Builder) -> SSAValue | None:
+        op, transpose = match.root, match.op(self.transpose)
+        result, matrices = build.tensor(op.y), build.tensor(transpose.y).shape or ()
+        shape = result.shape or ()
+        swaps = permutation_of(transpose) == _swapping_last(len(matrices))
+        if not (swaps and len(shape) > 1 and shape[-2:] == matrices[-2:] and result.layout == ND):
+            return None
+        build.may_cut_edges()
+        before, perm = match.op(self.before), _swapping_last(len(shape))
+        nonzero = nonzero_dims(op, build) + nonzero_dims(before, build)
+        source = view(build, match[x], result.with_shape(shape[axis] for axis in perm), nonzero)
+        reason = "the new shape is known only at run time"
+        return transposed(build, known(source, reason), perm, like=transpose)
+
+
+def _swapping_last(rank: int) -> tuple[int, ...]:
+    return (*range(rank - 2), rank - 1, rank - 2)
 
 
 class RemoveUnchangedTranspose(_TransposeRule):

@@ -1,6 +1,7 @@
 """Each op's GE prototype, which serves reading and writing. The families are the dialect's."""
 
 from ascend_tools.ge.ops import (  # noqa: F401
+    attention,
     contractions,
     control,
     convolutions,

@@ -1,0 +1,1 @@
+"""Attention: finding a block, proving what its masks are, and choosing its kernel."""

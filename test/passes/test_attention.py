@@ -1,0 +1,251 @@
+"""Attention at sizes that the kernels take, against onnxruntime on every row."""
+
+import re
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from attention import TOLERANCE, errors
+from npu_plugins import on_plugins
+
+from ascend_dialect import ops
+from ascend_tools import files, optimize
+from ascend_tools.numerics import run
+from onnx_text import op_types, parse
+from shared_data import SHARED, needs_shared
+
+SIZES = {"B": 2, "S": 6, "T": 9}
+INPUTS = {
+    "q": "float[B,4,S,16]",
+    "k": "float[B,4,T,16]",
+    "v": "float[B,4,T,16]",
+    "k2": "float[B,2,T,16]",
+    "v2": "float[B,2,T,16]",
+    "x": "float[B,16,16,16]",
+    "flat_q": "float[B,S,64]",
+    "flat_k": "float[B,T,64]",
+    "keep": "bool[B,1,S,T]",
+    "keep_by_head": "bool[1,4,S,T]",
+    "real": "int64[B,1,1,T]",
+    "bias": "float[1,4,S,T]",
+    "given": "float[B,1,S,T]",
+}
+LOWEST = np.finfo("f4").min
+CONSTANTS = {
+    **{"zero": 0.0, "one": 1.0, "half": 0.5, "seven": 7.0, "quarter": 0.25, "small": -5.0},
+    **{"inf": -np.inf, "lowest": LOWEST, "low": -1e4, "billion": -1e9},
+}
+LISTS = {
+    **{"heads": [0, 0, 4, 16], "merged": [0, 0, 64], "axis2": [2], "axis1": [1]},
+    **{"in_a_row": [1, 1, 2, 1, 1], "all_over": [1, 2, 1, 1, 1], "four": [0, 4, -1, 16]},
+    **{"no_batch": [-1, 16, 16], "batch": [-1, 16, 16, 16], "diagonal": 4},
+}
+SCORES = "kt = Transpose<perm = [0, 1, 3, 2]>(k) p = MatMul(q, kt) s = Mul(p, quarter)"
+END = "w = Softmax(m) y = MatMul(w, v)"
+GUARDED = "w = Softmax(m) n = IsNaN(w) g = Where(n, zero, w) y = MatMul(g, v)"
+PADDING = "f = Cast<to = 1>(real) pad = Sub(one, f)"
+
+
+def grouped(axis, copies):
+    repeat = "u{0} = Unsqueeze({0}2, {1}) e{0} = Expand(u{0}, {2}) r{0} = Reshape(e{0}, four) "
+    return "".join(repeat.format(x, axis, copies) for x in "kv") + (
+        'm = Einsum<equation = "bhid,bhjd->bhij">(q, rk) w = Softmax(m) y = MatMul(w, rv)'
+    )
+
+
+# Each has the kernel's bias and mask, and what else must hold of it.
+FUSED = {
+    "no scale": ("kt = Transpose<perm = [0, 1, 3, 2]>(k) m = MatMul(q, kt) " + END, ""),
+    "an odd scale": (f"{SCORES} m = Div(s, seven) {END}", ""),
+    "a key permutation that moves the heads": (
+        "kt = Transpose<perm = [0, 2, 3, 1]>(x) p = MatMul(x, kt) m = Mul(p, quarter)"
+        " w = Softmax(m) y = MatMul(w, x)",
+        "",
+    ),
+    "heads in the batch": (
+        "r = Reshape(x, no_batch) kt = Transpose<perm = [0, 2, 1]>(r) p = MatMul(r, kt)"
+        " m = Mul(p, quarter) w = Softmax(m) o = MatMul(w, r) y = Reshape(o, batch)",
+        "",
+    ),
+    "the weights transposed": (
+        f"{SCORES} w = Softmax(s) wt = Transpose<perm = [0, 1, 3, 2]>(w)"
+        " vt = Transpose<perm = [0, 1, 3, 2]>(v) y = MatMul(vt, wt)",
+        "",
+    ),
+    "einsums in BSND": (
+        "a = Reshape(flat_q, heads) b = Reshape(flat_k, heads)"
+        ' m = Einsum<equation = "bqhd,bkhd->bhqk">(a, b) w = Softmax(m)'
+        ' y = Einsum<equation = "bhqk,bkhd->bqhd">(w, b)',
+        "",
+    ),
+    "the row's maximum taken off": (
+        f"{SCORES} top = ReduceMax<axes = [-1]>(s) m = Sub(s, top) {END}",
+        "",
+    ),
+    "grouped heads": (grouped("axis2", "in_a_row"), "grouped"),
+    "heads that repeat all over": (grouped("axis1", "all_over"), ""),
+    "-inf and a guard": (f"{SCORES} a = Where(keep, zero, inf) m = Add(s, a) {GUARDED}", "mask"),
+    "the lowest float added": (
+        f"{SCORES} a = Where(keep, zero, lowest) m = Add(a, s) {END}",
+        "mask",
+    ),
+    "-10000 added": (f"{SCORES} a = Where(keep, zero, low) m = Add(s, a) {END}", "mask"),
+    "a finite fill": (f"{SCORES} m = Where(keep, s, billion) {END}", "mask"),
+    "-10000 as a fill": (f"{SCORES} m = Where(keep, s, low) {END}", "mask"),
+    "a mask before the scale": (
+        f"{SCORES} a = Where(keep, s, lowest) m = Mul(a, half) {END}",
+        "mask",
+    ),
+    "a clamp after the mask": (
+        f"{SCORES} a = Where(keep, zero, inf) b = Add(s, a) m = Max(b, lowest) {END}",
+        "mask",
+    ),
+    "the mask again after the softmax": (
+        f"{SCORES} m = Where(keep, s, lowest) w = Softmax(m) g = Where(keep, w, zero)"
+        " y = MatMul(g, v)",
+        "mask",
+    ),
+    "padding as integers": (f"{SCORES} {PADDING} a = Mul(pad, lowest) m = Add(s, a) {END}", "mask"),
+    "two masks": (
+        f"{SCORES} {PADDING} a = Mul(pad, billion) c = Where(keep, zero, billion) b = Add(s, c)"
+        f" m = Add(b, a) {END}",
+        "mask",
+    ),
+    "causal from the last key": (
+        f"{SCORES} size = Shape<start = 2>(s) all = Expand(billion, size)"
+        f" a = Trilu<upper = 1>(all, diagonal) m = Add(s, a) {END}",
+        "mask",
+    ),
+    "a mask for each head": (f"{SCORES} m = Where(keep_by_head, s, lowest) {END}", "bias"),
+    "a bias": (f"{SCORES} a = Tanh(bias) m = Add(s, a) {END}", "bias"),
+    "a mask too weak to hide": (
+        f"{SCORES} a = Where(keep, zero, small) m = Add(s, a) {END}",
+        "bias",
+    ),
+    "a bias under a mask": (
+        f"{SCORES} t = Tanh(bias) a = Where(keep, t, lowest) m = Add(s, a) {END}",
+        "bias mask",
+    ),
+    "a bias beside a mask": (
+        f"{SCORES} t = Tanh(bias) c = Where(keep, zero, low) a = Add(t, c) m = Add(s, a) {END}",
+        "bias mask",
+    ),
+    "a mask that is an input": (f"{SCORES} m = Add(s, given) {END}", "bias"),
+}
+DECLINED = {
+    "not over the keys": f"{SCORES} w = Softmax<axis = 2>(s) y = MatMul(w, v)",
+    "does not hide them": f"{SCORES} m = Where(keep, s, small) {END}",
+    "soft cap": f"{SCORES} m = Tanh(s) {END}",
+    "elsewhere": f"{SCORES} w = Softmax(s) o = MatMul(w, v) u = ReduceMax(w) y = Add(o, u)",
+    "after the softmax": f"{SCORES} w = Softmax(s) g = Where(keep, w, zero) y = MatMul(g, v)",
+    "would change": f"{SCORES} c = Where(keep, s, low) t = Tanh(bias) m = Add(c, t) {END}",
+}
+
+
+def case(body, opset=17):
+    """A model and its inputs, whose masks hide the whole of a first row."""
+    words, random, feed = set(re.findall(r"\w+", body)), np.random.default_rng(0), {}
+    ports = {name: type for name, type in INPUTS.items() if name in words}
+    for name, type in ports.items():
+        x = random.normal(size=[SIZES.get(d) or int(d) for d in re.findall(r"\w+", type)[1:]])
+        keeps = x > -0.3
+        keeps[0, :, 0] = False
+        masks = {"given": np.where(keeps, x, LOWEST).astype("f4"), "real": keeps.astype("i8")}
+        feed[name] = masks.get(name, keeps if "bool" in type else x.astype("f4"))
+    weights = {name: np.float32(x) for name, x in CONSTANTS.items() if name in words}
+    weights |= {name: np.int64(x) for name, x in LISTS.items() if name in words}
+    signature = ", ".join(f"{type} {name}" for name, type in ports.items())
+    return parse(f"g ({signature}) => (float[?,?,?,?] y) {{ {body} }}", opset, **weights), feed
+
+
+def on_runtime(model, feed):
+    return onnxruntime.InferenceSession(model.SerializeToString()).run(None, feed)[0]
+
+
+def kernels(graph):
+    return [op for op in graph.walk() if isinstance(op, ops.AttentionKernelOp)]
+
+
+def reasons(result):
+    return " ".join(x.message for x in result.log.remarks if x.fusion == "AttentionFusionPass")
+
+
+@pytest.mark.parametrize("name", FUSED)
+def test_each_spelling_keeps_every_row(name, tmp_path):
+    body, traits = FUSED[name]
+    model, feed = case(body)
+    expected = on_runtime(model, feed)
+    target = ("910b", "950")[len(name) % 2]
+    result = optimize(model, target, precision_mode="fp16", output=tmp_path / "out.air")
+    (kernel,) = kernels(graph := files.read_graph(tmp_path / "out.air")) or [reasons(result)]
+    found = {"bias": kernel.pse_shift, "mask": kernel.atten_mask}
+    found["grouped"] = kernel.num_key_value_heads not in (0, kernel.num_heads)
+    assert " ".join(word for word in found if found[word]) == traits
+    np.testing.assert_allclose(run(graph, feed)["y"], expected, atol=1e-2)
+
+    plugged = optimize(model, "910b", precision_mode="fp16", npu_ops=True).to_onnx()
+    assert op_types(plugged).count("NPUPromptFlashAttention") == 1
+    np.testing.assert_allclose(on_plugins(plugged, feed)[0], expected, atol=1e-2)
+
+    standard = optimize(model, "310b", onnx_opset=23).to_onnx()
+    assert len(standard.graph.node) <= len(model.graph.node)
+    assert "Attention" in op_types(standard) or traits
+    np.testing.assert_allclose(on_runtime(standard, feed), expected, atol=2e-3)
+
+
+@pytest.mark.parametrize("reason", DECLINED)
+def test_near_misses_say_why(reason):
+    result = optimize(case(DECLINED[reason])[0], "910b", precision_mode="fp16", output_format="air")
+    assert not kernels(result.graph) and reason in reasons(result)
+
+
+def test_a_row_without_keys_or_a_guard_becomes_finite():
+    model, feed = case(f"{SCORES} a = Where(keep, zero, inf) m = Add(s, a) {END}")
+    expected = on_runtime(model, feed)
+    for target in ("910b", "950"):
+        options = {"precision_mode": "fp16", "output_format": "air", "check_numerics": True}
+        y = run(optimize(model, target, **options).graph, feed)["y"]
+        assert np.isnan(expected).any() and np.isfinite(y).all()
+        np.testing.assert_allclose(y, np.where(np.isnan(expected), y, expected), atol=1e-2)
+
+
+def test_f32_needs_a_precision_mode_and_older_opsets_stay_spelled_out():
+    model = case(FUSED["a finite fill"][0])[0]
+    assert "--precision-mode=fp16 would" in reasons(optimize(model, "910b", output_format="air"))
+    result = optimize(model, "910b", precision_mode="fp16")
+    assert "--npu-ops" in reasons(result) and "Softmax" in op_types(result.to_onnx())
+
+
+def test_310p_gets_a_mask_at_fixed_sizes_and_only_in_air():
+    model, feed = case(FUSED["-inf and a guard"][0])
+    options = {"precision_mode": "fp16", "output_format": "air"}
+    assert "--input-shape" in reasons(optimize(model, "310p", **options))
+    sizes = {6: 128, 9: 128}
+    feed = {name: np.resize(x, [sizes.get(n, n) for n in x.shape]) for name, x in feed.items()}
+    feed["keep"][1, 0, :5] = False
+    shapes = {name: x.shape for name, x in feed.items()}
+    graph = optimize(model, "310p", input_shape=shapes, **options).graph
+    assert [op.inner_precise for op in kernels(graph)] == [1]
+    np.testing.assert_allclose(run(graph, feed)["y"], on_runtime(model, feed), atol=1e-2)
+    result = optimize(model, "310p", input_shape=shapes, precision_mode="fp16", npu_ops=True)
+    assert not kernels(result.graph) and "only with a bias" in reasons(result)
+
+
+def test_a_kernel_in_a_graph_is_written_with_a_bias_and_read_back(tmp_path):
+    model, feed = case(FUSED["-inf and a guard"][0])
+    optimize(model, "910b", precision_mode="fp16", output=tmp_path / "out.mlir")
+    plugged = optimize(tmp_path / "out.mlir", "910b", npu_ops=True, output_format="onnx").to_onnx()
+    np.testing.assert_allclose(on_plugins(plugged, feed)[0], on_runtime(model, feed), atol=1e-2)
+    assert len(kernels(optimize(plugged, None).graph)) == 1
+    (node,) = (each for each in plugged.graph.node if each.op_type.startswith("NPU"))
+    node.attribute.remove(next(each for each in node.attribute if each.name == "next_tokens"))
+    assert not kernels(optimize(plugged, None).graph)  # The window then ends at the diagonal.
+
+
+@needs_shared
+def test_a_padded_decoder_agrees_at_its_real_tokens(tmp_path):
+    path = SHARED / "transformers" / "llamaeager_dynamo18.onnx"
+    *found, nodes = errors(path, "910b", tmp_path)
+    assert max(found) < TOLERANCE
+    assert nodes["NPUPromptFlashAttention"] == op_types(onnx.load(path)).count("Softmax")
