@@ -5,10 +5,11 @@ import onnx
 import pytest
 from onnx_models import error_of, outputs_of
 
-from ascend_dialect.ops import OpaqueOp
+from ascend_dialect.ops import GatherNdOp, NegOp, OpaqueOp, RotationOp
 from ascend_tools import files, optimize
 from ascend_tools.numerics import run
 from onnx_text import op_types, parse
+from shared_data import SHARED, needs_shared
 
 
 def rotary_model(is_packed, is_gathered, interleaved, turned):
@@ -51,3 +52,12 @@ def test_a_form_goes_to_every_format(form, tmp_path):
         graph = files.read_graph(tmp_path / "out.air")
         assert not any(isinstance(op, OpaqueOp) for op in graph.walk())
         error_of([run(graph, feed)["y"]], expected)
+
+
+@needs_shared
+@pytest.mark.parametrize(("name", "count"), [("gptj_legacy17", 2), ("gemma_dynamo20", 4)])
+def test_no_rotation_is_left_in_an_export(name, count):
+    path = SHARED / "transformers" / f"{name}.onnx"
+    graph = optimize(path, "910b", output_format="air").graph
+    assert sum(isinstance(op, RotationOp) for op in graph.walk()) == count
+    assert not any(isinstance(op, NegOp | GatherNdOp) for op in graph.walk())

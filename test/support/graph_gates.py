@@ -72,6 +72,9 @@ def onnx_rotation(m):
     tables = [m.input(m.dtype(x), [1, tokens, (turned or width) // 2]) for _ in "cs"]
     tables = [m(ops.ExpandOp, each, m.ints([batch, 1, 1])) for each in tables]
     properties = {"interleaved": m.chance(40), "rotary_embedding_dim": turned, "num_heads": 2}
+    if len(shape) == 4 and m.chance(60):
+        x = m.input(m.dtype(x), [batch, tokens, 2, width])
+        x = m(ops.TransposeDOp, x, perm=[0, 2, 1, 3])
     m(ops.RotaryEmbeddingOp, x, *tables, **properties)
 
 

@@ -84,7 +84,7 @@ def _coordinates(indices: SSAValue, build: Builder) -> list[Steps | None]:
     """The steps of each entry along the last axis."""
     if (array := _small_constant(indices)) is not None:
         return [_steps_of_array(array[..., i]) for i in range(array.shape[-1])]
-    shape, concat = build.tensor(indices).shape or (), producer(indices, ops.ConcatDOp)
+    shape, concat = build.tensor(indices).shape or (0,), producer(indices, ops.ConcatDOp)
     is_stack = concat and concat.concat_dim in (-1, len(shape) - 1) and len(concat.xs) == shape[-1]
     columns = concat.xs if concat and is_stack else [indices]
     if any(build.tensor(x).shape != (*shape[:-1], 1) for x in columns):
