@@ -21,7 +21,7 @@ from ascend_passes.precision.rules import Rules
 from ascend_tools.precision.damage import RUINOUS, Rounding
 from ascend_tools.precision.runs import Bench
 
-_ALL_MULTIPLY_ADDS, _ALL_ELEMENTS = 3.0, 1.0
+_ALL_MULTIPLY_ADDS, _ALL_ELEMENTS = 20.0, 1.0
 """What these cost in f32, where each op costs 1 over the number of ops."""
 _WITHOUT_KERNEL = 20
 """The factor for an op that would leave the AI Core."""

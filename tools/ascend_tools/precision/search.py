@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
@@ -14,11 +15,11 @@ from ascend_tools.precision.damage import Rounding, roundings
 from ascend_tools.precision.runs import Bench, Verdict
 from ascend_tools.streams.progress import progress
 
-_MARGIN = 0.9
+_MARGIN = 0.8
 """Of the tolerance. Another machine sums in another order, and so rounds some values otherwise."""
 _WORK = 1e11
 """What the runs may take together, in multiply-adds. An element counts as 50, and an op as 5e5."""
-_FEWEST_RUNS, _MOST_RUNS = 10, 80
+_FEWEST_RUNS, _MOST_RUNS = 14, 60
 
 _Kept = frozenset[Operation]
 
@@ -61,8 +62,12 @@ class Search:
             self.advance(1)
         return self.verdicts[kept]
 
-    def _serves(self, kept: _Kept) -> bool:
-        return self._verdict(kept).error <= _MARGIN * self.tolerance
+    def _serves(self, kept: _Kept, chooser: Chooser) -> bool:
+        """Where each op mends a fault of its own, no more are kept for the margin's sake."""
+        if (error := self._verdict(kept).error) <= _MARGIN * self.tolerance:
+            return True
+        damages = map(_damage, chooser.avoided(kept).values())
+        return error <= self.tolerance < math.sqrt(min(damages, default=0))
 
     def _final(self, kept: _Kept) -> Verdict:
         """A file may spell an op as several nodes, each of which rounds."""
@@ -111,7 +116,7 @@ class Search:
         rung = chooser.first_likely(ladder, self.tolerance)
         is_bounded = False
         while high - low > 1:
-            if self._serves(ladder[rung := min(max(rung, low + 1), high - 1)]):
+            if self._serves(ladder[rung := min(max(rung, low + 1), high - 1)], chooser):
                 high, is_bounded = rung, True
             else:
                 low = rung
@@ -128,8 +133,9 @@ class Search:
             avoided = chooser.avoided(kept)
             worth = {op: _damage(avoided[op]) / chooser.costs[op] for op in avoided}
             going = sorted((op for op in worth if op not in needed), key=worth.__getitem__)[:count]
-            if self._serves(smaller := kept.difference(going)):
+            if self._serves(smaller := kept.difference(going), chooser):
                 steps.append(kept := smaller)
+                count += (count + 1) // 2
             elif len(going) == 1:
                 needed.update(going)
             else:
