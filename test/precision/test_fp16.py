@@ -8,7 +8,7 @@ import pytest
 
 from ascend_dialect import GraphBuilder, define_op, ops
 from ascend_dialect.dtypes import F16, F32
-from ascend_dialect.ir.names import name_location
+from ascend_dialect.ir.names import name_location, node_name
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_tools import optimize
 from ascend_tools.files import read_graph
@@ -113,4 +113,5 @@ def test_an_f16_only_kernel_that_is_kept_is_spelled_out(masked_softmax):
         ("add", F32),
         ("softmax_v2", F32),
     ]
+    assert [*map(node_name, found)] == ["attend/add", "attend"]
     assert "its kernel takes only f16, so it is spelled out" in "".join(result.messages)

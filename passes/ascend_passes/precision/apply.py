@@ -11,8 +11,10 @@ from xdsl.rewriter import InsertPoint, Rewriter
 from ascend_dialect import ops
 from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.dtypes import F16, DType
+from ascend_dialect.ir.names import fuse_locations, name_location, node_name
 from ascend_dialect.ir.regions import block_of
 from ascend_dialect.ir.tensors import layout_of, tensor_of
+from ascend_dialect.ops.base import label_of
 from ascend_dialect.ops.fused import FusedOp
 from ascend_dialect.targets import Target
 from ascend_passes.compile_time import Inserter, Weights
@@ -40,6 +42,9 @@ def _expand(op: Operation, target: Target | None, facts: Facts) -> None:
     body, results = op.expansion(facts)
     for part in body.ops:
         part.location = op.location
+        if (name := node_name(op)) and part is not results[0].owner:  # That one stands for it.
+            own = name_location(f"{name}/{label_of(part)}")
+            part.location = fuse_locations([own, op.location])
     for old, new in zip(op.results, results):
         facts.carry(old, new)
     Rewriter.replace_op(op, body.ops, results[: len(op.results)])

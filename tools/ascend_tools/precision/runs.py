@@ -74,6 +74,7 @@ class Bench:
     trials: Sequence[Trial]
     """Their results are those of the graph as it was read."""
     multiply_adds: Counter[Operation] = field(default_factory=Counter)
+    """Those of floats."""
     elements: Counter[Operation] = field(default_factory=Counter)
     """How many each op reads and writes. One that never ran is absent."""
     peaks: dict[Operation, float] = field(default_factory=dict)
@@ -88,7 +89,7 @@ class Bench:
         def watch(n: int, op: Operation, operands: Sequence[Any], results: Sequence[Any]) -> None:
             arrays = [x for x in (*operands, *results) if isinstance(x, np.ndarray)]
             self.elements[op] += sum(x.size for x in arrays)
-            if isinstance(op, TypedOp):
+            if isinstance(op, TypedOp) and any(map(float_dtype, operands[:2])):
                 values = (*op.operands, *op.results)
                 tensors = [describe(x, tensor_of(value)) for x, value in zip(arrays, values)]
                 count = len(operands)
