@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -16,18 +15,19 @@ from xdsl.ir import Operation
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.graph import main_function
 from ascend_dialect.ops.noise import seeded
-from ascend_dialect.reference.execute import ExecutionError, run_op
+from ascend_dialect.reference.execute import ExecutionError
 from ascend_passes.precision.apply import apply_plan, lowered_copy
 from ascend_passes.precision.assign import notes_on, rules_for
 from ascend_passes.precision.names import TYPE_PREFIX, name_ops
 from ascend_passes.precision.plan import Plan, plan_for
 from ascend_passes.precision.rules import Rules
+from ascend_tools import budget
 from ascend_tools.files import evaluator_for
 from ascend_tools.formats import MLIR, FileOptions
 from ascend_tools.numerics.compare import is_blank
-from ascend_tools.numerics.outcome import counted, placed
+from ascend_tools.numerics.outcome import budget_for, counted, placed
 from ascend_tools.numerics.search import random_trials
-from ascend_tools.numerics.trials import Trial, bind, run_trial
+from ascend_tools.numerics.trials import Trial, bind, run_step, run_trial
 from ascend_tools.optimizer.request import Request
 from ascend_tools.optimizer.samples import given_samples
 from ascend_tools.precision.account import LISTED, NOT_RUN, Account, caveats, reason_from
@@ -35,7 +35,6 @@ from ascend_tools.precision.keep_list import KeepList
 from ascend_tools.precision.nodes import Matches, file_nodes, names_to_keep
 from ascend_tools.precision.runs import Bench
 from ascend_tools.precision.search import Search
-from ascend_tools.streams.diagnostics import Diagnostic
 from ascend_tools.streams.output import check_writable
 
 _RANDOM_SAMPLES = 2
@@ -46,7 +45,6 @@ class Lowering:
 
     def __init__(self, request: Request, options: FileOptions, module: ModuleOp) -> None:
         self.request, self.options = request, options
-        self.tell: Callable[[Diagnostic], None] = options.tell
         self.is_mixed = request.precision_mode == "mixed"
         self.account = Account()
         if request.write_keep_dtype:
@@ -64,16 +62,18 @@ class Lowering:
     def _trials(self, module: ModuleOp) -> list[Trial]:
         func, evaluate = main_function(module), evaluator_for(module)
         trials: list[Trial] = []
+        step = partial(run_step, evaluate=evaluate)
         try:
-            if (given := given_samples(self.request, func)) is None:
-                drawn = islice(random_trials(func, 0, evaluate), _RANDOM_SAMPLES)
-                samples = [each.inputs for each in drawn]
-            else:
-                samples = [bind(func, each) for each in given]
-            for inputs in samples:
-                with seeded(0):
-                    trials.append(run_trial(func, inputs, partial(run_op, evaluate=evaluate), None))
-        except ExecutionError as error:
+            with budget.within(budget_for(module)):
+                if (given := given_samples(self.request, func)) is None:
+                    drawn = islice(random_trials(func, 0, evaluate), _RANDOM_SAMPLES)
+                    samples = [each.inputs for each in drawn]
+                else:
+                    samples = [bind(func, each) for each in given]
+                for inputs in samples:
+                    with seeded(0):
+                        trials.append(run_trial(func, inputs, step, None))
+        except (ExecutionError, budget.OverBudget) as error:
             message = f"--precision-mode=mixed has to run the graph, and cannot: {placed(error)}"
             raise AscendError(message) from error
         if all(is_blank(y) for trial in trials for y in trial.results):
@@ -120,8 +120,11 @@ class Lowering:
             plan = self._search(bench, given)
         else:
             plan = plan_for(rules, given)
-            if bench:
-                bench.survey()
+            try:
+                if bench:
+                    bench.survey()
+            except ExecutionError:  # The check names the fusion at fault.
+                bench = None
             self.account = Account.of(rules, plan, given, {}, bench)
             self.account.notes += notes_on(rules)
             if bench:
@@ -153,4 +156,4 @@ class Lowering:
                 self.matches.in_file(module, nodes)
         if matches := self.matches:
             for warning in matches.listed.warnings(matches.unmatched(), matches.known):
-                self.tell(warning)
+                self.options.tell(warning)

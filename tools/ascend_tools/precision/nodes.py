@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
@@ -71,9 +71,8 @@ def file_nodes(module: ModuleOp, format: Format, options: FileOptions) -> list[F
     ]
 
 
-def names_to_keep(nodes: Iterable[FileNode]) -> list[str]:
+def names_to_keep(nodes: Sequence[FileNode]) -> list[str]:
     """An empty list would be refused. It gets a Cast instead, which keeps its dtypes anyway."""
-    nodes = [node for node in nodes if node.type not in _COMPUTES_NOTHING]
     stand_ins = sorted(nodes, key=lambda node: node.type != "Cast")[:1]
     return [node.name for node in [node for node in nodes if node.is_wide] or stand_ins]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -115,8 +115,10 @@ class Bench:
                 found[n, op] = max(map(_probed_error, expected, _probes(results)), default=0)
 
         found: dict[tuple[int, Operation], float] = {}  # In a loop, the last trip counts.
+        limits = budget_for(module)  # The samples ran within these, and f16 is slower here.
+        limits = replace(limits, seconds=4 * limits.seconds, node_seconds=4 * limits.node_seconds)
         try:
-            with budget.within(budget_for(module)):
+            with budget.within(limits):
                 error, result = self._run(module, watch)
         except (ExecutionError, budget.OverBudget):  # An index overflowed, or a loop stalled.
             error, result = math.inf, output_ports(main_function(module))[0].name
