@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import NoneType, UnionType
-from typing import Any, Union, get_args, get_origin
+from typing import Any, ClassVar, Union, get_args, get_origin
 
 import numpy as np
 from xdsl.ir import SSAValue
@@ -17,13 +17,15 @@ from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.dtypes import BF16, F16, F32, DType
 from ascend_dialect.errors import AscendError, user_code
+from ascend_dialect.formats import ND
 from ascend_dialect.ir.tensors import Tensor
 from ascend_dialect.ops import properties
 from ascend_dialect.ops.base import OPS, TypedOp
 from ascend_dialect.ops.declaration import ascend_op
+from ascend_dialect.ops.elementwise import broadcast_tensors
 from ascend_dialect.ops.fused import FusedOp
 from ascend_dialect.ops.operands import operand, optional_operand
-from ascend_dialect.ops.traits import Kernel, Role
+from ascend_dialect.ops.traits import Elementwise, Kernel, Role
 from ascend_dialect.targets import Target
 
 _PREFIX = "ascend.user."
@@ -147,6 +149,19 @@ def _method(
     return method
 
 
+class _InAnyFormat(TypedOp):
+    """An elementwise op. The user's shape rule need not know of blocked formats."""
+
+    TAKES_BLOCKED: ClassVar[bool] = True
+
+    def infer_all(self, inputs: Sequence[Tensor]) -> list[Tensor]:
+        if not any(x.layout.is_blocked for x in inputs):
+            return super().infer_all(inputs)
+        layout = broadcast_tensors(inputs[0].dtype, *inputs).layout
+        results = super().infer_all([x.with_layout(ND) for x in inputs])
+        return [y.with_layout(layout) for y in results]
+
+
 def define_op(
     *undecorated: object,
     targets: Sequence[Target | str] = (),
@@ -192,7 +207,8 @@ def define_op(
             )
         fields |= {"name": _PREFIX + name, "traits": traits_def(*own, *traits)}
         fields |= {"__doc__": function.__doc__, "__module__": function.__module__}
-        kind: Any = type(name, (TypedOp if shape else FusedOp,), fields)
+        mixins = [_InAnyFormat] if Elementwise() in traits else []
+        kind: Any = type(name, (*mixins, TypedOp if shape else FusedOp), fields)
         old = OPS.get(kind.name)
         _CUSTOM[:] = [*(each for each in _CUSTOM if each is not old), ascend_op(kind)]
         return kind

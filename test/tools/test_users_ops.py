@@ -10,6 +10,7 @@ from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect import AscendError, GraphBuilder, define_op, ops, verify
 from ascend_dialect.dtypes import F32, F64, I64
+from ascend_dialect.ir.tensors import layout_of
 from ascend_dialect.ops.traits import Commutative, Elementwise, Random, Role
 from ascend_passes import Fusion, fuse
 from ascend_tools import files, mlir, optimize
@@ -185,6 +186,53 @@ def test_passes_use_the_traits():
 
     result = optimize(graph(build), "910b", check_numerics=True, strict=True)
     assert labels(result.graph) == ["mean_of"]
+
+
+@pytest.mark.parametrize("mode", ["origin", "fp16"])
+def test_an_elementwise_op_runs_in_a_blocked_format(mode, tmp_path):
+    @define_op(ge="Gate", traits=[Elementwise()], targets=["910b"])
+    def gate(b, x, z):
+        return b.mul(b.tanh(x), b.sigmoid(z))
+
+    @define_op(ge="Capped", shape=lambda x: x, traits=[Elementwise()], targets=["910b"])
+    def capped(x):
+        y = np.cos(x)
+        y[y > 0.9] = 0.9
+        return y
+
+    def build(g, x):
+        w = g.const(np.linspace(-0.2, 0.2, 64, dtype=np.float32).reshape(8, 8, 1, 1))
+        first = g(ops.Conv2DOp(x, w))
+        gated = g(gate(first, g(capped(first))))
+        return [g(ops.Conv2DOp(gated, w))]
+
+    options = {"assign_layouts": True, "precision_mode": mode, "check_numerics": True}
+    path = tmp_path / "m.air"
+    optimize(graph(build, (1, 8, 4, 4)), "910b", output=path, strict=True, **options)
+    made = [op for op in files.read_graph(path).walk() if isinstance(op, gate | capped)]
+    assert [layout_of(op.y).format for op in made] == ["NC1HWC0"] * 2
+
+
+def test_a_fusion_makes_the_op_inside_a_local_function(tmp_path):
+    @define_op(onnx="com.example::Bent", targets=["910b"])
+    def bent(b, x):
+        return b.sin(b.tanh(x))
+
+    class MakeBent(Fusion):
+        name, root = "MakeBent", ops.SinOp
+
+        def rewrite(self, op, build):
+            return build(bent(op.x.owner.x))
+
+    text = """g (float[2, 3, 4] x) => (float[2, 3, 4] y) { a = own.F(x)  y = own.F(a) }
+        <domain: "own", opset_import: ["": 18]> F (x) => (y) { t = Tanh(x)  y = Sin(t) }"""
+    source, path = parse(text, domains=["own"]), tmp_path / "m.onnx"
+    for _ in range(2):
+        optimize(source, "910b", output=path, load_fusions=[MakeBent])
+        source = onnx.load(path)
+        bodies = {each.name: [node.op_type for node in each.node] for each in source.functions}
+        assert bodies == {"F": ["Bent"], "Bent": ["Tanh", "Sin"]}
+        under_onnxruntime(path, [np.sin(np.tanh(np.sin(np.tanh(X))))])
 
 
 @FORMATS

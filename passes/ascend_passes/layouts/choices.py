@@ -196,10 +196,10 @@ class BlockedRules:
 
         def result(axis: int) -> float | None:
             numbers = [number(x, form, axis) for x, form in zip(op.operands, inputs)]
-            if None in numbers:
+            if None in numbers or not op.is_pure:
                 return None
             with np.errstate(all="ignore"):
-                arrays = (np.array(n).astype(f.dtype.numpy) for n, f in zip(numbers, inputs))
+                arrays = (np.array([n]).astype(f.dtype.numpy) for n, f in zip(numbers, inputs))
                 y = (
                     np.asarray(op.compute(*op.in_place([*arrays])))
                     .astype(output.dtype.numpy)

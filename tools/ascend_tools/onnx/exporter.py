@@ -72,8 +72,10 @@ def _written(module: ModuleOp, opset: int | None, atc: ForAtc | None) -> Written
 
 
 def _export(module: ModuleOp, header: Header) -> Written:
-    model, weights = _Exporter(main_function(module), header).run()
-    write_functions(module, model, header)
+    exporter = _Exporter(main_function(module), header)
+    model, weights = exporter.run()
+    write_functions(module, model, exporter.emitter)
+    add_functions(model, exporter.emitter)
     name_apart(model.graph)
     if header.is_valid:
         ensure_valid(model, weights)
@@ -138,7 +140,6 @@ class _Exporter:
             graph.name = func.sym_name.data
         self.writer.write_nodes(self.emitter.nodes, graph)
         self._versions(model)
-        add_functions(model, self.emitter)
         return model, self.writer.weights
 
     def _arguments(self) -> dict[SSAValue, Value]:

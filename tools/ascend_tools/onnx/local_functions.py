@@ -108,17 +108,22 @@ def _size(nodes: Iterable[NodeProto]) -> int:
     return sum(node.op_type != "Constant" for node in nested_nodes(nodes))
 
 
-def _write(func: FuncOp, function: FunctionProto, header: Header) -> None:
-    e, graph = Emitter(header), GraphProto()
+def _write(func: FuncOp, function: FunctionProto, main: Emitter) -> None:
+    e, graph = Emitter(main.header), GraphProto()
+    e.functions = dict(main.functions)
     writer, inputs = GraphWriter(func, e), [Value(tensor_of(x).dtype) for x in func.args]
     writer.names.update(zip(inputs, function.input, strict=True))
     outputs = writer.own_outputs(writer.emit(func.body.block, dict(zip(func.args, inputs))))
     names = [writer.name(value, "result") for value in outputs]
     writer.write_nodes(e.nodes, graph)
     declared = {"", *(entry.domain for entry in function.opset_import)}
-    is_covered = {domain_of(node) for node in nested_nodes(graph.node)} <= declared
+    is_covered = {domain_of(node) for node in nested_nodes(graph.node)} <= declared | e.domains
     if not is_covered or _size(graph.node) >= _size(function.node):
         return
+    main.domains |= e.domains
+    main.functions |= e.functions
+    for domain in sorted(e.domains - declared):
+        function.opset_import.add(domain=domain, version=main.header.opsets.get(domain, 1))
     del function.node[:], function.value_info[:]
     for tensor, source in writer.weights:
         name, tensor.raw_data = tensor.name, bytes(source.read(0, source.size))
@@ -127,9 +132,9 @@ def _write(func: FuncOp, function: FunctionProto, header: Header) -> None:
     function.output[:] = names
 
 
-def write_functions(module: ModuleOp, model: ModelProto, header: Header) -> None:
+def write_functions(module: ModuleOp, model: ModelProto, main: Emitter) -> None:
     """Put the module's private functions in the place of those of `model` that they stand for."""
-    for func in () if header.converts else module.ops:
+    for func in () if main.header.converts else module.ops:
         if isinstance(func, FuncOp) and isinstance(
             index := func.attributes.get(_INDEX), IntegerAttr
         ):
@@ -138,4 +143,4 @@ def write_functions(module: ModuleOp, model: ModelProto, header: Header) -> None
             counts = len(func.args), len(func.function_type.outputs)
             if function is None or counts != (len(function.input), len(function.output)):
                 raise AscendError(f"the model has no function that fits {_INDEX} = {index}", func)
-            _write(func, function, header)
+            _write(func, function, main)
