@@ -154,6 +154,10 @@ class ReshapeOp(ViewOp):
                 check(False, f"{x.size} elements do not fit the shape {list(wanted)}")
         elif differ(x.size, product(dims)):
             check(False, f"{x.size} elements do not fit the shape {dims}")
+        else:
+            # An entry such as n - 2 is no -1 in disguise if the entries multiply to x's size.
+            literal = [entry if isinstance(entry, Sym) else dim for entry, dim in zip(wanted, dims)]
+            dims = literal if x.size != 0 and product(literal) == x.size else dims
         return Tensor(x.dtype, tuple(dims), layout)
 
     def compute(self, x: Array, shape: Array) -> Array:

@@ -14,6 +14,8 @@ x = Value()
 scale = Number()
 
 _C, _K = math.sqrt(2 / math.pi), 0.044715
+_TANH_IS_ONE = 10
+"""From here on, tanh rounds to 1 in f32."""
 
 
 class GeluErf(Rule):
@@ -74,7 +76,11 @@ class Mish(Rule):
     name = "MishFusionPass"
     power = Op(ops.ExpOp, x)
     softplus = OneOf(Op(ops.SoftplusOp, x), Op(ops.Log1pOp, power), Op(ops.LogOp, power + 1))
-    pattern = Formula(x * tanh(softplus), of=x)
+    threshold = Number()  # Above it, PyTorch's softplus gives x itself.
+    guarded = Op(ops.SelectV2Op, Op(ops.GreaterOp, x, threshold), x, softplus)
+    pattern = Formula(x * tanh(OneOf(softplus, guarded)), of=x)
 
     def rewrite(self, match: Match, build: Builder) -> SSAValue:
+        is_flat = match.get(self.threshold, math.inf) >= _TANH_IS_ONE
+        require(is_flat, f"softplus gives way to x below {_TANH_IS_ONE}")
         return build(ops.MishOp(match[x]))

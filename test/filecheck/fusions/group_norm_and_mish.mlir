@@ -14,6 +14,34 @@ func.func @mish(%x: tensor<2x4x3xf32>) -> tensor<2x4x3xf32> {
 
 // -----
 
+// CHECK-LABEL: @softplus_with_a_threshold(
+// CHECK: %y = ascend.mish %x
+func.func @softplus_with_a_threshold(%x: tensor<2x4x3xf32>) -> tensor<2x4x3xf32> {
+  %threshold = ascend.const dense<20.0> : tensor<f32>
+  %s = ascend.softplus %x : tensor<2x4x3xf32>
+  %above = ascend.greater %x, %threshold : tensor<2x4x3xi1>
+  %g = ascend.select_v2 %above, %x, %s : tensor<2x4x3xf32>
+  %t = ascend.tanh %g : tensor<2x4x3xf32>
+  %y = ascend.mul %x, %t : tensor<2x4x3xf32>
+  func.return %y : tensor<2x4x3xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @threshold_too_low(
+// CHECK: %y = ascend.mul
+func.func @threshold_too_low(%x: tensor<2x4x3xf32>) -> tensor<2x4x3xf32> {
+  %threshold = ascend.const dense<1.0> : tensor<f32>
+  %s = ascend.softplus %x : tensor<2x4x3xf32>
+  %above = ascend.greater %x, %threshold : tensor<2x4x3xi1>
+  %g = ascend.select_v2 %above, %x, %s : tensor<2x4x3xf32>
+  %t = ascend.tanh %g : tensor<2x4x3xf32>
+  %y = ascend.mul %x, %t : tensor<2x4x3xf32>
+  func.return %y : tensor<2x4x3xf32>
+}
+
+// -----
+
 // CHECK-LABEL: @gate_of_another_value(
 // CHECK: %y = ascend.mul
 func.func @gate_of_another_value(%x: tensor<2x4x3xf32>) -> tensor<2x4x3xf32> {
@@ -39,6 +67,23 @@ func.func @group_norm(%x: tensor<2x4x3xf32>) -> tensor<2x4x3xf32> {
   %z = ascend.reshape %n, %b : tensor<2x4x3xf32>
   %y = ascend.mul %z, %k : tensor<2x4x3xf32>
   func.return %y : tensor<2x4x3xf32>
+}
+
+// -----
+
+// The length, n - 2, is a size although its formula could be negative.
+// CHECK-LABEL: @behind_an_unpadded_convolution(
+// CHECK: %y = ascend.group_norm %c
+func.func @behind_an_unpadded_convolution(%x: tensor<?x2x?xf32>, %w: tensor<4x2x3xf32>) -> tensor<?x4x?xf32> {
+  %a = ascend.const dense<[0, 2, -1]> : tensor<3xi64>
+  %g = ascend.const dense<[2.0, 0.5]> : tensor<2xf32>
+  %o = ascend.const dense<[1.0, -1.0]> : tensor<2xf32>
+  %c = ascend.conv1d %x, %w : tensor<?x4x?xf32>
+  %r = ascend.reshape %c, %a : tensor<?x2x?xf32>
+  %n = ascend.instance_norm %r, %g, %o : tensor<?x2x?xf32>
+  %b = ascend.shape %c : tensor<3xi64>
+  %y = ascend.reshape %n, %b : tensor<?x4x?xf32>
+  func.return %y : tensor<?x4x?xf32>
 }
 
 // -----
