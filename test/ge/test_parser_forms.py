@@ -72,6 +72,15 @@ def test_a_parsed_batch_norm_takes_a_scale(tmp_path):
     assert [node.type for node in fused(g, tmp_path)] == ["BNInfer"]
 
 
+@pytest.mark.parametrize(("axis", "opaque"), [(-1, []), (2, []), (1, ["SoftmaxV2"])])
+def test_an_old_softmax_is_typed_only_over_the_last_axis(tmp_path, axis, opaque):
+    g = Graph()
+    x = g.data("x", Desc("f32", (2, 3, 4)))
+    g.output(g.node("softmax", "SoftmaxV2", [x], axes=[axis], need_fusion=1))
+    assert [*opaque_in(save(g, tmp_path / "in.txt"))] == opaque
+    assert rewritten(g, tmp_path, PIPELINE) == g.model()
+
+
 def slices(*optional):
     g = Graph()
     bounds = [g.const("begin", np.int64([1])), g.const("end", np.int64([99]))]

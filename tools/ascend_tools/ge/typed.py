@@ -116,7 +116,8 @@ def _check_attributes(node: Message, prototype: Prototype, op: ops.TypedOp) -> N
             actual = actual.partition(":")[0] if isinstance(actual, str) else actual
             check(actual is None or actual == needed, f"{name} contradicts the descriptors")
         elif isinstance(rule, Tolerated):
-            check(get(node, name) in (None, *rule.values), f"{name} is not modelled")
+            values = rule.values if rule.when(op) else ()
+            check(get(node, name) in (None, *values), f"{name} is not modelled")
         elif not isinstance(rule, Unread):
             check(get(node, name, rule) == rule, f"{name} is not modelled")
 

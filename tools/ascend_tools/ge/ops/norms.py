@@ -88,7 +88,15 @@ same_names(
     {"additional_output": Implied(lambda op: True, False)},
     unused_output=_over_gamma,
 )
-same_names("SoftmaxV2", "x", "y", {"half_to_float": False})
+
+
+def _over_last_axis(op: ops.SoftmaxV2Op) -> bool:
+    return op.axes in ((-1,), ((tensor_of(op.x).rank or 0) - 1,))
+
+
+# ATC's parser so marks a Softmax from before opset 13, which spans all axes from its own on.
+_FLATTENS = Tolerated([1], when=_over_last_axis)
+same_names("SoftmaxV2", "x", "y", {"half_to_float": False, "need_fusion": _FLATTENS})
 same_names("LogSoftmaxV2", "logits", "logsoftmax")
 
 _CHANNELS_FIRST = "NCHW"

@@ -37,6 +37,8 @@ class Tolerated(NamedTuple):
     """An attribute that is never written. A file may have it with one of these values."""
 
     values: Sequence[object] = ()
+    when: Callable[[Any], object] = lambda op: True
+    """Whether those values change nothing for this op."""
 
 
 Attributes: TypeAlias = Callable[[str, Any], Any]
