@@ -95,6 +95,7 @@ def test_the_output_may_not_replace_a_modules_weights():
     [
         (None, {}),
         ("950", {"fusion_pipeline": False}),
+        (None, {"passes": ["cse", "dce"]}),
         ("950", {"only_fusions": []}),
         ("950", {"disable_fusions": "GlobalavgpoolPass"}),
         ("950", {"disable_fusions": ["GlobalavgpoolPass"]}),

@@ -97,6 +97,7 @@ def test_the_graph_is_cut(source):
     [
         ("--out-nodes=Rleu:0", "the nearest are 'Relu:0'"),
         ("--out-nodes=Split:2", "'Split' has no output 2; it has 0, 1"),
+        ("--out-nodes=Split : 2", "'Split' has no output 2"),
         ("--out-nodes=Split", "could mean 2 tensors"),
         ("--out-nodes=Relu:0;Relu", "are the same tensor"),
         ("--input-value=nope:1", "there is no input 'nope'; the inputs are 增益:0, x, shape"),

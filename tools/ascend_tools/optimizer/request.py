@@ -59,6 +59,10 @@ def _names(given: str | Iterable[str]) -> tuple[str, ...]:
     return tuple(name.strip() for name in names if name.strip())
 
 
+def _passes(given: str | Iterable[str]) -> str:
+    return given if isinstance(given, str) else ",".join(given)
+
+
 def _extensions(given: Any) -> tuple[Extension, ...]:
     return tuple(given) if isinstance(given, list | tuple) else (given,)
 
@@ -110,7 +114,7 @@ _CONVERT: dict[str, Callable[[Any], Any]] = {
     "max_rewrites": _max_rewrites,
     "load_fusions": _extensions,
     "fusion_switch_file": Path,
-    "passes": str,
+    "passes": _passes,
     "precision_mode": _precision_mode,
     "keep_dtype": Path,
     "write_keep_dtype": _output,

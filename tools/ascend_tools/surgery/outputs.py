@@ -10,7 +10,7 @@ _Value = TypeVar("_Value")
 
 
 def _miss(entry: str, names: Sequence[str]) -> AscendError:
-    nearest = ", ".join(map(repr, get_close_matches(entry, names, 3, 0.3)))
+    nearest = ", ".join(map(repr, get_close_matches(entry, set(names), 3, 0.3)))
     hint = f"; the nearest are {nearest}" if nearest else ""
     return AscendError(f"--out-nodes: no node's output and no tensor is called {entry!r}{hint}")
 
@@ -26,7 +26,7 @@ def find_outputs(
     """
     found: dict[_Value, str] = {}
     for entry in entries:
-        name, _, index = entry.rpartition(":")
+        name, _, index = (part.strip() for part in entry.rpartition(":"))
         meanings = list(tensors.get(entry, ()))
         if index.isascii() and index.isdigit() and len(index) < 10 and name in nodes:
             outputs = [node() for node in nodes[name]]
