@@ -628,7 +628,7 @@ func.func @f(%a: tensor<2xi1>, %b: tensor<1xi64>) {
 // -----
 func.func @f(%a: tensor<2xf32>, %b: tensor<1xi64>) {
   // expected-error @+1 {{dtype is not a modelled element type}}
-  %y = ascend.reduce_mean_with_cast %a, %b {dtype = i4} : tensor<f32>
+  %y = ascend.reduce_mean_with_cast %a, %b {dtype = i3} : tensor<f32>
   func.return
 }
 // -----

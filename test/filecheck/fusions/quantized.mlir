@@ -1,5 +1,6 @@
 // DEFINE: %{only} = --only-fusions=QLinearToQdqPass,QdqConvFusionPass,QdqMatMulFusionPass,QdqBeforeQuantRemovePass,QdqToAscendQuantPass
-// RUN: ascend-opt %s --fusion-pipeline=910b %{only} --remarks -t air 2>%t | ascend-opt -f air | filecheck %s
+// RUN: ascend-opt %s --fusion-pipeline=910b %{only} --remarks -o %t.air 2>%t
+// RUN: ascend-opt %t.air | filecheck %s
 // RUN: filecheck %s --check-prefix=WHY < %t
 // RUN: ascend-opt %s --fusion-pipeline=910b %{only} | filecheck %s --check-prefix=KEPT
 
