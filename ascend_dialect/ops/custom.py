@@ -23,7 +23,7 @@ from ascend_dialect.ops import properties
 from ascend_dialect.ops.base import OPS, TypedOp
 from ascend_dialect.ops.declaration import ascend_op
 from ascend_dialect.ops.elementwise import broadcast_tensors
-from ascend_dialect.ops.fused import FusedOp
+from ascend_dialect.ops.fused import FusedOp, built_in
 from ascend_dialect.ops.operands import operand, optional_operand
 from ascend_dialect.ops.traits import Elementwise, Kernel, Role
 from ascend_dialect.targets import Target
@@ -149,6 +149,15 @@ def _method(
     return method
 
 
+def _op_named(op: FusedOp, name: str) -> type | None:
+    """An op from the user's own package goes before one of ours, which may be the newer."""
+    users = OPS.get(_PREFIX + name)
+    if users is None or users.name == op.name:
+        return built_in(name)
+    is_own = users.__module__.partition(".")[0] == op.__module__.partition(".")[0]
+    return users if is_own else built_in(name) or users
+
+
 class _InAnyFormat(TypedOp):
     """An elementwise op. The user's shape rule need not know of blocked formats."""
 
@@ -200,6 +209,7 @@ def define_op(
             raise AscendError(f"cannot define the op {name}: {error}") from None
         if shape is None:
             fields["expand"] = _method(function, "expansion", SSAValue)
+            fields["op_named"] = _op_named
         else:
             fields["infer"] = _method(shape, "shape rule", Tensor)
             fields["compute"] = _method(

@@ -28,6 +28,10 @@ COMPOSITE = Kernel(dtypes=DTYPES)
 """The trait of an op that needs no kernel of its own, since every target runs its expansion."""
 
 
+def built_in(name: str) -> type | None:
+    return OPS.get(f"ascend.{name}")
+
+
 class Body(OpBuilder):
     """Builds an expansion. `b.mul(x, 0.5)` adds an `ascend.mul`, and so for every op.
 
@@ -35,18 +39,20 @@ class Body(OpBuilder):
     list is an i64 constant. An op with several results gives a tuple.
     """
 
-    def __init__(self, facts: Facts) -> None:
+    def __init__(self, facts: Facts, find: Callable[[str], type | None] = built_in) -> None:
         super().__init__(facts)
+        self._find = find
         self.ops: list[Operation] = []
 
     def insert(self, op: Operation) -> None:
         self.ops.append(op)
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
-        kind: Any = OPS.get(f"ascend.{name}") or OPS.get(f"ascend.user.{name}")
-        if kind is None:
+        if (kind := self._find(name)) is None:
             raise AttributeError(f"there is no op ascend.{name}")
+        return self._adder(kind)
 
+    def _adder(self, kind: Any) -> Callable[..., Any]:
         def add(*operands: Any, **properties: Any) -> Any:
             roles = kind.PLACES.roles + kind.PLACES.roles[-1:] * len(operands)
             data = (
@@ -77,7 +83,7 @@ class Body(OpBuilder):
             return x
         if const := const_of(x):
             return self.const(cast(const.array(), to), layout_of(x))
-        return self.__getattr__("cast")(x, to=to)
+        return self._adder(built_in("cast"))(x, to=to)
 
     def widen(self, x: SSAValue) -> SSAValue:
         """A float in 32 bits or more. An integer stays as it is."""
@@ -89,12 +95,13 @@ class Body(OpBuilder):
         shape = self.tensor(x).shape
         if shape and isinstance(size := shape[axis], int):
             return self.scalar(size, I64)
-        return self.gather_v2(self.shape(x, to=I64), axis, 0)
+        sizes = self._adder(built_in("shape"))(x, to=I64)
+        return self._adder(built_in("gather_v2"))(sizes, axis, 0)
 
     def permuted(self, x: SSAValue, perm: Iterable[int]) -> SSAValue:
         """x transposed, with no op if the axes keep their order."""
         perm = list(perm)
-        return x if perm == sorted(perm) else self.transpose(x, perm)
+        return x if perm == sorted(perm) else self._adder(built_in("transpose"))(x, perm)
 
     def is_all(self, x: SSAValue, number: float) -> bool:
         """Whether x is a constant that holds nothing but `number`."""
@@ -126,9 +133,13 @@ class FusedOp(TypedOp):
     def expand(self, b: Body, *operands: Any, **unused: Any) -> SSAValue | Sequence[SSAValue]:
         raise NotImplementedError
 
+    def op_named(self, name: str) -> type | None:
+        """The op that `b.name` adds in this op's expansion."""
+        return built_in(name)
+
     def expansion(self, facts: Facts, operands: Sequence[SSAValue] | None = None) -> Expansion:
         """The ops that compute this one from `operands`, by default its own."""
-        body = Body(facts)
+        body = Body(facts, self.op_named)
         try:
             y = self.expand(body, *self.in_place(self.operands if operands is None else operands))
         except BaseException:

@@ -246,6 +246,21 @@ def test_an_op_without_operands(suffix, tmp_path):
     assert "steps" in labels(round_trip(module, tmp_path / f"m.{suffix}", [X + np.arange(4)]))
 
 
+def test_an_expansion_prefers_its_own_packages_op_to_a_built_in_one():
+    @define_op()
+    def asinh(b, x):
+        return b.mul(b.asinh(x), 2)
+
+    @define_op()
+    def own(b, x):
+        return b.asinh(x)
+
+    exec("def foreign(b, x): return b.asinh(x)", scope := {"__name__": "another_package"})
+    foreign = define_op()(scope["foreign"])
+    ys = run(graph(lambda g, x: [g(own(x)), g(foreign(x))]), {"x": X})
+    np.testing.assert_allclose([*ys.values()], [2 * np.arcsinh(X), np.arcsinh(X)], rtol=1e-6)
+
+
 def test_the_expansion_is_the_verifier():
     g = GraphBuilder()
     x, other = g.input("x", F32, [2, 3]), g.input("z", F32, [5])
