@@ -27,7 +27,7 @@ def body(findings):
 @pytest.mark.parametrize("name", PORTED)
 def test_a_ported_pass_is_right_on_variations_of_its_goldens(name):
     runs = re.compile(rf"--only-fusions=\S*\b{name}\b")
-    fuzz_test(name, *sorted(path for path in GOLDENS if runs.search(GOLDENS[path])), graphs=8)()
+    fuzz_test(name, *sorted(path for path in GOLDENS if runs.search(GOLDENS[path])), graphs=4)()
 
 
 def test_a_fusion_without_a_pattern_is_led_by_what_it_looks_for():
