@@ -23,13 +23,10 @@ class Setting(NamedTuple):
     ge_version: GeVersion
     lowers: bool = True
     """Whether f32 runs in f16, as in its default precision mode."""
-    kept: frozenset[str] = frozenset()
-    """The nodes that keep their dtype all the same."""
 
 
 def _ai_cpu(node: Node, graph: Graph, setting: Setting) -> Iterator[Finding]:
-    ge_op, target = engines.ge_op_of(node, graph), setting.target
-    lowers = setting.lowers and node.name not in setting.kept
+    ge_op, target, lowers = engines.ge_op_of(node, graph), setting.target, setting.lowers
     dtype = ge_op and engines.ai_cpu_dtype(
         ge_op, target, lambda index: graph.operand(node, index).dtype, lowers
     )
