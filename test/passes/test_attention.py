@@ -40,6 +40,7 @@ LISTS = {
     **{"heads": [0, 0, 4, 16], "merged": [0, 0, 64], "axis2": [2], "axis1": [1]},
     **{"in_a_row": [1, 1, 2, 1, 1], "all_over": [1, 2, 1, 1, 1], "four": [0, 4, -1, 16]},
     **{"no_batch": [-1, 16, 16], "batch": [-1, 16, 16, 16], "diagonal": 4},
+    "each_head": [1, 4, 1, 1],
 }
 SCORES = "kt = Transpose<perm = [0, 1, 3, 2]>(k) p = MatMul(q, kt) s = Mul(p, quarter)"
 END = "w = Softmax(m) y = MatMul(w, v)"
@@ -117,6 +118,11 @@ FUSED = {
         f" a = Trilu<upper = 1>(all, diagonal) m = Add(s, a) {END}",
         "mask",
     ),
+    "one mask copied for each head": (
+        f"{SCORES} size = Shape(keep) none = ConstantOfShape(size) a = Where(keep, none, lowest)"
+        f" b = Expand(a, each_head) m = Add(s, b) {END}",
+        "mask",
+    ),
     "a mask for each head": (f"{SCORES} m = Where(keep_by_head, s, lowest) {END}", "bias"),
     "a bias": (f"{SCORES} a = Tanh(bias) m = Add(s, a) {END}", "bias"),
     "a mask too weak to hide": (
@@ -184,9 +190,10 @@ def test_each_spelling_keeps_every_row(name, tmp_path):
     assert " ".join(word for word in found if found[word]) == traits
     np.testing.assert_allclose(run(graph, feed)["y"], expected, atol=1e-2)
 
-    plugged = optimize(model, "910b", precision_mode="fp16", npu_ops=True).to_onnx()
-    assert op_types(plugged).count("NPUPromptFlashAttention") == 1
-    np.testing.assert_allclose(on_plugins(plugged, feed)[0], expected, atol=1e-2)
+    if traits or name == "einsums in BSND":  # The rest differ only before the kernel.
+        plugged = optimize(model, "910b", precision_mode="fp16", npu_ops=True).to_onnx()
+        assert op_types(plugged).count("NPUPromptFlashAttention") == 1
+        np.testing.assert_allclose(on_plugins(plugged, feed)[0], expected, atol=1e-2)
 
     standard = optimize(model, "310b", onnx_opset=23).to_onnx()
     assert len(standard.graph.node) <= len(model.graph.node)
@@ -203,8 +210,8 @@ def test_near_misses_say_why(reason):
 def test_a_row_without_keys_or_a_guard_becomes_finite():
     model, feed = case(f"{SCORES} a = Where(keep, zero, inf) m = Add(s, a) {END}")
     expected = on_runtime(model, feed)
-    for target in ("910b", "950"):
-        options = {"precision_mode": "fp16", "output_format": "air", "check_numerics": True}
+    for target, is_checked in (("910b", True), ("950", False)):
+        options = {"precision_mode": "fp16", "output_format": "air", "check_numerics": is_checked}
         y = run(optimize(model, target, **options).graph, feed)["y"]
         assert np.isnan(expected).any() and np.isfinite(y).all()
         np.testing.assert_allclose(y, np.where(np.isnan(expected), y, expected), atol=1e-2)

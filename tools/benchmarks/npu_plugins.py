@@ -99,6 +99,11 @@ class NPUAddRmsNorm(_Plugin):
         return *_rms_norm(x1 + x2, gamma), x1 + x2
 
 
+class NPUFastGelu(_Plugin):
+    def kernel(self, x: Any, **ignored: Any) -> tuple[Any, ...]:
+        return (x / (1 + np.exp(-1.702 * x)),)
+
+
 class NPUGeglu(_Plugin):
     def kernel(self, x: Any, **ignored: Any) -> tuple[Any, ...]:
         a, b = np.split(x, 2, -1)

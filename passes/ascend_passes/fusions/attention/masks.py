@@ -89,7 +89,7 @@ def _new_levels(x: SSAValue, known: dict[SSAValue, _Levels], depth: int) -> _Lev
         return _Levels(a * b if a and b else 0, m * n if m and n else 0)
     joined = _joined(parts)
     is_linear = keeps_steps or isinstance(op, ops.AddOp | ops.SubOp | ops.NegOp)
-    return joined if is_linear else joined._replace(step=0)
+    return joined if is_linear else _Levels(0, max(joined.size, 1))
 
 
 def may_hide(x: SSAValue) -> bool:
@@ -135,7 +135,7 @@ def _choice(d: Draft, x: SSAValue) -> _Choice | None:
             if inner and (inner.condition, inner.hides_if) == (op.condition, hides_if):
                 return inner._replace(fill=fill)
             if not may_hide(other):
-                rest = None if scalar(other) == 0 else _in_rank_4(d, other)
+                rest = _in_rank_4(d, other) if _levels(other, {}).size else None
                 return _Choice(_in_rank_4(d, op.condition), hides_if, fill, rest)
     return None
 
@@ -156,6 +156,8 @@ def _in_rank_4(d: Draft, x: SSAValue) -> SSAValue:
 
 def _addends(d: Draft, x: SSAValue, depth: int = 0) -> list[SSAValue]:
     """x as a sum, split only where that parts a mask from a bias."""
+    while expand := producer(x, ops.ExpandOp):  # The kernel's operands are expanded anew.
+        x = expand.x
     add, levels = producer(x, ops.AddOp), _levels(x, {})
     if add is None or levels.step >= HIDES or levels.size < HIDES or depth > 4:
         return [_in_rank_4(d, x)]
