@@ -1,5 +1,6 @@
 """The quick share of the hunt. `graph_properties` has the properties, and the long mode."""
 
+import itertools
 import random
 
 from hypothesis import HealthCheck, given, note, settings, strategies
@@ -10,6 +11,7 @@ from ascend_passes import Options
 from ascend_passes.engine.driver import apply_fusions
 from ascend_passes.fusions import FUSIONS
 from ascend_tools import mlir
+from graph_motifs import MOTIFS, random_graph
 from graph_properties import check_properties, hunt, random_case
 
 cases = strategies.randoms(use_true_random=False, note_method_calls=False).map(random_case)
@@ -41,18 +43,26 @@ def size_as_in_onnx(op):
 
 
 def test_the_graphs_reach_every_fusion():
-    """Each graph is fused for a target of one of the fusions that are still missing."""
-    missing = list(FUSIONS)
-    for seed in range(4000):
-        module, fusions = random_case(random.Random(seed))
-        size_of = size_as_in_onnx if seed % 7 == 0 else None
+    """Each motif has its own seeds. It is fused for a missing fusion whose root it has shown."""
+    missing, shown = list(FUSIONS), {motif: set() for motif in MOTIFS}
+    for turn, motif in itertools.product(range(600), shown):
+        wanted = [x for x in missing if any(issubclass(kind, x.root) for kind in shown[motif])]
+        if not wanted and turn > 3 and turn % 16:
+            continue
+        choose = random.Random(f"{motif.__name__} {turn}")
+        module = random_graph(choose, [motif])
+        shown[motif].update(map(type, module.walk()))
+        aim = choose.choice(wanted or missing)
         options = Options(
-            missing[seed % len(missing)].target_list()[-1],
+            choose.choice(aim.target_list()),
             deterministic=True,
-            size_of=size_of,
+            size_of=size_as_in_onnx if turn % 4 == 3 else None,
             npu_quantization=True,
         )
+        # Some fusions take others' matches away.
+        fusions = [aim] if turn % 4 == 2 else FUSIONS
         fired = apply_fusions(module, fusions, options).count()
+        shown[motif].update(map(type, module.walk()))
         if not (missing := [each for each in missing if not fired[each.name]]):
             break
     assert [each.name for each in missing] == []

@@ -238,12 +238,12 @@ WEIGHTS = {
 MOTIFS = [motif for weight, motifs in WEIGHTS.items() for motif in motifs * weight]
 
 
-def random_graph(random):
+def random_graph(random, motifs=MOTIFS):
     """A module, from a `random.Random`."""
     m = Maker(random)
     for _ in range(m.pick(1, 1, 1, 2, 2, 3)):
         with suppress(VerifyException, Unfit):
-            m.pick(*MOTIFS)(m)
+            m.pick(*motifs)(m)
     if m.has_edges and m.values:
         m.marker(m.values[-1])
     return m.finish()
