@@ -3,6 +3,7 @@
 tf2onnx moves sizes about in f32, so they are followed through that too, but not its arithmetic.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,6 +22,11 @@ from ascend_dialect.reference.execute import ExecutionError, run_op
 _EXACT_IN_F32 = 2**24
 
 
+def _is_small(tensor: Tensor) -> bool:
+    shape = tensor.static_shape
+    return shape is not None and math.prod(shape) <= MAX_INLINE_ELEMENTS
+
+
 def may_have_elements(op: object, tensor: Tensor) -> bool:
     """Whether `op`'s result is of a kind whose elements are followed."""
     if tensor.dtype is F32:
@@ -29,8 +35,7 @@ def may_have_elements(op: object, tensor: Tensor) -> bool:
         is_followed = tensor.dtype.kind in ("int", "bool")
     if not is_followed or tensor.layout.is_blocked:
         return False
-    size = tensor.size
-    return isinstance(size, int) and size <= MAX_INLINE_ELEMENTS
+    return 0 in (tensor.shape or ()) or _is_small(tensor)
 
 
 def _with_whole_numbers(value: SSAValue, tensor: Tensor) -> Tensor:
@@ -87,10 +92,8 @@ def elements_of(
     op: AscendOp, inputs: Sequence[Tensor], result: Tensor
 ) -> tuple[Dim | None, ...] | None:
     """The elements of `op`'s only result, as far as those of its inputs tell."""
-    for tensor in inputs:
-        size = tensor.size
-        if tensor.static_shape is None or not isinstance(size, int) or size > MAX_INLINE_ELEMENTS:
-            return None
+    if not all(map(_is_small, inputs)):
+        return None
     inputs = list(map(_with_whole_numbers, op.operands, inputs))
     try:
         array = _evaluate(op, inputs, result)

@@ -17,7 +17,7 @@ from ascend_dialect.ir.regions import inputs_of
 from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops.base import TypedOp, local_tensor
 from ascend_dialect.ops.control import LoopOp, RegionOp
-from ascend_dialect.ops.structure import DependOp
+from ascend_dialect.ops.structure import DependOp, const_of
 from ascend_dialect.ops.traits import Role
 
 _PLACEHOLDERS = {"", "none", "null", "unk", "unknown", "dynamic", "dyn", "any"}
@@ -111,6 +111,12 @@ class Facts:
         """`new` takes the place of `old`, whose symbols others may already be expressed in."""
         if old in self._known:
             self._known[new] = self._known[old]
+
+    def may_gain(self, old: SSAValue, new: SSAValue) -> bool:
+        """Whether the values below may be known better once `new` has replaced `old`."""
+        if old not in self._known:
+            return False
+        return self(new) != self._known[old] or bool(const_of(new) and not const_of(old))
 
     def forget(self, op: Operation) -> None:
         for result in op.results:

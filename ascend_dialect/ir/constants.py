@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 from typing import Any, TypeAlias, cast
 
@@ -132,6 +133,11 @@ def contents_from(source: Source, tensor: Tensor, key: str | None = None) -> Con
     data = bytes(source.read(0, source.size))
     if dtype is BOOL:
         data = data.translate(NONZERO_TO_FF)
+    return _inline(data, Tensor(dtype, tensor.shape, tensor.layout))
+
+
+@lru_cache(maxsize=1024)  # The same few axes and sizes recur all over a graph.
+def _inline(data: bytes, tensor: Tensor) -> Contents:
     dense = DenseIntOrFPElementsAttr(cast(Any, tensor.type), BytesAttr(data))
     return dense if is_exact_as_text(dense) else BitsAttr(data)
 

@@ -40,13 +40,13 @@ class Sym:
 
     def __mul__(self, other: Dim) -> Dim:
         if isinstance(other, int):
+            if other == 1:
+                return self
             return Sym({term: i * other for term, i in self.terms.items()}) if other else 0
         if len(self.terms) * len(other.terms) > _MAX_TERMS and is_size(self) and is_size(other):
             return symbol()
         return _sum(
-            (frozenset((Counter(dict(a)) + Counter(dict(b))).items()), i * j)
-            for a, i in self.terms.items()
-            for b, j in other.terms.items()
+            (_times(a, b), i * j) for a, i in self.terms.items() for b, j in other.terms.items()
         )
 
     __radd__ = __add__
@@ -72,6 +72,13 @@ def _terms(dim: Dim) -> Mapping[_Monomial, int]:
     return dim.terms if isinstance(dim, Sym) else {_ONE: dim}
 
 
+def _times(a: _Monomial, b: _Monomial) -> _Monomial:
+    powers = dict(a)
+    for size, power in b:
+        powers[size] = powers.get(size, 0) + power
+    return frozenset(powers.items())
+
+
 def _sum(terms: Iterable[tuple[_Monomial, int]]) -> Dim:
     total: dict[_Monomial, int] = {}
     for monomial, factor in terms:
@@ -93,7 +100,9 @@ def is_symbol(dim: Sym) -> bool:
 
 def is_simple(dim: Dim) -> bool:
     """Whether `dim` is small enough to keep reasoning about."""
-    terms = _terms(dim)
+    if isinstance(dim, int):
+        return abs(dim) <= 2**63
+    terms = dim.terms
     return len(terms) <= _MAX_TERMS and all(
         abs(factor) <= 2**63 and sum(power for _, power in monomial) <= _MAX_TERMS
         for monomial, factor in terms.items()

@@ -17,7 +17,7 @@ from weakref import WeakKeyDictionary
 from ascend_dialect.dtypes import DType
 from ascend_dialect.ir.weight_file import WeightError, WeightFile
 
-_CHUNK = 16 << 20
+_CHUNK = 1 << 20
 _MAX_HEADER = 100 << 20
 _METADATA = {"producer": "ascend-opt"}
 _DTYPE_NAMES = {"i1": "BOOL", "f8E4M3FN": "F8_E4M3", "f8E5M2": "F8_E5M2"}

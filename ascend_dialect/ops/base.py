@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABCMeta
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -33,7 +34,15 @@ OPS: dict[str, type[AscendOp]] = {}
 _T = TypeVar("_T")
 
 
-class AscendOp(IRDLOperation):
+class _OpClass(ABCMeta):
+    """xDSL's ops are abstract classes, on which `isinstance` takes ten times as long. No op is
+    registered as a virtual subclass, so the plain test gives the same answer."""
+
+    __instancecheck__ = type.__instancecheck__
+    __subclasscheck__ = type.__subclasscheck__
+
+
+class AscendOp(IRDLOperation, metaclass=_OpClass):
     """An op of the dialect.
 
     %y = ascend.name %operand, ... {property = value, ...} attributes {...} : result types
@@ -44,6 +53,10 @@ class AscendOp(IRDLOperation):
     PROPERTIES: ClassVar[Mapping[str, Kind]] = {}
     PLACES: ClassVar[Places] = Places((), 0)
     ALWAYS_PURE: ClassVar[bool] = False
+
+    # xDSL spells the same out in Python, which doubles the cost of a dictionary of ops.
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
 
     @classmethod
     def encode(cls, values: Mapping[str, object]) -> dict[str, Attribute]:

@@ -62,7 +62,8 @@ def check_broadcasts_to(small: Tensor, large: Tensor, name: str) -> None:
             a == 1 or not (isinstance(a, int) and differ(a, b))
             for a, b in zip(own[::-1], other[::-1])
         )
-        check(fits and len(own) <= len(other), f"{name} does not broadcast to {large}")
+        if not fits or len(own) > len(other):
+            raise VerifyException(f"{name} does not broadcast to {large}")
 
 
 def check_plain(layout: Layout) -> Layout:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import struct
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from xdsl.dialects.builtin import (
@@ -73,6 +74,16 @@ def _whole(value: Any) -> int:
     return number
 
 
+@lru_cache(maxsize=1024)  # xDSL verifies each attribute that it makes, and a graph has few.
+def _integer(value: int) -> Attribute:
+    return IntegerAttr(value, i64)
+
+
+@lru_cache(maxsize=1024)
+def _integers(values: tuple[int, ...]) -> Attribute:
+    return DenseArrayBase.from_list(i64, values)
+
+
 _BOOLS = BoolAttr.from_bool(False), BoolAttr.from_bool(True)
 
 FLAG = Kind(
@@ -83,7 +94,7 @@ FLAG = Kind(
 )
 INTEGER = Kind(
     IntegerAttr.constr(i64),
-    lambda value: IntegerAttr(_whole(value), i64),
+    lambda value: _integer(_whole(value)),
     lambda attr: attr.value.data,
     _parse_integer,
     lambda printer, attr: printer.print_string(str(attr.value.data)),
@@ -97,7 +108,7 @@ NUMBER = Kind(
 )
 INTS = Kind(
     DenseArrayBase.constr(i64),
-    lambda values: DenseArrayBase.from_list(i64, [_whole(value) for value in values]),
+    lambda values: _integers(tuple(map(_whole, values))),
     lambda attr: struct.unpack(f"<{len(attr.data.data) // 8}q", attr.data.data),
     lambda parser: parser.parse_comma_separated_list(
         parser.Delimiter.SQUARE, lambda: _parse_integer(parser)

@@ -83,6 +83,7 @@ ASCEND_950 = Target(
 TARGETS = (ASCEND_310B, ASCEND_310P, ASCEND_910, ASCEND_910B, ASCEND_A3, ASCEND_950)
 
 
+@cache  # Each run of the pipeline asks for the targets of every fusion.
 def target_named(name: str) -> Target:
     """The target with this name or `--soc_version` spelling, in any letter case."""
     for target in TARGETS:

@@ -19,6 +19,7 @@ from ascend_dialect.ir.opaque_nodes import OpaqueNode, built_node
 from ascend_dialect.ir.tensors import Array, Tensor
 from ascend_dialect.ops import ConstOp, DependOp, OpaqueOp
 from ascend_passes.engine.effects import overwritten_operands
+from ascend_passes.engine.failures import Failures
 from ascend_passes.engine.options import Options
 from ascend_passes.engine.order import Order
 from ascend_passes.engine.stash import Stash
@@ -54,6 +55,7 @@ class Sweep:
     order: Order = field(default_factory=Order)
     outer: Sweep | None = None
     """The sweep of the enclosing block, which waits at the op that holds this one."""
+    failures: Failures = field(default_factory=Failures)
     seen: dict[Hashable, Operation] = field(default_factory=dict)
 
     def twin(self, key: Hashable, op: Operation) -> Operation | None:

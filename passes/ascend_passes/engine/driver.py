@@ -1,5 +1,8 @@
 """The greedy driver: forward sweeps over a function and its regions, until none changes anything.
 
+Between sweeps it keeps the facts, unless a rewrite may have added to them, and the searches that
+failed, unless a rewrite changed what they read.
+
 xDSL's own offers every op to every pattern, loses locations and never gives up on a loop.
 """
 
@@ -9,6 +12,7 @@ import math
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import starmap
 from typing import TypeAlias
 
 from xdsl.ir import Block, Operation
@@ -18,8 +22,10 @@ from xdsl.traits import IsolatedFromAbove
 
 from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.errors import AscendError
+from ascend_dialect.ir.regions import inputs_of
 from ascend_passes.engine.builder import Declined, Mismatch, Sweep
-from ascend_passes.engine.effects import erase_dead
+from ascend_passes.engine.effects import erase_dead, restrains_others
+from ascend_passes.engine.failures import Failures
 from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.engine.log import Log, Remark
 from ascend_passes.engine.options import Options
@@ -84,6 +90,9 @@ class _Driver:
         self.rewriter = PatternRewriter(InsertPoint.at_end(_blocks(scope)[0]))
         self.budget = _SPARE_REWRITES
         self.facts, self.stash, self.order = Facts(), Stash(), Order()
+        self.failures = Failures()
+        self.knows_more = False
+        """Whether this sweep's rewrites may have added to what is known of the whole graph."""
         self.remarks: list[Remark] = []
         self.misses: dict[tuple[Operation, str], tuple[str, bool]] = {}
         """Each near miss's reason, and whether it is a mere mismatch."""
@@ -119,12 +128,13 @@ class _Driver:
         with self.facts.lent():  # To the output format, which counts the nodes of an op.
             for block in _blocks(self.scope):
                 self._sweep_block(block, dispatch, None)
-        if self.budget != budget:
-            self.facts = Facts()  # The old ones still hold, but more may follow now.
+        if self.knows_more:
+            self.facts, self.knows_more = Facts(), False  # The old ones hold, but more may follow.
+            self.failures.forget_matches()
         return self.budget != budget
 
     def _sweep_block(self, block: Block, dispatch: _Dispatch, outer: Sweep | None) -> None:
-        sweep = Sweep(block, self.options, self.facts, self.stash, self.order, outer)
+        sweep = Sweep(block, self.options, self.facts, self.stash, self.order, outer, self.failures)
         pending = list(iter(block.ops))[::-1]  # Without `iter`, it would walk the block to count.
         while pending:
             op = pending.pop()
@@ -133,6 +143,7 @@ class _Driver:
                     self._sweep_block(inner, dispatch, sweep)
             if op.parent is None:
                 continue
+            self.failures.reach(op)
             for fusion in dispatch[type(op)]:
                 if (rewrite := self._attempt(fusion, op, sweep)) is not None:
                     self._commit(rewrite)
@@ -173,7 +184,20 @@ class _Driver:
         self.remarks.append(remark)
         for warning in rewrite.build.warnings:
             self.remarks.append(Remark("warning", rewrite.fusion, warning, remark.location))
+        self._note_changes(rewrite)
         rewrite.commit(self.rewriter)
+
+    def _note_changes(self, rewrite: Rewrite) -> None:
+        build = rewrite.build
+        swapped = [*rewrite.removed, *build.new_ops]
+        users = [use.operation for x in (*build.replacements, *build.reorderings) for use in x.uses]
+        used = [*build.replacements.values(), *(x for op in swapped for x in inputs_of(op))]
+        self.failures.note_rewrite([*users, *build.new_ops], [value.owner for value in used])
+        self.knows_more = (
+            self.knows_more
+            or any(starmap(self.facts.may_gain, build.replacements.items()))
+            or any(map(restrains_others, swapped))
+        )
 
 
 def apply_fusions(

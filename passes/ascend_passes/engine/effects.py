@@ -10,7 +10,7 @@ from xdsl.transforms.dead_code_elimination import would_be_trivially_dead
 
 from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.ir.names import OVERWRITES
-from ascend_dialect.ops import AscendOp, ConstOp
+from ascend_dialect.ops import AscendOp, ConstOp, DependOp
 from ascend_dialect.ops.base import role_of
 from ascend_dialect.ops.traits import InPlace, NeedsNoKernel, has, trait_of
 
@@ -29,6 +29,11 @@ def overwritten_operands(op: Operation) -> Sequence[int]:
     if OVERWRITES in op.attributes:
         return range(len(op.operands))
     return trait.operands if (trait := trait_of(op, InPlace)) else ()
+
+
+def restrains_others(op: Operation) -> bool:
+    """Whether `op` can stop a rewrite that is not next to it."""
+    return type(op) is DependOp or not is_pure(op) or bool(overwritten_operands(op))
 
 
 def is_overwritten(value: SSAValue) -> bool:

@@ -47,6 +47,8 @@ class Search:
     """The end of the attempt that got furthest."""
     is_explaining: bool = False
     """Whether `stop` matters more than speed."""
+    matched: set[Operation] = field(default_factory=set)
+    """The ops of the matches so far."""
     cache: dict[Hashable, Any] = field(default_factory=dict)
 
     def step(self) -> None:

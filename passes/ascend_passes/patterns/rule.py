@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from xdsl.ir import Operation
@@ -69,19 +71,38 @@ class Rule(Fusion):
         return Search(op, sweep, self.control_edges_to is not None)
 
     def attempt(self, op: Operation, sweep: Sweep) -> Rewrite | None:
-        if not self._may_end_at(op) or (self.name, op) in sweep.seen:
+        if not self._may_end_at(op):
             return None
-        return self.run(self.search(op, sweep))
+        if failure := sweep.failures.standing(self, op):
+            if failure.miss:
+                raise copy(failure.miss)
+            return None
+        search = self.search(op, sweep)
+        try:
+            if (rewrite := self.run(search)) is None:
+                self._remember(op, search, None)
+        except Declined as miss:
+            self._remember(op, search, copy(miss))  # A copy has no traceback to keep alive.
+            raise
+        return rewrite
+
+    def _remember(self, root: Operation, search: Search, miss: Declined | None) -> None:
+        """Another root or a twin may turn up far from the match, so those are looked for again."""
+        if len(self._roots) == 1 and not self.finds_twins:
+            search.sweep.failures.add(self, root, search.matched, miss)
 
     def _may_end_at(self, op: Operation) -> bool:
         return not op.results or self._roots[0].may_be(op.results[0], _FIRST_TEST_DEPTH)
 
     def run(self, search: Search) -> Rewrite | None:
         """The first match's rewrite. If there is none, `search.stop` tells how far it got."""
+        found = matches(self._roots, search)
+        if (first := next(found, None)) is None:
+            return None
         if self._roots[0].has_optional_end and self._ends_later(search):
             return None
         misses: list[Declined] = []
-        for _, build in self._accepted(search, misses):
+        for _, build in self._accepted(chain([first], found), misses):
             try:
                 return self._prepare(build)
             except Declined as miss:
@@ -90,8 +111,14 @@ class Rule(Fusion):
             raise nearest(misses)
         return None
 
-    def _accepted(self, search: Search, misses: list[Declined]) -> Iterator[tuple[Match, Builder]]:
-        for match in filter(_has_work, matches(self._roots, search)):
+    def _accepted(
+        self, found: Iterator[Match], misses: list[Declined]
+    ) -> Iterator[tuple[Match, Builder]]:
+        for match in found:
+            search = match.search
+            search.matched.update(match.ops)
+            if not _has_work(match):
+                continue
             try:
                 check(match, shares=self.shares, takes_blocked=self.takes_blocked)
                 replace = partial(self._replace, match)
@@ -118,13 +145,13 @@ class Rule(Fusion):
                 break
             below.append(user)
         for end in filter(self._may_end_at, reversed(below[1:])):
+            longer = self.search(end, sweep)
+            longer.matched = search.matched
             with suppress(Declined):
-                for match, build in self._accepted(self.search(end, sweep), []):
+                for match, build in self._accepted(matches(self._roots, longer), []):
                     build.discard()
                     if search.root in match.ops:
-                        # The ops on the way need not ask again in this sweep.
-                        sweep.seen.update(
-                            {(self.name, op): end for op in below[: below.index(end)]}
-                        )
+                        for op in below[1 : below.index(end)]:  # These need not ask again.
+                            self._remember(op, search, None)
                         return True
         return False

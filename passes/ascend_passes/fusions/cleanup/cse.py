@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Hashable, Sequence
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.ir.constants import WeightAttr, source_of
@@ -18,8 +18,13 @@ _CONVERSIONS = (ops.CastOp, ops.TransDataOp, ops.Transposition, ops.ViewOp)
 _SAMPLE = 256
 
 
-def _attributes(op: ops.AscendOp) -> Hashable:
+def _attributes(op: Operation) -> Hashable:
     return frozenset(item for item in op.attributes.items() if item[0] != GE_NODE)
+
+
+def _key(op: Operation) -> Hashable:
+    properties = frozenset(op.properties.items())
+    return type(op), tuple(op.operands), op.result_types, properties, _attributes(op)
 
 
 class _TwinFusion(Fusion):
@@ -28,11 +33,12 @@ class _TwinFusion(Fusion):
     finds_twins = True
 
     def merge(self, op: ops.AscendOp, build: Builder) -> Sequence[SSAValue] | None:
-        if not op.results or any(operand.has_one_use() for operand in op.operands):
+        # The whole key is slow to hash, so it is made only for ops that share their operands.
+        first = op.results and build.sweep.twin((type(op), *op.operands), op)
+        if not first:
             return None
-        properties = frozenset(op.properties.items())
-        key = type(op), tuple(op.operands), op.result_types, properties, _attributes(op)
-        if not (twin := build.sweep.twin(key, op)):
+        build.sweep.twin(_key(first), first)
+        if not (twin := build.sweep.twin(_key(op), op)):
             return None
         if not all(a.is_structurally_equivalent(b) for a, b in zip(op.regions, twin.regions)):
             return None
