@@ -17,7 +17,7 @@ from ascend_tools.numerics.trials import run_function
 from ascend_tools.precision import tape
 from ascend_tools.precision.gradients import gradients
 from onnx_text import parse
-from planted_faults import FAULTS, LEAST, error_of, network
+from planted_faults import FAULTS, error_of, least, network
 
 
 def mixed(model, inputs, target="910b", output="out.onnx", **options):
@@ -45,7 +45,7 @@ def named(model):
 def test_a_planted_fault_is_found(fault, reason):
     model, inputs = network(list(FAULTS).index(fault), [fault])
     names, messages = mixed(model, inputs)
-    assert len(names) == LEAST[fault] and all(name.startswith(fault) for name in names)
+    assert names == least(fault)
     assert re.search(rf"'{fault}_bad1' \(\w+\): {reason}", messages)
     assert error_of(onnx.load("out.onnx"), model, inputs) < 1e-2
 

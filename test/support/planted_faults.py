@@ -1,5 +1,7 @@
 """Deep random networks with a few nodes that f16 breaks, and an evaluator that stores f16."""
 
+import re
+
 import numpy as np
 from onnx.reference import ReferenceEvaluator
 
@@ -7,7 +9,7 @@ from onnx_text import parse
 
 WIDTH = 16
 
-# Each takes X to Y. Its nodes that must stay in f32 are those whose results are called `bad...`.
+# Each takes X to Y.
 FAULTS = {
     "overflow": """a = Mul(X, k300) bad1 = Mul(a, k900) bad2 = Abs(bad1)
         bad3 = Div(bad2, k900) Y = Div(bad3, k300)""",
@@ -16,8 +18,12 @@ FAULTS = {
     "cancellation": "bad1 = Add(X, offsets) bad2 = Abs(bad1) Y = Sub(bad2, offsets)",
     "phase": "bad1 = Add(X, offsets) Y = Sin(bad1)",
 }
-LEAST = {"overflow": 3, "underflow": 3, "cancellation": 3, "phase": 2}
-"""How many nodes have to stay in f32: the `bad` ones, and in the last two also Y's."""
+
+
+def least(kind):
+    """The names of the nodes that have to stay in f32."""
+    text = FAULTS[kind] if kind in ("overflow", "underflow") else FAULTS[kind].replace("Y", "y")
+    return [f"{kind}_{name}" for name in re.findall(r"\b(bad\d|y) =", text)]
 
 
 def network(seed, faults, depth=12):

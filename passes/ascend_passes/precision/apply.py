@@ -10,7 +10,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 
 from ascend_dialect import ops
 from ascend_dialect.analysis.facts import Facts
-from ascend_dialect.dtypes import F16, DType
+from ascend_dialect.dtypes import F16, F32, DType
 from ascend_dialect.ir.names import fuse_locations, name_location, node_name
 from ascend_dialect.ir.regions import block_of
 from ascend_dialect.ir.tensors import layout_of, tensor_of
@@ -33,6 +33,10 @@ def _retype(values: set[SSAValue]) -> None:
         assert isinstance(op, ops.AscendOp)
         tensors = (tensor_of(y)._replace(dtype=F16) if y in values else None for y in op.results)
         op.retype([each.type if each else y.type for each, y in zip(tensors, op.results)])
+
+
+def _changes_only_dtype(op: ops.CastOp) -> bool:
+    return tensor_of(op.x)._replace(dtype=tensor_of(op.y).dtype).type == op.y.type
 
 
 def _expand(op: Operation, target: Target | None, facts: Facts) -> None:
@@ -68,13 +72,16 @@ class _Applier:
 
     def run(self) -> None:
         casts = [op for op in self.plan.reads if isinstance(op, ops.CastOp)]
-        concerned = {op for op in casts if is_wide(op.x) or is_wide(op.y)}
-        _retype(self.plan.narrow)
-        for op in filter(concerned.__contains__, casts):
+        concerned = dict.fromkeys(op for op in casts if is_wide(op.x) or is_wide(op.y))
+        # A cast that declares another shape than its operand's has no stand-in.
+        merged = {op for op in concerned if _changes_only_dtype(op)}
+        _retype(self.plan.narrow - {op.y for op in merged if self._only_widens(op)})
+        for op in filter(merged.__contains__, concerned):
             self.own_casts.setdefault((op.x, tensor_of(op.y).dtype), op)
         for op, dtypes in self.plan.reads.items():
             if isinstance(op, ops.CastOp) and op in concerned:
-                self._merge(op)
+                if op in merged:
+                    self._merge(op)
                 continue
             operands = [
                 self._form(x, dtype, op, (op, index) in self.clamped) if dtype else x
@@ -85,6 +92,12 @@ class _Applier:
         if self.replaced:
             rewriter = PatternRewriter(InsertPoint.before(self.replaced[0]))
             erase_dead(self.replaced, rewriter, Facts())
+
+    def _only_widens(self, op: ops.CastOp) -> bool:
+        """Such a cast stays for its users in f32, under its name. The others read its operand."""
+        is_half = tensor_of(op.x).dtype is F16 or op.x in self.plan.narrow
+        is_awaited = any(isinstance(use.operation, ops.DependOp) for use in op.y.uses)
+        return is_half and tensor_of(op.y).dtype is F32 and not is_awaited
 
     def _merge(self, op: ops.CastOp) -> None:
         """One of the graph's own casts takes x as it comes, unless another has done its work."""

@@ -28,7 +28,8 @@ class Network:
         return set(levels)
 
     def _levels(self) -> dict[Hashable, int]:
-        levels, queue = {self.source: 0}, deque[Hashable]([self.source])
+        levels: dict[Hashable, int] = {self.source: 0}
+        queue = deque(levels)
         while queue:
             a = queue.popleft()
             for b, room in self._room[a].items():

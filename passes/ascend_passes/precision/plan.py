@@ -175,7 +175,7 @@ class _Planner:
         return Plan(
             {y for y, end in self.makers.items() if end not in wide},
             {op: [*map(dtype, op.operands, self.readers[op])] for op in rules.graph},
-            rules.f16_only & self.lowered,
+            {op for op in rules.f16_only if op in self.lowered},
             [op for op in rules.lowerable if op in rules.f16_only and op not in self.lowered],
             rules.huge,
         )

@@ -62,3 +62,15 @@ func.func @branches(%c: tensor<i1>, %x: tensor<4xf32>) -> tensor<4xf32> {
 // CHECK-NOT: ascend.cast
 // CHECK: ascend.yield %b
 // CHECK: ascend.cast %y : tensor<4xf32>
+
+// -----
+
+// The graph's own casts to its results stay, with their names and their shapes.
+func.func @own_casts(%x: tensor<?xf16>) -> (tensor<?xf32>, tensor<4xf32>) {
+  %same = ascend.cast %x : tensor<?xf32>
+  %exact = ascend.cast %x : tensor<4xf32>
+  func.return %same, %exact : tensor<?xf32>, tensor<4xf32>
+}
+// CHECK-LABEL: @own_casts(
+// CHECK-NEXT: %same = ascend.cast %x : tensor<?xf32>
+// CHECK: func.return %same, %{{.*}} : tensor<?xf32>, tensor<4xf32>

@@ -94,7 +94,7 @@ class Chooser:
         for edge in self.edges:
             network.connect(network.source, edge.ends[0], edge.rounding.damage)
             if len(edge.ends) > 1:
-                network.connect(*edge.ends, edge.rounding.damage)
+                network.connect(edge.ends[0], edge.ends[1], edge.rounding.damage)
             ends.update(dict.fromkeys(edge.ends))
         for end in ends:
             network.connect(end, network.sink, price * self.costs[end])
