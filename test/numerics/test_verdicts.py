@@ -181,7 +181,7 @@ def test_a_users_random_op_is_unchecked_even_if_two_runs_agree():
 
 def test_a_custom_op_that_onnxruntime_lacks_is_unchecked(command):
     graph = "g (float[4] x) => (float[4] y) {{ y = {}(x) }}"
-    save(graph.format("npu.NPUFastGelu"), "custom.onnx")
+    save(graph.format("npu.NPUOwnGelu"), "custom.onnx")
     assert verdicts(command(CHECK.replace("in.onnx", "custom.onnx"))) == ["unchecked"] * 2
 
     def check():
@@ -190,7 +190,7 @@ def test_a_custom_op_that_onnxruntime_lacks_is_unchecked(command):
 
     save(graph.format("Relu"))
     assert check().status == "unchecked"
-    assert "the custom op npu::NPUFastGelu" in check().lines[0]
-    function = '<domain: "npu", opset_import: ["" : 17]> NPUFastGelu (a) => (b) { b = Relu(a) }'
-    save(graph.format("npu.NPUFastGelu") + function)
+    assert "the custom op npu::NPUOwnGelu" in check().lines[0]
+    function = '<domain: "npu", opset_import: ["" : 17]> NPUOwnGelu (a) => (b) { b = Relu(a) }'
+    save(graph.format("npu.NPUOwnGelu") + function)
     assert check().status == "failed", "the output lost a function that it calls"

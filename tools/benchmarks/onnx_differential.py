@@ -70,8 +70,13 @@ def _detour(first: list[str], via: str) -> list[list[str]]:
     start = [a for a in first[: first.index("-o")] if not a.startswith("--onnx-opset")]
     if via == "for-atc":
         return [[*start, "--for-atc", "-o", "out.onnx"]]
-    flags, between = ([], "out.air") if via == "air" else (["--npu-ops"], "out.npu.onnx")
-    return [[*start, *flags, "-o", between], [between, "-o", "out.onnx"]]
+    if via == "air":
+        return [[*start, "-o", "out.air"], ["out.air", "-o", "out.onnx"]]
+    # Without --for-atc, a model keeps Huawei's nodes.
+    return [
+        [*start, "--npu-ops", "-o", "out.npu.onnx"],
+        ["out.npu.onnx", "--for-atc", "-o", "out.onnx"],
+    ]
 
 
 def make_case(seed: int, via: str | None = None) -> Case:
