@@ -57,6 +57,25 @@ def test_without_an_output_the_input_file_is_judged(run):
     assert err.splitlines()[-1] == f"{command} --input_shape='x:-1,3;k:'"
 
 
+@pytest.mark.parametrize("name, refused", [("模型-1_a.b", ""), ("a b（1）", "' ' or '（' or '）'")])
+def test_a_path_that_atc_refuses(run, name, refused):
+    status, _, err = run(parse(RELU, 17), "--target=310p", "--check-atc", "-o", f"{name}.onnx")
+    assert status == 0 and "atc --model" in err
+    assert (f"a path with {refused} in it [E10001]" in err) == ("E10001" in err) == bool(refused)
+
+
+@pytest.mark.parametrize("first, second", [(3, -3), (-3, 3)])
+def test_two_branches_may_use_one_name(tmp_path, first, second):
+    branch = "b () => (int64[1] t) {{ k = Constant<value = int64 {{{}}}>() [{}] t = Mod(s, k) }}"
+    text = f"""g (bool c, float[N] x) => (int64[1] y) {{
+        s = Shape(x)
+        y = If(c) <then_branch = {branch.format(first, f'"by {first}"')},
+                   else_branch = {branch.format(second, f'"by {second}"')}>
+    }}"""
+    onnx.save(parse(text, 17), path := tmp_path / "in.onnx")
+    assert [(x.rule, x.names) for x in verdict(path).errors] == [("floored-remainder", ("by -3",))]
+
+
 def test_a_graph_that_is_not_written_gets_no_command(run):
     err = run(parse(RELU, 17), "--fusion-pipeline=310p", "--check-atc")[2]
     assert "atc --model" not in err and "write an .onnx file with -o" in err

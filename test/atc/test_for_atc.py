@@ -58,6 +58,25 @@ def test_loops_in_loops_in_a_branch_are_unrolled_and_mended():
     assert [node.op_type for node in branch.node].count("Mul") == 4
 
 
+def test_a_resize_whose_sizes_are_static_once_its_loop_is_unrolled():
+    text = """g (float[1,1,3,3] x) => (float[?,?,?,?] y) {
+        y = Loop(two, "", x) <body = b (int64 i, bool go, float[?,?,?,?] v)
+            => (bool go, float[?,?,?,?] w) { w = Resize(v, "", s) }>
+    }"""
+    model, _ = mended(parse(text, 17, two=np.int64(2), s=np.float32([1, 1, 1.7, 1.4])))
+    assert [op_types(model).count(each) for each in ("Resize", "Gather")] == [1, 2]
+
+
+def test_what_another_opset_would_mend_is_not_called_unmendable():
+    text = """g (float[4] x) => (float[?] y) {
+        a = ReduceL1(x) n = ScatterND<reduction = "mul">(x, i, a)
+        b = Cast<to = 6>(n) c = BitwiseNot(b) y = Cast<to = 1>(c)
+    }"""
+    with pytest.raises(AtcError) as caught:
+        mended(parse(text, 18, i=np.int64([[1]])))
+    assert [each.rule for each in caught.value.verdict.errors] == ["scatter-product"]
+
+
 COUNTED = """g (float[N] x) => (float[N] y) {
     s = Shape(x)
     n = Squeeze(s)

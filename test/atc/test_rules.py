@@ -17,7 +17,7 @@ from ascend_tools.onnx.mends.mend import MENDS
 from atc_cases import CASES
 
 WARNINGS = {"ai-cpu", "data-dependent", "dynamic-input", "input-default", "pool-size"}
-WARNINGS |= {"scatter-reduction"}
+WARNINGS |= {"scatter-reduction", "resize-old"}
 ERRORS = [case for case in CASES if case.rule not in WARNINGS]
 MENDABLE = [case for case in ERRORS if case.is_mendable]
 ELSEWHERE = {"sparse", "no-kernel", "blocked-format"}

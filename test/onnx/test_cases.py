@@ -24,7 +24,6 @@ REFUSED = {
     "gridsample20_downgrade": ("GridSample", [11, 13]),
     "int4_odd_weights": ("Transpose", OPSETS),
     "optional_input": ("OptionalHasElement", [11, 13]),
-    "pad19_wrap": ("Pad", OPSETS),
     "resize10_nearest_upgrade": ("Resize", OPSETS),
     "roialign16_default_mode": ("RoiAlign", [11, 13]),
     "scan8_upgrade": ("Scan", OPSETS),

@@ -41,6 +41,7 @@ def convert(optimize, body, source, target, type="float"):
         ("r = ReduceSumSquare<noop_with_empty_axes = 1>(x)", 18, 11),
         ("r = ReduceL2(x, last)", 18, 9),
         ('r = Pad(x, pads, "", last)', 18, 10),
+        ('r = Pad<mode = "wrap">(x, pads, "", last)', 19, 18),
         ("p, r = Split<axis = 2, num_outputs = 2>(x)", 18, 11),
         ("s = Shape<start = -1>(x) r = Expand(x, s)", 15, 9),
         ("r = Upsample(x, scales)", 9, 19),
@@ -66,7 +67,6 @@ def test_a_pad_value_becomes_an_input_of_the_type_of_the_data(optimize):
 @pytest.mark.parametrize(
     ("call", "source", "target", "reason"),
     [
-        ('Pad<mode = "wrap">(x, pads, "", last)', 19, 18, "no mode 'wrap'"),
         ('Resize(x, "", scales)', 13, 10, "samples other points"),
         ("LpPool<kernel_shape = [2,2], ceil_mode = 1>(x)", 18, 17, "ceil_mode would be lost"),
         (

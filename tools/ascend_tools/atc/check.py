@@ -74,7 +74,9 @@ def _of_inputs(graph: Graph, target: Target) -> Iterator[Finding]:
         elif shape is None or None in shape:
             rule, cause = "dynamic-input", "the shape is dynamic, so ATC needs --input_shape"
             remedy, source = "fix it with --input-shape", _SHAPE_PAGE
-            if shape is None:
+            if ";" in name:
+                remedy = "rename it, since ATC splits that list at each ';'"
+            elif shape is None:
                 cause = "the rank is unknown, so ATC needs --input_shape"
             elif target is ASCEND_310B:
                 remedy += f", or give ATC --dynamic_dims, since {target} takes no ranges"

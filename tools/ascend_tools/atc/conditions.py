@@ -32,6 +32,10 @@ def has_a_fourth_input(node: Node, graph: Graph) -> bool:
     return bool(node.input(3))
 
 
+def has_half_a_group_of_inputs(node: Node, graph: Graph) -> bool:
+    return len(node.inputs) not in (3, 5, 7, 9, 12)
+
+
 def has_several_outputs(node: Node, graph: Graph) -> bool:
     return len(node.outputs) > 1
 
@@ -80,8 +84,12 @@ def has_another_cell(node: Node, graph: Graph) -> bool:
     return is_changed or names not in (usual, usual * 2) or node.get("clip") is not None
 
 
+def has_no_transform(node: Node, graph: Graph) -> bool:
+    return node.op_type == "Upsample" or graph.imports.get("", 0) < 11
+
+
 def _sampling(node: Node, graph: Graph) -> Sampling:
-    is_old = graph.imports.get("", 0) < 11
+    is_old = has_no_transform(node, graph)
     scales = graph.operand(node, 1 if is_old else 2).array
     by_sizes = bool(node.input(3)) and graph.operand(node, 3).shape != (0,)
     return Sampling(

@@ -22,7 +22,7 @@ from ascend_tools.atc.graph import ONNX_FRAMEWORK, Graph, Input, Node, Operand
 from ascend_tools.onnx.constant_nodes import tensor_of_constant
 from ascend_tools.onnx.header import Header, domain_of
 from ascend_tools.onnx.opaque import ONNX_ERRORS
-from ascend_tools.onnx.scopes import Names, defined_names, nested_graphs
+from ascend_tools.onnx.scopes import Names, defined_names, nested_graphs, rename_inside
 from ascend_tools.onnx.steps import Scope
 from ascend_tools.onnx.surgery import open_model
 from ascend_tools.onnx.validity import MAX_SHOWN_BYTES, outline
@@ -156,4 +156,8 @@ def graph_of_file(source: Path | bytes) -> Graph:
         del model.graph.input[:]
         model.graph.input.extend(inputs)
         model.ir_version = 4
+    # Two bodies may each have a value of one name, and a view knows values only by their names.
+    names = Names([*defined_names(model.graph), *(tensor.name for tensor, _ in weights)])
+    for node in model.graph.node:
+        rename_inside(node, {}, names.fresh)
     return View(model, weights).graph

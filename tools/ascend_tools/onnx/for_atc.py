@@ -51,7 +51,7 @@ def export_for_atc(
         try:
             return _mended(export(header), header, is_final)
         except AtcError as error:
-            if is_final or any(x.rule != OTHER_OPSET for x in error.verdict.errors):
+            if is_final or all(x.rule != OTHER_OPSET for x in error.verdict.errors):
                 raise
             attempts.append((each, True))
         except AscendError as error:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from onnx import AttributeProto, FunctionProto, NodeProto, TensorProto, TypeProto, defs, helper
+from onnx.parser import parse_function
 
 from ascend_dialect.errors import AscendError
 from ascend_tools.onnx.scopes import nested_nodes, rename_node
@@ -75,6 +76,64 @@ def _layer_norm(node: NodeProto, opset: int, x: TypeProto) -> FunctionProto:
     return helper.make_function("", node.op_type, *ports, nodes, [helper.make_opsetid("", opset)])
 
 
+_AFFINE_AXIS = """
+    k# = Constant<value_int = {axis}>()
+    n# = Gather(size, k#)
+    i# = Range(zero, n#, one)
+    last# = Sub(n#, one)
+    twice# = Add(i#, i#)
+    whole# = Max({whole}#, one)
+    steps# = Sub(twice#, {middle}#)
+    a# = Cast<to = {wide}>(steps#)
+    b# = Cast<to = {wide}>(whole#)
+    places# = Div(a#, b#)
+    line# = Constant<value_ints = {line}>()
+    along# = Reshape(places#, line#)
+    column# = Expand(along#, image)
+"""
+_AFFINE_GRID = """<domain: "", opset_import: ["": 13]> AffineGrid (theta, size) => (grid) {{
+    zero = Constant<value_int = 0>()
+    one = Constant<value_int = 1>()
+    ones = Constant<value_ints = [1]>()
+    spatial = Constant<value_ints = {spatial}>()
+    sizes = Gather(size, spatial)
+    image = Concat<axis = 0>(sizes, ones)
+    {axes}
+    unit = Cast<to = {wide}>(one)
+    units = Expand(unit, image)
+    points = Concat<axis = -1>({columns}, units)
+    matrices = Cast<to = {wide}>(theta)
+    turned = Transpose<perm = [0, 2, 1]>(matrices)
+    inner = Constant<value_ints = {inner}>()
+    spread = Unsqueeze(turned, inner)
+    moved = MatMul(points, spread)
+    grid = Cast<to = {own}>(moved)
+}}"""
+
+
+def _affine_grid(node: NodeProto, theta: TypeProto, size: TypeProto) -> FunctionProto:
+    """ONNX's own definition has a branch for each rank, and the other rank's is not valid."""
+    rows, length = (shape_of(theta) or [None] * 3)[-2], (shape_of(size) or [None])[0]
+    if (count := rows or (length or 0) - 2) not in (2, 3):
+        raise AscendError("its number of dimensions is unknown")
+    own, spatial = theta.tensor_type.elem_type, [*range(2, 2 + count)]
+    wide = own if own == TensorProto.DOUBLE else TensorProto.FLOAT
+    aligns = any(each.name == "align_corners" and each.i for each in node.attribute)
+    axes = (
+        _AFFINE_AXIS.replace("#", str(axis)).format(
+            axis=axis,
+            wide=wide,
+            whole="last" if aligns else "n",
+            middle="whole" if aligns else "last",  # An aligned axis of one element lies at -1.
+            line=[-1, *[1] * (count + 2 - axis)],
+        )
+        for axis in spatial
+    )
+    columns = ", ".join(f"column{axis}" for axis in reversed(spatial))
+    parts = {"axes": "".join(axes), "columns": columns, "inner": [*range(1, count)]}
+    return parse_function(_AFFINE_GRID.format(spatial=spatial, wide=wide, own=own, **parts))
+
+
 def definition(node: NodeProto, opset: int, types: Sequence[TypeProto]) -> FunctionProto:
     """A standard op in terms of others. The function may be in an older opset than `opset`."""
     schema: Any = defs.get_schema(node.op_type, opset)
@@ -84,6 +143,8 @@ def definition(node: NodeProto, opset: int, types: Sequence[TypeProto]) -> Funct
         raise AscendError("the type of an operand is unknown")
     if node.op_type == "LayerNormalization":
         return _layer_norm(node, 17, types[0])
+    if node.op_type == "AffineGrid":
+        return _affine_grid(node, *types)
     if node.op_type == "RotaryEmbedding" and 0 in (shape_of(types[1]) or ()):
         raise AscendError("its tables are empty")  # The definition's Reshape would misread the 0.
     if typed:

@@ -10,7 +10,7 @@ from xdsl.dialects.builtin import ModuleOp
 from ascend_passes.engine.options import DEFAULT_GE_VERSION
 from ascend_tools.atc import engines
 from ascend_tools.atc.check import Setting, check
-from ascend_tools.atc.command import command, soc_version
+from ascend_tools.atc.command import command, path_findings, soc_version
 from ascend_tools.atc.errors import parser_findings
 from ascend_tools.atc.findings import Verdict, grouped, plural
 from ascend_tools.atc.graph import AIR_FRAMEWORK, Graph
@@ -55,6 +55,7 @@ def _verdict(graph: Graph, request: Request, file: Path | None, is_text: bool) -
     soc, is_named = soc_version(target, request.soc_version)
     if not is_named:
         notes.append(f"{soc} is one chip of {target}; npu-smi info shows the name of yours")
+    findings += tuple(path_findings(file))
     return Verdict(findings, command(graph, file, soc, flags), tuple(notes))
 
 

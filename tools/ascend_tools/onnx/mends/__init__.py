@@ -4,7 +4,7 @@ A mend belongs to a rule in `atc/limits.toml`, or to an op without a parser. The
 nodes, so they serve typed and opaque ops alike.
 """
 
-from ascend_tools.onnx.mends import attributes, bodies, recurrent, signals  # noqa: F401
+from ascend_tools.onnx.mends import attributes, bodies, recurrent, resizing, signals  # noqa: F401
 from ascend_tools.onnx.mends.driver import mend_model
 
 __all__ = ["mend_model"]

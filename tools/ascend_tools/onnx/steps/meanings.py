@@ -97,7 +97,6 @@ def _newer_values(name: str, *values: object) -> Step:
 
 
 DOWN["Resize", 19] = _newer_values("coordinate_transformation_mode", "half_pixel_symmetric")
-DOWN["Pad", 19] = _newer_values("mode", "wrap")
 step(DOWN, 18, "ScatterElements ScatterND")(_newer_values("reduction", "max", "min"))
 step(UP, 16, "RoiAlign")(lambda d: d.set("coordinate_transformation_mode", "output_half_pixel"))
 
@@ -139,6 +138,27 @@ def _split_down(d: Draft) -> None:
     each = d.add("Div", d.add("Add", whole, d.constant([count - 1])), d.constant([count]))
     last = d.add("Sub", whole, d.add("Mul", each, d.constant([count - 1])))
     d.set_input(1, d.add("Concat", *[each] * (count - 1), last, axis=0))
+
+
+@step(DOWN, 19, "Pad")
+def _wrap_as_gathers(d: Draft) -> None:
+    if d.get("mode") != "wrap":
+        return
+    axes, pads = d.take(3, "axes"), np.asarray(d.take(1, "pads")).reshape(2, -1)
+    need(pads.min(initial=0) >= 0, "runtimes disagree on negative pads that wrap")
+    x, one = d.input(0), d.constant(1)
+    listed = range(pads.shape[1]) if axes is None else axes.tolist()
+    for axis, (before, after) in zip(listed, pads.T.tolist()):
+        if before or after:
+            size = d.add("Gather", d.add("Shape", d.input(0)), d.constant(axis))
+            # The indices start `before` below a multiple of the size, so that none is negative.
+            origin = d.add("Mul", size, d.constant(before))
+            start = d.add("Sub", origin, d.constant(before))
+            end = d.add("Add", origin, d.add("Add", size, d.constant(after)))
+            indices = d.add("Mod", d.add("Range", start, end, one), size, fmod=1)
+            x = d.add("Gather", x, indices, axis=axis)
+    d.pop("mode")
+    d.node.op_type, d.node.input[:] = "Identity", [x]
 
 
 @step(DOWN, 18, "Pad")
