@@ -83,7 +83,9 @@ _AFFINE_AXIS = """
     last# = Sub(n#, one)
     twice# = Add(i#, i#)
     whole# = Max({whole}#, one)
-    steps# = Sub(twice#, {middle}#)
+    gap# = Sub(whole#, {whole}#)
+    middle# = Sub(last#, gap#)
+    steps# = Sub(twice#, middle#)
     a# = Cast<to = {wide}>(steps#)
     b# = Cast<to = {wide}>(whole#)
     places# = Div(a#, b#)
@@ -112,7 +114,10 @@ _AFFINE_GRID = """<domain: "", opset_import: ["": 13]> AffineGrid (theta, size) 
 
 
 def _affine_grid(node: NodeProto, theta: TypeProto, size: TypeProto) -> FunctionProto:
-    """ONNX's own definition has a branch for each rank, and the other rank's is not valid."""
+    """ONNX's own definition has a branch for each rank, and the other rank's is not valid.
+
+    ONNX leaves open where an aligned axis of one element lies. It is at 1 here, as in onnxruntime.
+    """
     rows, length = (shape_of(theta) or [None] * 3)[-2], (shape_of(size) or [None])[0]
     if (count := rows or (length or 0) - 2) not in (2, 3):
         raise AscendError("its number of dimensions is unknown")
@@ -124,7 +129,6 @@ def _affine_grid(node: NodeProto, theta: TypeProto, size: TypeProto) -> Function
             axis=axis,
             wide=wide,
             whole="last" if aligns else "n",
-            middle="whole" if aligns else "last",  # An aligned axis of one element lies at -1.
             line=[-1, *[1] * (count + 2 - axis)],
         )
         for axis in spatial
