@@ -106,3 +106,15 @@ def test_a_wrong_golden_fails(command, tmp_path, monkeypatch):
     monkeypatch.setattr(subprocess, "Popen", starter())
     ((_, report),) = case.run(unittest.TestResult()).failures
     assert "RUN: at line 2" in report
+
+
+def test_the_manuals_configuration_takes_spaces_in_paths(tmp_path, monkeypatch):
+    (folder := tmp_path / "my tests").mkdir()
+    (folder / "lit.cfg").write_bytes((ROOT.parents[1] / "docs/examples/lit.cfg").read_bytes())
+    (folder / "a b.mlir").write_text(
+        "// RUN: ascend-opt %s -o %t.mlir\n"
+        '// RUN: filecheck "%s" < %t.mlir\n// CHECK: @f\nfunc.func private @f()\n'
+    )
+    (case,) = load_test_suite([str(folder)])
+    monkeypatch.setattr(subprocess, "Popen", starter())
+    assert case.run(unittest.TestResult()).wasSuccessful()

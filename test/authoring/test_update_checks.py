@@ -84,3 +84,33 @@ def test_a_file_that_cannot_be_updated_stays(path, old, new, words, capsys):
     assert goldens.main([str(path)]) == 1
     assert words in capsys.readouterr().err
     assert path.read_text("utf-8") == text
+
+
+def test_checks_of_what_it_does_not_record_stay_in_order(path):
+    path.write_text("""\
+// RUN: ascend-opt %s --fusion-pipeline=950 --remarks --check-numerics 2> %t | filecheck "%s"
+// RUN: filecheck %s --check-prefix=WHY < %t
+// END.
+// RUN: false
+// CHECK: builtin.module
+/// CHECK: stale
+// WHY: remark: stale
+// WHY: numerics: passed on {{.}} set
+func.func @f(%x: tensor<2x2xf32> {ascend.name = "a // b"}) -> tensor<2x2xf32> { // CHECK: stale
+  %y = ascend.mat_mul_v2 %x, %x : tensor<2x2xf32>
+  return %y : tensor<2x2xf32>
+}
+""")
+    assert goldens.main([str(path)]) == 0
+    text = path.read_text("utf-8")
+    assert "stale" not in text and '"a // b"}) -> tensor<2x2xf32> {\n' in text
+    assert "// CHECK: builtin.module\n// CHECK-LABEL: @f(\n" in text
+    assert "-> mat_mul_v3\n// WHY: numerics: passed on {{.}} set\n" in text
+    assert goldens.main([str(path)]) == 0 and path.read_text("utf-8") == text
+
+
+def test_a_prefix_with_nothing_to_record_keeps_its_lines(path):
+    own = "// RUN: echo done | filecheck %s --check-prefix=OWN\n// OWN-NOT: error\n"
+    path.write_text(own + RUNS + FUNCTIONS, "utf-8")
+    assert goldens.main([str(path)]) == 0
+    assert path.read_text("utf-8").startswith(own)

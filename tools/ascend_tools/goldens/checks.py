@@ -11,6 +11,7 @@ from ascend_tools.goldens.runs import Run
 
 _FUNCTION = re.compile(r'(\s*)func\.func (?:\w+ )?(@(?:"[^"]*"|[\w$.-]+))\(')
 _MESSAGE = re.compile(r".*?:(\d+):\d+: ((?:remark|warning|note|error): .*)")
+_STRING = r'"(?:[^"\\]|\\.)*"'
 _SUFFIX = r"(?:-(?:LABEL|NEXT|SAME|NOT|DAG|EMPTY|COUNT-\d+))?(?:\{LITERAL\})?"
 
 
@@ -31,7 +32,7 @@ def functions_in(lines: Sequence[str]) -> Iterator[Function]:
         for end in range(start, len(lines)):
             if end > start and _FUNCTION.match(lines[end]):
                 break
-            code = re.sub(r'"(?:[^"\\]|\\.)*"|//.*', "", lines[end]).rstrip()
+            code = re.sub(rf"{_STRING}|//.*", "", lines[end]).rstrip()
             depth += sum(map(code.count, "({")) - sum(map(code.count, ")}"))
             if depth <= 0 and code.endswith("}") and (end > start or "return" in code):
                 yield Function(found[2], found[1], start, end + 1)
@@ -89,6 +90,48 @@ def _by_prefix(name: str, runs: Sequence[Run], checks: Sequence[_Checks]) -> dic
     return chosen
 
 
+def _divided(run: Run) -> tuple[str, str]:
+    """The output in two parts: what new checks say nothing about, and the rest."""
+    lines = run.output.split("\n")
+    inside = {at for each in functions_in(lines) for at in range(each.start, each.end)}
+    parts: tuple[list[str], list[str]] = [], []
+    for at, line in enumerate(lines):
+        parts[at in inside or bool(_MESSAGE.fullmatch(line))].append(line)
+    return "\n".join(parts[False]), "\n".join(parts[True])
+
+
+class _OldChecks:
+    """Tells the check lines that new ones replace from those that only their author can write."""
+
+    def __init__(self, runs: Sequence[Run], expected: Sequence[Sequence[_Checks]]) -> None:
+        self.outputs = {prefix: _divided(run) for run in runs for prefix in run.prefixes}
+        self.renewed = {x for run, each in zip(runs, expected) if any(each) for x in run.prefixes}
+        prefixes = "|".join(map(re.escape, self.outputs))
+        code = rf'(?:{_STRING}|[^"/]|/(?!/))*'
+        self.parse = re.compile(rf"({code})//+\s*({prefixes})({_SUFFIX}):(.*)").match
+
+    def _stays(self, prefix: str, suffix: str, pattern: str) -> bool:
+        """Whether the line checks something else, such as a declaration or "numerics: passed"."""
+        unrecorded, recorded = self.outputs[prefix]
+        words = max(re.split(r"\{\{.*?\}\}|\[\[.*?\]\]", pattern), key=len).strip()
+        is_elsewhere = suffix in ("", "-LABEL") and words in unrecorded and words not in recorded
+        return is_elsewhere or prefix not in self.renewed
+
+    def removed_from(self, lines: Sequence[str]) -> tuple[list[str], int]:
+        """The lines that stay, and the place for new checks, which keeps the checks' order."""
+        kept, place, has_removed = list[str](), None, False
+        for line in lines:
+            found = self.parse(line)
+            if found and not self._stays(*found.groups()[1:]):
+                kept += [found[1].rstrip()] if found[1].strip() else []
+                has_removed = True
+                continue
+            if found and has_removed and place is None and found[2] in self.renewed:
+                place = len(kept)
+            kept.append(line)
+        return kept, len(kept) if place is None else place
+
+
 def updated(lines: Sequence[str], runs: Sequence[Run], only: Collection[str] = ()) -> list[str]:
     """`lines` with new checks for each function, or for those in `only`. Other comments stay."""
     functions = list(functions_in(lines))
@@ -97,19 +140,18 @@ def updated(lines: Sequence[str], runs: Sequence[Run], only: Collection[str] = (
         raise AscendError("its RUN lines print none of its functions, and no message about one")
     if unknown := set(only) - {function.name[1:] for function in functions}:
         raise AscendError(f"it has no function @{min(unknown)}")
-    prefixes = "|".join({re.escape(prefix) for run in runs for prefix in run.prefixes})
-    is_check = re.compile(rf"\s*// *(?:{prefixes}){_SUFFIX}:").match
-    result, done = list[str](), 0
+    old, result, done = _OldChecks(runs, expected), list[str](), 0
     for index, (name, indent, start, end) in enumerate(functions):
         end = len(lines) if index == len(functions) - 1 and not only else end
         if only and name[1:] not in only:
             result += lines[done:end]
         else:
-            result += [line for line in lines[done:start] if not is_check(line)]
-            for prefix, checks in _by_prefix(
-                name, runs, [each[index] for each in expected]
-            ).items():
-                result += [f"{indent}// {prefix}{suffix}: {text}" for suffix, text in checks]
-            result += [line for line in lines[start:end] if not is_check(line)]
+            above, place = old.removed_from(lines[done:start])
+            above[place:place] = [
+                f"{indent}// {prefix}{suffix}: {text}"
+                for prefix, checks in _by_prefix(name, runs, [x[index] for x in expected]).items()
+                for suffix, text in checks
+            ]
+            result += above + old.removed_from(lines[start:end])[0]
         done = end
     return [*result, *lines[done:]]

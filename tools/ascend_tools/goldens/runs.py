@@ -38,6 +38,8 @@ def _commands(text: str) -> Iterator[tuple[int, str]]:
     """The RUN lines with their numbers, joined where they end in a backslash, macros expanded."""
     macros, pending = dict[str, str](), ""
     for number, line in enumerate(text.split("\n"), 1):
+        if line.rstrip().endswith("END."):
+            return
         if not (found := _DIRECTIVE.search(line)):
             continue
         command, pending = pending + found[2].strip(), ""
