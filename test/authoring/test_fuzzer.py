@@ -8,7 +8,7 @@ from ascend_dialect import AscendError, ops
 from ascend_passes import Rule
 from ascend_passes.fusions import FUSIONS
 from ascend_passes.patterns import Op, Opaque, Value
-from ascend_tools import mlir
+from ascend_tools import mlir, optimize
 from ascend_tools.fuzzer import fuzz, fuzz_test
 from graph_bugs import DropCastPair, ReversedPermute
 from manual import cann_passes
@@ -69,7 +69,8 @@ def test_a_crash_is_reported_with_its_graph():
         def rewrite(self, match, build):
             assert build.tensor(match[x]).shape[1] is not None
 
-    found = fuzz(Fragile, graphs=30).counterexample
+    found = (findings := fuzz(Fragile)).counterexample
+    assert findings.rewritten == 30
     assert not found.changes_numbers
     assert "Fragile failed with IndexError" in found.reason
 
@@ -89,3 +90,40 @@ def test_a_seed_decides_the_run():
     assert fuzz("SwishFusionPass", graphs=8, seed=3) == fuzz("SwishFusionPass", graphs=8, seed=3)
     with pytest.raises(AscendError, match="does not run on 910b"):
         fuzz("MatMulToMatmulV3FusionPass", target="910b")
+
+
+def tanh_to(op_type, domain=""):
+    class TanhToNode(Rule):
+        pattern = Op(ops.TanhOp, x)
+
+        def rewrite(self, match, build):
+            return build.opaque(op_type, [match[x]], [build.tensor(match[x])], domain=domain)
+
+    return TanhToNode
+
+
+def test_a_new_onnx_node_is_run_though_the_graph_had_none():
+    found = fuzz(tanh_to("Softsign"), graphs=10).counterexample
+    assert found.changes_numbers
+    for op_type, status in ("Softsign", "failed"), ("Tanh", "passed"):
+        options = {"load_fusions": [tanh_to(op_type)], "check_numerics": True}
+        try:
+            outcome = optimize(found.graph.clone(), "950", **options).outcome
+        except AscendError as error:
+            outcome = error.outcome
+        assert outcome.status == status
+
+
+def test_graphs_without_a_verdict_are_told_with_their_reason():
+    with pytest.raises(AssertionError, match=r"untested .*\n  \d not checked: .* opaque op Foo"):
+        fuzz_test(tanh_to("Foo", "ge"), graphs=3)()
+
+
+def test_an_unfinished_fusion_is_refused():
+    class Unfinished(Rule):
+        pattern = Op(ops.TanhOp, x)
+
+    with pytest.raises(AscendError, match="needs a method `rewrite`"):
+        fuzz(Unfinished)
+    with pytest.raises(AscendError, match="from 1 up, not 0"):
+        fuzz("SwishFusionPass", graphs=0)

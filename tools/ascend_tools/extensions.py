@@ -70,7 +70,8 @@ def _takes_one_argument(fusion: type[Fusion]) -> bool:
     return True
 
 
-def _checked(fusion: type, place: str) -> type[Fusion]:
+def checked_fusion(fusion: type, place: str) -> type[Fusion]:
+    """A user's class, once it is seen to declare all that a fusion needs."""
     from ascend_passes import Fusion, GeVersion, Rule, Stage
 
     if not (isinstance(fusion, type) and issubclass(fusion, Fusion)):
@@ -102,14 +103,16 @@ def _fusions_among(members: Iterable[object], package: str, place: str) -> list[
     classes = [each for each in members if isinstance(each, type) and issubclass(each, Fusion)]
     own = [each for each in classes if each.__module__.partition(".")[0] == package]
     return [
-        _checked(each, place) for each in own if "name" in vars(each) or not each.__subclasses__()
+        checked_fusion(each, place)
+        for each in own
+        if "name" in vars(each) or not each.__subclasses__()
     ]
 
 
 def _fusions_of(loaded: ModuleType | type, place: str) -> list[type[Fusion]]:
     if isinstance(loaded, ModuleType):
         return _fusions_among(vars(loaded).values(), loaded.__name__.partition(".")[0], place)
-    return [_checked(loaded, place)]
+    return [checked_fusion(loaded, place)]
 
 
 def _load(extension: Extension) -> list[type[Fusion]]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
@@ -21,6 +22,7 @@ from ascend_passes.engine.options import DEFAULT_GE_VERSION
 from ascend_passes.matching import noting_misses
 from ascend_passes.pipeline import select_fusions
 from ascend_tools import files, mlir
+from ascend_tools.extensions import checked_fusion
 from ascend_tools.fuzzer.draws import MAX_ELEMENTS, Draws
 from ascend_tools.fuzzer.fitting import fit
 from ascend_tools.fuzzer.from_pattern import from_pattern
@@ -33,6 +35,8 @@ from ascend_tools.numerics import Settings, check_numerics
 _MAX_WORK = 1 << 28
 _DRAWS_PER_GRAPH = 10
 """When to give up on a pattern that is rarely well typed."""
+_MAX_ERRORS = 30
+"""When to give up on a fusion that has only raised errors. An endless loop is a slow one."""
 
 
 @dataclass(frozen=True)
@@ -57,14 +61,20 @@ class Findings:
     checked: int = 0
     """Those of them that passed the numeric check."""
     counterexample: Counterexample | None = None
+    unchecked: Counter[str] = field(default_factory=Counter)
+    """The reasons why rewritten graphs neither passed nor failed."""
 
     def __str__(self) -> str:
         tally = f"{self.graphs} graphs, {self.rewritten} rewritten, {self.checked} passed the check"
         if self.counterexample:
             return f"{self.fusion} is wrong ({tally}): {self.counterexample}"
-        if not self.checked:
+        if not self.rewritten:
             return f"{self.fusion} is untested ({tally}); give a sample that it rewrites"
-        return f"{self.fusion}: {tally}"
+        title = (
+            f"{self.fusion}: {tally}" if self.checked else f"{self.fusion} is untested ({tally})"
+        )
+        gaps = (f"  {count} not checked: {why}" for why, count in self.unchecked.most_common(3))
+        return "\n".join([title, *gaps])
 
 
 class _Trial(NamedTuple):
@@ -72,6 +82,8 @@ class _Trial(NamedTuple):
     declined: bool = False
     passed: bool = False
     fault: Counterexample | None = None
+    gap: str | None = None
+    """Why the check gave no answer."""
 
 
 def _is_small(op: Operation) -> bool:
@@ -118,19 +130,24 @@ class _Hunt:
                 verify(after)
         except AscendError as error:
             return _Trial(True, fault=Counterexample(before, target, str(error), False))
-        if not (log.count() and all(map(_is_small, before.walk()))):
-            return _Trial(bool(log.count()), bool(log.count("missed")))
+        if not log.count():
+            return _Trial(declined=bool(log.count("missed")))
+        if not all(map(_is_small, before.walk())):
+            return _Trial(True, gap="the graph is too large to run")
 
         def replay(module: ModuleOp, observe: Observer) -> None:
             self.rewrite(module, target, observe)
 
-        outcome = check_numerics(before, after, replay, Settings(), files.evaluator_for(before))
+        evaluate = files.evaluator_for(before) or files.evaluator_for(after)
+        outcome = check_numerics(before, after, replay, Settings(), evaluate)
         # A varied constant may contradict the type that an opaque op was declared with.
         is_sure = outcome.blamed or not any(isinstance(op, ops.OpaqueOp) for op in before.walk())
         if outcome.status == "failed" and is_sure:
             reason = "\n".join(outcome.lines).removeprefix("numerics: failed: ")
             return _Trial(True, fault=Counterexample(before, target, reason, True))
-        return _Trial(True, passed=outcome.status == "passed")
+        if outcome.status == "passed":
+            return _Trial(True, passed=True)
+        return _Trial(True, gap=outcome.lines[0].removeprefix(f"numerics: {outcome.status}: "))
 
     def visit(self, module: ModuleOp, sketch: Sketch | None, target: Target, is_seed: bool) -> None:
         """Try a graph, unless it was tried before."""
@@ -141,6 +158,8 @@ class _Hunt:
         findings.graphs += 1
         findings.rewritten += trial.fired
         findings.checked += trial.passed
+        if trial.gap:
+            findings.unchecked[trial.gap] += 1
         if trial.fault and (self.failed is None or trial.fault.changes_numbers):
             self.failed = sketch, trial.fault
         if sketch and trial.fault:
@@ -151,7 +170,8 @@ class _Hunt:
     def is_over(self, graphs: int) -> bool:
         """After an error the search goes on, since wrong numbers are the worse fault."""
         is_found = self.failed is not None and self.failed[1].changes_numbers
-        return is_found or self.findings.graphs >= graphs
+        only_breaks = len(self.broken) >= _MAX_ERRORS and not self.findings.checked
+        return is_found or only_breaks or self.findings.graphs >= graphs
 
     def start_from(self, samples: Sequence[Sample], graphs: int) -> None:
         """Samples take up to half of the graphs. Those that the fusion rewrites come first."""
@@ -230,7 +250,10 @@ def fuzz(
     """
     if isinstance(fusion, str):
         (fusion,) = select_fusions([fusion])
-    targets = fusion.target_list() if target is None else [target_named(target)]
+    fusion = checked_fusion(fusion, "fuzz()")
+    if graphs < 1:
+        raise AscendError(f"graphs must be a number from 1 up, not {graphs}")
+    targets = fusion.target_list() if target is None else [target_named(str(target))]
     if not set(targets) <= set(fusion.target_list()):
         raise AscendError(f"{fusion.name} does not run on {target}")
     hunt = _Hunt(fusion, targets, seed)

@@ -67,10 +67,11 @@ class Checks:
         rewrites = [step for step in steps if not step.is_layout]
 
         def replay(module: ModuleOp, observe: Observer) -> None:
+            record = Record(observe=observe)  # One for all steps, as they share --max-rewrites.
             for step in rewrites:
-                step.run(module, Record(observe=observe))
+                step.run(module, record)
 
-        evaluate = evaluator_for(self.before)
+        evaluate = evaluator_for(self.before) or evaluator_for(after)
         self._conclude(
             numerics.check_numerics(
                 self.before, after, replay if rewrites else None, self.settings, evaluate
