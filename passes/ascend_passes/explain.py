@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ascend_passes.engine.builder import Declined, Sweep
 from ascend_passes.engine.driver import Observer
 from ascend_passes.engine.fusion import Fusion
 from ascend_passes.engine.rewrite import Rewrite
-from ascend_passes.matching import Question, noting_misses
+from ascend_passes.matching import OUT_OF_REACH, Question, noting_misses
 from ascend_passes.patterns.rule import Rule
 from ascend_passes.patterns.search import matches
 from ascend_passes.patterns.wording import kinds_text, mismatch_text, stop_text
@@ -26,9 +26,14 @@ def _why_no_match(rule: Rule, op: Operation, sweep: Sweep) -> str:
     return stop_text(search.stop) if search.stop else "the pattern does not end in this op"
 
 
+def _miss_text(value: SSAValue, kind: type[Operation]) -> str:
+    text = mismatch_text(value, kinds_text((kind,)))
+    return f"{text}: {OUT_OF_REACH}" if isinstance(value.owner, kind) else text
+
+
 def _why_none(missed: Sequence[Question]) -> str:
     """Of a fusion without a pattern, only its questions to `producer` are known."""
-    texts = dict.fromkeys(mismatch_text(value, kinds_text((kind,))) for value, kind in missed)
+    texts = dict.fromkeys(_miss_text(value, kind) for value, kind in missed)
     return "; ".join(["`rewrite` returned None", *list(texts)[-2:]])
 
 

@@ -20,6 +20,8 @@ from ascend_passes.engine.builder import ROOT_BLOCK, Builder, Declined, require
 MAX_GROWTH = 1 << 20
 """The bytes that one rewrite may add to a model's constants."""
 
+OUT_OF_REACH = "the op is outside the root's block"
+
 _Op = TypeVar("_Op", bound=Operation)
 _T = TypeVar("_T")
 
@@ -32,7 +34,7 @@ _MISSED: ContextVar[list[Question] | None] = ContextVar("missed", default=None)
 
 @contextmanager
 def noting_misses() -> Iterator[list[Question]]:
-    """Collects the calls of `producer` that find another kind of op."""
+    """Collects the calls of `producer` that find another kind of op, or one out of reach."""
     missed: list[Question] = []
     token = _MISSED.set(missed)
     try:
@@ -47,8 +49,8 @@ def producer(value: SSAValue, kind: type[_Op]) -> _Op | None:
     A fusion sees only the ops of its root's block, and constants, so no work moves into a loop.
     """
     op: Any = value.op if isinstance(value, OpResult) else None
-    if is_subclass(type(op), kind):
-        return op if is_in_reach(op, ROOT_BLOCK.get()) else None
+    if is_subclass(type(op), kind) and is_in_reach(op, ROOT_BLOCK.get()):
+        return op
     if (missed := _MISSED.get()) is not None:
         missed.append((value, kind))
     return None

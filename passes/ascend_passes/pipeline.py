@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import ClassVar
 
 from xdsl.context import Context
@@ -29,6 +30,18 @@ def find_fusion(name: str, fusions: Iterable[type[Fusion]] = FUSIONS) -> type[Fu
     return None
 
 
+def _what_was_meant(name: str, fusions: Iterable[type[Fusion]]) -> str:
+    def stem(text: str) -> str:
+        """Without the ending that most names share, and that would make them all look alike."""
+        return text.strip().lower().removesuffix("pass").removesuffix("fusion")
+
+    names = [fusion.name for fusion in fusions]
+    stems = {stem(each): each for each in names}
+    if near := get_close_matches(stem(name), stems, 3, 0.75):
+        return f"did you mean {' or '.join(stems[each] for each in near)}?"
+    return f"the fusions are {', '.join(names)}"
+
+
 def select_fusions(
     only: Iterable[str] | None = None,
     disable: Iterable[str] = (),
@@ -44,8 +57,7 @@ def select_fusions(
     def named(name: str) -> type[Fusion]:
         if fusion := find_fusion(name, known):
             return fusion
-        names = ", ".join(each.name for each in known)
-        raise AscendError(f"unknown fusion '{name}'; the fusions are {names}")
+        raise AscendError(f"unknown fusion '{name}'; {_what_was_meant(name, known)}")
 
     chosen = set(known if only is None else map(named, only)) - set(map(named, disable))
     return [fusion for fusion in known if fusion in chosen]

@@ -2,7 +2,9 @@
 
 import pytest
 
-from ascend_dialect import AscendError
+from ascend_dialect import AscendError, ops
+from ascend_passes import Fusion
+from ascend_passes.matching import producer
 from ascend_tools import mlir, optimize
 
 GRAPH = """
@@ -75,3 +77,49 @@ def test_the_limit_makes_the_first_rewrites_of_the_whole_run():
 def test_bad_values(options):
     with pytest.raises(AscendError, match=r"whole number|unknown fusion 'X'"):
         run(**options)
+
+
+def test_a_misspelt_name_gets_a_suggestion():
+    with pytest.raises(AscendError, match=r"'swich'; did you mean SwishFusionPass\?"):
+        run(explain="swich")
+
+
+def test_a_fusion_that_the_limit_kept_from_its_ops_says_so():
+    result = run(explain="MatMulBiasAddFusionPass", max_rewrites=0)
+    assert "was tried on no op before --max-rewrites ended the run" in result.messages[0]
+
+
+def test_the_check_sees_the_same_limit_across_a_precision_mode():
+    graph = """func.func @main(%x: tensor<2x2xf32>) -> tensor<2x2xf32> {
+      %gate = ascend.sigmoid %x : tensor<2x2xf32>
+      %s = ascend.mul %gate, %x : tensor<2x2xf32>
+      %y = ascend.mat_mul_v2 %s, %s : tensor<2x2xf32>
+      return %y : tensor<2x2xf32>
+    }"""
+    options = {"precision_mode": "fp16", "max_rewrites": 1, "check_numerics": True}
+    assert (
+        "with 1 rewrite checked" in optimize(mlir.parse(graph), "950", **options).outcome.lines[0]
+    )
+
+
+def test_a_producer_outside_the_body_is_named():
+    class AbsOfNeg(Fusion):
+        name, root = "AbsOfNeg", ops.AbsOp
+
+        def rewrite(self, op, build):
+            return (neg := producer(op.x, ops.NegOp)) and build(ops.AbsOp(neg.x))
+
+    graph = """func.func @main(%c: tensor<i1>, %x: tensor<4xf32>) -> tensor<4xf32> {
+      %n = ascend.neg %x : tensor<4xf32>
+      %y = ascend.if %c : tensor<4xf32> {
+        %a = ascend.abs %n : tensor<4xf32>
+        ascend.yield %a
+      } else {
+        ascend.yield %n
+      }
+      return %y : tensor<4xf32>
+    }"""
+    (line,) = optimize(
+        mlir.parse(graph), "950", load_fusions=[AbsOfNeg], explain="AbsOfNeg"
+    ).messages
+    assert line.endswith("at %n: wanted neg, found neg: the op is outside the root's block")

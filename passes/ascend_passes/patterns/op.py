@@ -11,7 +11,7 @@ from xdsl.ir import Operation, OpResult, SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.ops.traits import Commutative, has
-from ascend_passes.matching import is_constant, is_subclass
+from ascend_passes.matching import OUT_OF_REACH, is_constant, is_subclass
 from ascend_passes.patterns.choices import OneOf, Optional
 from ascend_passes.patterns.language import (
     Number,
@@ -107,7 +107,7 @@ class Op(Pattern, Generic[_Op]):
         if value.index != index:
             return match.stopped(self, value, "it is another result of the op")
         if match.producer(value) is None and not is_constant(value):
-            return match.stopped(self, value, "the op is outside the root's block")
+            return match.stopped(self, value, OUT_OF_REACH)
         return self._matches_op(value.op, match.plus({}, *skipped) if skipped else match)
 
     def ending_at(self, op: Operation, match: Match) -> Iterator[Match]:

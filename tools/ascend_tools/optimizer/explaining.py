@@ -23,6 +23,8 @@ def explanation_messages(
         yield Diagnostic("note", f"{name} needs GE {fusion.since}, not {options.ge_version}")
     elif name not in log.fusions:
         yield Diagnostic("note", f"{name} is switched off")
+    elif not explanation.outcomes and log.unmade:
+        yield Diagnostic("note", f"{name} was tried on no op before --max-rewrites ended the run")
     elif not explanation.outcomes:
         yield Diagnostic("note", f"{name} begins at {kinds_text(roots)}, and met no such op")
     else:

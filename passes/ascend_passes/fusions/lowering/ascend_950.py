@@ -8,8 +8,7 @@ from ascend_dialect import ops
 from ascend_dialect.dtypes import BF16, F16, F32
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.targets import ASCEND_950
-from ascend_passes.engine.builder import Builder, require
-from ascend_passes.engine.fusion import Fusion, Stage
+from ascend_passes import Builder, Fusion, Stage, require
 
 
 class _Rename(Fusion):
