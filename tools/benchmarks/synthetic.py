@@ -48,6 +48,32 @@ def fan_out(count: int) -> str:
     return _function(f"%x0: {_ROWS}", lines, [("%all", joined)])
 
 
+def split(count: int) -> str:
+    """One op with a result for every branch."""
+    parts, part = count // 2, "tensor<1x3xf16>"
+    whole, sizes = f"tensor<{parts}x3xf16>", [1] * parts
+    types = ", ".join([part] * parts)
+    lines = [f"%p:{parts} = ascend.split_v_d %x {{size_splits = {sizes}, split_dim = 0}} : {types}"]
+    for i in range(parts):
+        lines.append(f"%s{i} = ascend.sigmoid %p#{i} : {part}")
+        lines.append(f"%y{i} = ascend.mul %p#{i}, %s{i} : {part}")
+    operands = ", ".join(f"%y{i}" for i in range(parts))
+    lines.append(f"%all = ascend.concat_d {operands} {{concat_dim = 0}} : {whole}")
+    return _function(f"%x: {whole}", lines, [("%all", whole)])
+
+
+def bodies(count: int) -> str:
+    """A chain of conditions, each with a chain of its own in both branches."""
+    conditions, lines = count // 13, list[str]()
+
+    def branch(i: int) -> list[str]:
+        return [*_detour(f"%y{i}", i), f"ascend.yield %x{i + 1}"]
+
+    for i in range(conditions):
+        lines += [f"%y{i + 1} = ascend.if %c : {_ROWS} {{", *branch(i), "} else {", *branch(i), "}"]
+    return _function(f"%y0: {_ROWS}, %c: tensor<i1>", lines, [(f"%y{conditions}", _ROWS)])
+
+
 _LAYER = """\
 %mean# = ascend.reduce_mean %x#, %last {keep_dims = true} : tensor<?x4x1xf32>
 %centred# = ascend.sub %x#, %mean# : X
@@ -88,5 +114,7 @@ def transformer(count: int) -> str:
 SHAPES: dict[str, Callable[[int], str]] = {
     "chain": chain,
     "fan-out": fan_out,
+    "split": split,
+    "bodies": bodies,
     "transformer layers": transformer,
 }

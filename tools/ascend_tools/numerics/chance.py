@@ -15,7 +15,7 @@ from ascend_dialect.errors import AscendError
 from ascend_dialect.ops.base import roles_of
 from ascend_dialect.ops.traits import Random, Role, has
 from ascend_dialect.reference.execute import Evaluator, ExecutionError, body_of
-from ascend_tools.numerics.trials import Trial, run_function, run_step
+from ascend_tools.numerics.trials import run_function, run_step
 
 
 def _random_onnx_node(op: Operation) -> str | None:
@@ -78,8 +78,8 @@ def require_independent(graph: Sequence[Operation], values: Iterable[SSAValue]) 
     reach.require_spared(values)
 
 
-def require_repeatable(func: FuncOp, trial: Trial, evaluate: Evaluator | None) -> None:
-    """Raise ExecutionError if a result depends on a random op, for the trial's inputs.
+def require_repeatable(func: FuncOp, inputs: Sequence[Any], evaluate: Evaluator | None) -> None:
+    """Raise ExecutionError if a result depends on a random op, for these inputs.
 
     Two runs may agree by luck, so this follows the values. A product with zeros ends the
     dependence, as in a speech model whose noise is turned off.
@@ -99,7 +99,7 @@ def require_repeatable(func: FuncOp, trial: Trial, evaluate: Evaluator | None) -
         return results
 
     try:
-        run_function(func, trial.inputs, step)
+        run_function(func, inputs, step)
     except ExecutionError:
         require_no_chance(func.walk())
     reach.require_spared(body_of(func)[1])

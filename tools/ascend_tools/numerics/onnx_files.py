@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -17,11 +17,12 @@ from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops.qdq import IntegerOp, QLinearOp
 from ascend_dialect.reference.execute import ExecutionError
 from ascend_tools import budget, files
+from ascend_tools.numerics.chance import require_repeatable
 from ascend_tools.numerics.compare import any_mismatch
 from ascend_tools.numerics.outcome import Outcome, Settings, budget_for, counted, placed
 from ascend_tools.numerics.overflow import not_simulated
-from ascend_tools.numerics.results import Reference, fp16_failure, trials_for
-from ascend_tools.numerics.trials import Trial
+from ascend_tools.numerics.results import Reference, fp16_failure, given_arrays, trials_for
+from ascend_tools.numerics.trials import Trial, bind
 
 _TITLE = "numerics under onnxruntime"
 
@@ -41,7 +42,7 @@ def check_onnx_files(
     try:
         with budget.within(budget_for(before_module)):
             return _check(before_path, after_path, before_module, settings)
-    except budget.OverBudget as error:
+    except (budget.OverBudget, ExecutionError) as error:
         return _unchecked(placed(error))
 
 
@@ -61,13 +62,20 @@ def _check(
         }
 
     original = cache(partial(onnx.runner, before_path))
+
+    @cache
+    def ours() -> list[Trial]:
+        return trials_for(func, settings, evaluate, lambda inputs: original()(feed(inputs)))
+
+    if (given := given_arrays(settings)) is None:  # To find random inputs, the graph must run.
+        inputs = [trial.inputs for trial in ours()]
+    else:
+        inputs = [bind(func, each) for each in given]
+        for each in inputs:
+            require_repeatable(func, each, evaluate)
+    feeds = list(map(feed, inputs))
     try:
-        ours = trials_for(func, settings, evaluate, lambda inputs: original()(feed(inputs)))
-    except ExecutionError as error:
-        return _unchecked(placed(error))
-    feeds = [feed(trial.inputs) for trial in ours]
-    try:
-        expected = list(map(original(), feeds * 2))
+        expected = list(map(original(), feeds))
     except ExecutionError as error:
         return _unchecked(f"the input does not run: {error}")
     original.cache_clear()  # One session at a time, since each holds all the weights.
@@ -78,14 +86,14 @@ def _check(
             return _unchecked(f"the output has the custom op {name}, which onnxruntime lacks")
         return _failed(f"the output does not run: {error}")
 
-    trials = [Trial(trial.inputs, results) for trial, results in zip(ours, expected)]
+    trials = list(map(Trial, inputs, expected))
     reference = Reference(
         func, trials, evaluate, is_foreign=True, is_lossy=settings.lossy_precision
     )
-    outcome = _verdict(reference, expected[len(ours) :], actual, settings)
+    outcome = _verdict(reference, lambda: list(map(original(), feeds)), actual, settings)
     if outcome.status != "passed" and any(map(_may_saturate, func.walk())):
-        exact = replace(reference, trials=ours)
-        is_off = any_mismatch(exact.differences(expected[: len(ours)], None))
+        exact = replace(reference, trials=ours())
+        is_off = any_mismatch(exact.differences(expected, None))
         if is_off and exact.judge(actual, settings) != "wrong":
             reason = "on this CPU it saturates the input's sums of ui8 times i8, and so is no judge"
             return _unchecked(reason, outcome.lines[1:])
@@ -101,15 +109,15 @@ def _may_saturate(op: object) -> bool:
 
 def _verdict(
     reference: Reference,
-    again: Sequence[Sequence[Any]],
+    again: Callable[[], Sequence[Sequence[Any]]],
     actual: Sequence[Sequence[Any]],
     settings: Settings,
 ) -> Outcome:
-    """`again` are the results of a second run of the input file."""
+    """`again` runs the input file a second time."""
     differences = reference.differences(actual, settings.tolerance)
     lines = reference.lines(differences, settings)
     if any_mismatch(differences):
-        if any_mismatch(reference.differences(again, settings.tolerance)):
+        if any_mismatch(reference.differences(again(), settings.tolerance)):
             return _unchecked("the results differ from one run to the next")
         kind = reference.judge(actual, settings)
         if kind != "close" and settings.lossy_precision:

@@ -12,6 +12,7 @@ from numpy.random import Generator
 from xdsl.ir import SSAValue
 
 from ascend_dialect.dtypes import OPAQUE, DType
+from ascend_dialect.ir.regions import captures
 from ascend_dialect.ir.tensors import Array, tensor_of
 from ascend_dialect.ops import OpaqueOp
 from ascend_dialect.ops.base import roles_of
@@ -61,9 +62,13 @@ _LARGE = [partial(_large, scale=scale) for scale in (2**10, 2**20)]
 
 
 def _free_inputs(region: Region) -> list[SSAValue]:
-    """Those that decide no shape and no index, and so may have any elements."""
+    """Those whose elements are read, but decide no shape and no index, and so may be any."""
+    replacements = region.rewrite.build.replacements
+    read = {*replacements, *replacements.values()}
     steering: set[SSAValue] = set()
     for op in reversed([*region.old_ops, *region.new_ops]):
+        read.update(x for x, role in zip(op.operands, roles_of(op)) if role is not Role.TYPE)
+        read.update(captures(op))
         feeds = not steering.isdisjoint(op.results)
         steering.update(
             x
@@ -71,7 +76,8 @@ def _free_inputs(region: Region) -> list[SSAValue]:
             if (feeds and role is not Role.TYPE)
             or ((role.steers or isinstance(op, OpaqueOp)) and not tensor_of(x).dtype.is_float)
         )
-    return [x for x in region.inputs if x not in steering and tensor_of(x).dtype is not OPAQUE]
+    free = read - steering
+    return [x for x in region.inputs if x in free and tensor_of(x).dtype is not OPAQUE]
 
 
 def _rarer_kinds(region: Region, free: Sequence[SSAValue]) -> Iterator[tuple[str, _Sampler]]:

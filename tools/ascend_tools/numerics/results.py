@@ -52,7 +52,7 @@ def trials_for(
         require_no_chance(func.walk())  # The draw may be what failed.
         raise
     for trial in trials:
-        require_repeatable(func, trial, evaluate)
+        require_repeatable(func, trial.inputs, evaluate)
     return trials
 
 

@@ -79,6 +79,7 @@ class _Session:
         options.graph_optimization_level = self._runtime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.log_severity_level = 4
         options.enable_cpu_mem_arena = False
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         if isinstance(model, bytes):  # One op, of which there may be thousands.
             options.intra_op_num_threads = 1
         self._session = self._runtime.InferenceSession(

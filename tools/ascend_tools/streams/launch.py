@@ -1,6 +1,7 @@
 """Starting a command, whose module is imported only once Ctrl-C is safe."""
 
 import gc
+import os
 import signal
 from collections.abc import Sequence
 from importlib import import_module
@@ -27,6 +28,8 @@ def launch(module: str, argv: Sequence[str] | None) -> int:
     """The exit status of the module's `run`. Without `argv`, the process is the command's."""
     if argv is None:
         gc.disable()  # A graph lives until the process ends, so collecting only costs time.
+        # After numpy's import and after each product, BLAS's threads would spin and not sleep.
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
         for number in (signal.SIGINT, signal.SIGTERM):
             if signal.getsignal(number) is not signal.SIG_IGN:
                 signal.signal(number, _interrupt)
