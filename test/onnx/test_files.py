@@ -3,6 +3,7 @@
 import errno
 import io
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -223,5 +224,8 @@ def test_progress_shows_on_a_terminal_only(monkeypatch, is_terminal):
     monkeypatch.setattr(progress, "_DELAY", 0)
     monkeypatch.setattr(sys, "stderr", stream := io.StringIO())
     monkeypatch.setattr(stream, "isatty", lambda: is_terminal, raising=False)
-    assert opt.main(["in.onnx", "-o", "out.onnx"]) == 0
-    assert ["reading" in stream.getvalue(), "writing" in stream.getvalue()] == [is_terminal] * 2
+    assert opt.main(["in.onnx", "-o", "out.onnx", "--fusion-pipeline=950", "--check-numerics"]) == 0
+    text = stream.getvalue()
+    titles = ["reading", "fusing", "check numerics", "check under onnxruntime", "writing"]
+    assert [title in text for title in titles] == [is_terminal] * len(titles)
+    assert re.search(r"(^|\r)numerics: passed", text), "a message starts on a cleared line"

@@ -24,7 +24,7 @@ from ascend_tools.numerics import npz
 from ascend_tools.numerics.audit import Audit, Fault, Replay, Unchecked, functions
 from ascend_tools.numerics.compare import Difference, any_mismatch
 from ascend_tools.numerics.outcome import Outcome, Settings, at, budget_for, counted, placed
-from ascend_tools.numerics.overflow import first_overflow, not_simulated
+from ascend_tools.numerics.overflow import Watched, first_overflow, not_simulated, run_watched
 from ascend_tools.numerics.results import Reference, fp16_failure, given_arrays, trials_for
 from ascend_tools.numerics.trials import Contradiction, Trial, bind, run_function, run_step
 
@@ -54,6 +54,8 @@ class _Check:
     """By the function's index in the module."""
     inputs: dict[int, list[list[Any]]] = field(default_factory=dict)
     """Those of each trial, also for a function that does not run to its end on the given ones."""
+    watched: list[Watched] = field(default_factory=list)
+    """Under fp16, the runs of the new function that was compared last."""
     audit: Audit | None = None
     gaps: list[str] = field(default_factory=list)
     """Why the check cannot pass."""
@@ -126,6 +128,13 @@ class _Check:
         func, step = functions(module)[index], partial(run_step, evaluate=self.evaluate)
         return [run_function(func, inputs, step) for inputs in self.inputs[index]]
 
+    def _new_results(self, index: int) -> list[list[Any]]:
+        if not self.settings.lossy_precision:
+            return self._results(self.after, index)
+        func = functions(self.after)[index]
+        self.watched = [run_watched(func, each, self.evaluate) for each in self.inputs[index]]
+        return [run.results for run in self.watched]
+
     def _agrees(self, module: ModuleOp, index: int) -> bool:
         try:
             results = self._results(module, index)
@@ -138,7 +147,7 @@ class _Check:
         """Report on the new graph's results, and return them."""
         reference, tolerance = self.references[index], self.settings.tolerance
         try:
-            results = self._results(self.after, index)
+            results = self._new_results(index)
         except ExecutionError as error:
             self.lines.append(f"  {reference.prefix}the new graph does not run: {placed(error)}")
             return None
@@ -150,8 +159,8 @@ class _Check:
         reference, after = self.references[index], functions(self.after)[index]
         if gap := not_simulated(after):
             self.gaps.append(f"{reference.prefix}{gap}")
-        for trial in reference.trials:
-            if op := first_overflow(reference.func, after, trial.inputs, self.evaluate):
+        for trial, run in zip(reference.trials, self.watched, strict=True):
+            if op := first_overflow(reference.func, run, trial.inputs, self.evaluate):
                 self.lines.append(f"  the first op to overflow is '{op.name}'{at(op.location)}")
                 return
         if not gap:

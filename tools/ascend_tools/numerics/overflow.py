@@ -1,7 +1,7 @@
 """A graph that computes in f16: where it overflows, and which of its ops the check cannot judge."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
@@ -27,9 +27,14 @@ def not_simulated(graph: Operation) -> str | None:
     return f"{reason}: {', '.join(names)}" if names else None
 
 
-def _overflowing(
-    func: FuncOp, inputs: Sequence[Any], evaluate: Evaluator | None
-) -> list[Operation]:
+class Watched(NamedTuple):
+    """One run of a function."""
+
+    results: list[Any]
+    overflowing: list[Operation]
+
+
+def run_watched(func: FuncOp, inputs: Sequence[Any], evaluate: Evaluator | None) -> Watched:
     found: list[Operation] = []
     tainted: set[Operation] = set()
 
@@ -43,15 +48,14 @@ def _overflowing(
             tainted.add(op)
         return results
 
-    run_function(func, inputs, step)
-    return found
+    return Watched(run_function(func, inputs, step), found)
 
 
 def first_overflow(
-    before: FuncOp, after: FuncOp, inputs: Sequence[Any], evaluate: Evaluator | None
+    before: FuncOp, after: Watched, inputs: Sequence[Any], evaluate: Evaluator | None
 ) -> Operation | None:
-    """The first op of `after` that overflows, where `before` does not."""
-    if not (found := _overflowing(after, inputs, evaluate)):
+    """The first op that overflows in the run `after`, where `before` does not."""
+    if not (found := after.overflowing):
         return None
-    expected = {(op.name, op.location) for op in _overflowing(before, inputs, evaluate)}
+    expected = {(op.name, op.location) for op in run_watched(before, inputs, evaluate).overflowing}
     return next((op for op in found if (op.name, op.location) not in expected), None)

@@ -27,6 +27,7 @@ _FEW = 4
 """Smaller inputs are drawn several times, since one draw may miss a sign or an order."""
 _MANY = 1 << 16
 """Larger inputs get all probes only once for each fusion and types, as layers repeat."""
+_MAX_DRAWN_BYTES = 256 << 20
 
 
 def _whole(dtype: DType, shape: Sequence[int], rng: Generator) -> Array:
@@ -96,6 +97,17 @@ class Probes:
     def __init__(self, rng: Generator) -> None:
         self.rng = rng
         self.seen: set[object] = set()
+        self.drawn: dict[object, Array] = {}
+
+    def _draw(self, sample: _Sampler, place: int, dtype: DType, shape: tuple[int, ...]) -> Array:
+        """Drawing a large array costs more than running most rewrites, so later layers reuse it."""
+        if math.prod(shape) <= _MANY:
+            return sample(dtype, shape, self.rng)
+        if (key := (sample, place, dtype, shape)) not in self.drawn:
+            if sum(array.nbytes for array in self.drawn.values()) > _MAX_DRAWN_BYTES:
+                self.drawn.clear()
+            self.drawn[key] = sample(dtype, shape, self.rng)
+        return self.drawn[key]
 
     def __call__(
         self, region: Region, base: Sequence[Any], is_exact: bool
@@ -115,8 +127,8 @@ class Probes:
         draws = math.ceil(_FEW / max(*sizes, 1)) if free else 0
         for words, sample in kinds * draws:
             arrays = [
-                sample(tensor_of(x).dtype, array.shape, self.rng) if x in free else array
-                for x, array in zip(region.inputs, base)
+                self._draw(sample, place, tensor_of(x).dtype, array.shape) if x in free else array
+                for place, (x, array) in enumerate(zip(region.inputs, base))
             ]
             yield words, arrays
         for arrays in resized_inputs(region, self.rng):

@@ -48,7 +48,7 @@ def _run_parts(job: Job, source: Path, output: Path) -> int:
         tell(*messages)
         has_failed |= bool(messages)
     if output == STANDARD_STREAM or (modules and not has_failed):
-        with job.timed("write"):
+        with job.timed("write", output):
             MLIR.write(modules, output, job.options)
     return int(has_failed)
 

@@ -20,6 +20,7 @@ from ascend_tools.optimizer.samples import given_samples
 from ascend_tools.optimizer.steps import Record, Step
 from ascend_tools.streams.diagnostics import Diagnostic
 from ascend_tools.streams.output import is_stream
+from ascend_tools.streams.progress import progress
 
 
 class CheckError(AscendError):
@@ -67,7 +68,8 @@ class Checks:
         rewrites = [step for step in steps if not step.is_layout]
 
         def replay(module: ModuleOp, observe: Observer) -> None:
-            record = Record(observe=observe)  # One for all steps, as they share --max-rewrites.
+            # One for all steps, as they share --max-rewrites.
+            record = Record(observe=observe, activity="checking")
             for step in rewrites:
                 step.run(module, record)
 
@@ -81,7 +83,10 @@ class Checks:
     def compare_onnx_files(self, original: Path | bytes, written: Path) -> None:
         from ascend_tools import onnx
 
-        with onnx.edited_file(original, self.request.edits) as path:
+        with (
+            progress("check under onnxruntime"),
+            onnx.edited_file(original, self.request.edits) as path,
+        ):
             self._conclude(numerics.check_onnx_files(path, written, self.before, self.settings))
 
     def _conclude(self, outcome: numerics.Outcome) -> None:

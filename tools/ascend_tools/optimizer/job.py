@@ -28,6 +28,7 @@ from ascend_tools.optimizer.steps import Record, plan_steps
 from ascend_tools.streams.diagnostics import Diagnostic
 from ascend_tools.streams.input import as_file
 from ascend_tools.streams.output import STANDARD_STREAM, is_stream
+from ascend_tools.streams.progress import progress
 
 if TYPE_CHECKING:
     from ascend_passes import Fusion, Log
@@ -67,13 +68,16 @@ class Job:
         self.times: dict[str, float] = {}
 
     @contextmanager
-    def timed(self, name: str) -> Iterator[None]:
+    def timed(self, name: str, file: object = None) -> Iterator[None]:
+        """One phase of the run. It shows progress unless its `file` is a standard stream, which
+        may be the terminal too."""
         start = time.perf_counter()
-        yield
+        with nullcontext() if file == STANDARD_STREAM else progress(name):
+            yield
         self.times[name] = self.times.get(name, 0) + time.perf_counter() - start
 
     def read(self) -> ModuleOp:
-        with self.timed("read"):
+        with self.timed("read", self.request.source_path):
             if isinstance(self.source, ModuleOp):
                 verify(self.source)
                 return edit(self.source.clone(), self.options.edits)
@@ -102,9 +106,9 @@ class Job:
             from ascend_tools.report.stats import format_stats
 
             log, layouts, target = self.record.log, self.record.layouts, self._target()
-            self.tell(
-                format_stats(before, module, log, layouts, target, request.atc_lowers).rstrip()
-            )
+            with progress("statistics"):
+                stats = format_stats(before, module, log, layouts, target, request.atc_lowers)
+            self.tell(stats.rstrip())
         if request.check_numerics:
             self._check(before, module)
         try:
@@ -121,7 +125,7 @@ class Job:
             from ascend_tools.optimizer.atc import note_errors
 
             options = replace(options, inspect=partial(note_errors, request, self.tell))
-        with self.timed("write"), self._destination() as path:
+        with self.timed("write", request.output), self._destination() as path:
             nodes = path and request.output_format.write(module, path, options)
         if request.write_keep_dtype and (account := self.record.account):
             from ascend_tools.precision.keep_list import write_list

@@ -20,12 +20,14 @@ from ascend_tools.files import evaluator_for, node_reader_for
 from ascend_tools.formats import FileOptions
 from ascend_tools.optimizer.request import Request
 from ascend_tools.streams.diagnostics import UsageError
+from ascend_tools.streams.progress import progress
 
 if TYPE_CHECKING:
     from xdsl.passes import ModulePass
 
     from ascend_passes import Fusion, Log, Options, Stage
     from ascend_passes.engine.driver import Observer
+    from ascend_passes.engine.rewrite import Rewrite
     from ascend_passes.explain import Explanation
     from ascend_passes.layouts import AssignLayouts, LayoutLog
     from ascend_passes.precision import PrecisionLog
@@ -46,6 +48,8 @@ class Record:
     target: Target | None = None
     is_lossy: bool = False
     observe: Observer | None = None
+    activity: str = "fusing"
+    """What the progress line calls the run of the fusions."""
     outcome: Outcome | None = None
     explanations: Sequence[Explanation] = ()
     atc: Verdict | None = None
@@ -90,7 +94,14 @@ def _fusion_step(
             size_of=cost(module),
             read_node=node_reader_for(module),
         )
-        log = apply_fusions(module, running, complete, observe, first or Stage.CLEAN)
+        with progress(record.activity, unit=" rewrites") as advance:
+
+            def count(rewrite: Rewrite) -> None:
+                advance(1)
+                if observe is not None:
+                    observe(rewrite)
+
+            log = apply_fusions(module, running, complete, count, first or Stage.CLEAN)
         if record.log is not None:
             log.fusions = list(dict.fromkeys(record.log.fusions + log.fusions))
             log.remarks[:0] = record.log.remarks

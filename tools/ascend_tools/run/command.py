@@ -12,6 +12,7 @@ from ascend_tools.formats import FileOptions, format_of
 from ascend_tools.numerics import npz
 from ascend_tools.numerics.compare import summarise
 from ascend_tools.streams.diagnostics import prints_as_messages
+from ascend_tools.streams.progress import progress
 from ascend_tools.surgery.edits import Edits
 
 
@@ -50,7 +51,8 @@ def run(argv: Sequence[str] | None) -> int:
         load_extensions(extensions)
         module = format.read(args.graph, FileOptions(edits))
         files.check_keeps_weights(module, args.graph, format, [args.output])
-        results = numerics.run(module, inputs, args.seed)
+        with progress("running"):
+            results = numerics.run(module, inputs, args.seed)
     if args.output:
         npz.write(args.output, results)
     for name, value in results.items():

@@ -11,6 +11,7 @@ from xdsl.dialects.builtin import LocationAttr
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.names import describe_location, file_position
+from ascend_tools.streams.progress import line_cleared
 
 MAX_SHOWN_LINE = 200
 MAX_MESSAGE = 1000
@@ -68,8 +69,9 @@ def _excerpt(text: str, column: int) -> str:
 
 def tell(*lines: object) -> None:
     """Print on standard error."""
-    for line in lines:
-        print(line, file=sys.stderr)
+    with line_cleared():
+        for line in lines:
+            print(line, file=sys.stderr)
 
 
 def prints_as_messages() -> AbstractContextManager[object]:
