@@ -1,12 +1,13 @@
 """CPU time and peak memory of ascend-opt, as ratios to its peers. Each run is a whole process.
 
-    python tools/benchmarks/speed.py [--small MODELS] [--full MODELS] [--native iree-opt]
+    python tools/benchmarks/speed.py [--small MODELS] [--full MODELS] [--check MODEL.onnx]
 
-It needs onnxslim, and a system with `wait4`.
+It needs onnxslim on the path, and a system with `wait4`. `deep_llama.py` makes one of the models.
 """
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -26,6 +27,14 @@ options.optimized_model_filepath = sys.argv[2]
 ort.InferenceSession(sys.argv[1], options, providers=["CPUExecutionProvider"])
 """
 
+_RUN_ONCE = """
+import sys, numpy, onnxruntime as ort
+session = ort.InferenceSession(sys.argv[1], providers=["CPUExecutionProvider"])
+session.run(None, dict(numpy.load(sys.argv[2])))
+"""
+
+_FEW_OPS = 20
+
 Command = Sequence[str | Path]
 
 
@@ -38,10 +47,15 @@ class Cost(NamedTuple):
 
 
 def _once(command: Command) -> Cost:
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    """A numeric check that ends in a verdict counts, whichever that is."""
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    assert process.stderr is not None
+    messages = process.stderr.read().decode(errors="replace").splitlines()
     _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {' '.join(map(str, command))}")
+    if verdicts := [line for line in messages if line.startswith("numerics")]:
+        print(*verdicts, sep="\n", file=sys.stderr)
+    elif status:
+        raise SystemExit("\n".join([f"failed: {' '.join(map(str, command))}", *messages]))
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
 
 
@@ -52,7 +66,10 @@ def costs(repeats: int, *commands: Command) -> list[Cost]:
 
 
 def tool(name: str) -> Path:
-    return Path(sysconfig.get_path("scripts"), name)
+    """From this Python's environment, or else from the path."""
+    if not (found := shutil.which(name, path=sysconfig.get_path("scripts")) or shutil.which(name)):
+        raise SystemExit(f"{name} is not installed")
+    return Path(found)
 
 
 def row(work: str, peer: str, ratio: Cost) -> None:
@@ -84,6 +101,16 @@ def models(label: str, folder: Path, scratch: Path, repeats: int) -> None:
     row(f"{len(slim)} {label} models, geometric mean", "onnxruntime", _mean(runtime))
 
 
+def check(model: Path, scratch: Path, repeats: int) -> None:
+    inputs = model.with_suffix(".npz")
+    command = [tool("ascend-opt"), "--fusion-pipeline=910b", model, "-o", scratch / "out.onnx"]
+    command += ["--check-numerics", "--inputs", inputs]
+    peer = [sys.executable, "-c", _RUN_ONCE, model, inputs]
+    plain, halved, once = costs(repeats, command, [*command, "--precision-mode=fp16"], peer)
+    row(f"`--check-numerics` on {model.stem}", "one run in onnxruntime", plain.over(once))
+    row("the same, under fp16", "one run in onnxruntime", halved.over(once))
+
+
 def text(scratch: Path, native: str | None, repeats: int) -> None:
     opt, stock, source = tool("ascend-opt"), tool("xdsl-opt"), scratch / "in.mlir"
     source.write_text(synthetic.chain(5))
@@ -107,21 +134,32 @@ def text(scratch: Path, native: str | None, repeats: int) -> None:
         row("the same, from the generic form", Path(native).name, ours.over(peer))
 
 
+def _growth(shape: str, count: int, flags: Command, scratch: Path, repeats: int) -> Cost:
+    """Ten times the ops against `count`. The time of start-up would hide a growth, so it is taken
+    off both."""
+    commands: list[Command] = []
+    for size in (_FEW_OPS, count, 10 * count):
+        source = scratch / f"{size}.mlir"
+        source.write_text(synthetic.SHAPES[shape](size))
+        commands.append([tool("ascend-opt"), "--fusion-pipeline=950", source, *flags])
+    start, small = costs(3 * repeats, *commands[:2])
+    (large,) = costs(repeats, commands[2])
+    return Cost((large.time - start.time) / (small.time - start.time), large.memory / small.memory)
+
+
 def scaling(scratch: Path, repeats: int) -> None:
-    for name, count in [("chain", 2_000), *((name, 10_000) for name in synthetic.SHAPES)]:
-        commands: list[Command] = []
-        for size in (count, 10 * count):
-            source = scratch / f"{size}.mlir"
-            source.write_text(synthetic.SHAPES[name](size))
-            commands.append([tool("ascend-opt"), "--fusion-pipeline=950", source])
-        small, large = costs(repeats, *commands)
-        row(f"{10 * count:,} ops, {name}", f"{count:,} ops", large.over(small))
+    row("100,000 ops, chain", "10,000 ops", _growth("chain", 10_000, [], scratch, repeats))
+    flags = ["--check-atc", "--report", scratch / "report.html", "-o", scratch / "out.onnx"]
+    for shape in synthetic.SHAPES:
+        ratio = _growth(shape, 2_000, flags, scratch, repeats)
+        row(f"20,000 ops, {shape}, with `--check-atc` and `--report`", "2,000 ops", ratio)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure ascend-opt against its peers.")
     parser.add_argument("--small", type=Path, help="a folder of small ONNX models")
     parser.add_argument("--full", type=Path, help="a folder of full-size ONNX models")
+    parser.add_argument("--check", type=Path, help="a model, with its inputs in an .npz beside it")
     parser.add_argument("--native", help="a native MLIR tool, such as iree-opt")
     parser.add_argument("--repeats", type=int, default=2)
     args = parser.parse_args()
@@ -131,6 +169,8 @@ def main() -> None:
         for label, source in (("full-size", args.full), ("small", args.small)):
             if source:
                 models(label, source, Path(folder), args.repeats)
+        if args.check:
+            check(args.check, Path(folder), args.repeats)
         text(Path(folder), args.native, args.repeats)
         scaling(Path(folder), args.repeats)
 
