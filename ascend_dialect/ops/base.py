@@ -55,7 +55,7 @@ class AscendOp(IRDLOperation, metaclass=_OpClass):
     ALWAYS_PURE: ClassVar[bool] = False
 
     # xDSL spells the same out in Python, which doubles the cost of a dictionary of ops.
-    __eq__ = object.__eq__
+    __eq__ = object.__eq__  # pyright: ignore[reportAssignmentType]
     __hash__ = object.__hash__
 
     @classmethod

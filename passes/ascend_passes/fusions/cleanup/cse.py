@@ -34,8 +34,7 @@ class _TwinFusion(Fusion):
 
     def merge(self, op: ops.AscendOp, build: Builder) -> Sequence[SSAValue] | None:
         # The whole key is slow to hash, so it is made only for ops that share their operands.
-        first = op.results and build.sweep.twin((type(op), *op.operands), op)
-        if not first:
+        if not op.results or not (first := build.sweep.twin((type(op), *op.operands), op)):
             return None
         build.sweep.twin(_key(first), first)
         if not (twin := build.sweep.twin(_key(op), op)):
