@@ -53,6 +53,7 @@ def test_a_transformer_costs_less_than_op_by_op():
 
 
 @pytest.mark.parametrize("path", shared_files("models/*.onnx"))
+@pytest.mark.corpus
 def test_shared_models(path):
     """One target of each kind. The benchmark runs all six."""
     check_model(path, map(target_named, ["310p", "910b", "950"]))
