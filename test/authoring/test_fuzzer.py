@@ -127,3 +127,17 @@ def test_an_unfinished_fusion_is_refused():
         fuzz(Unfinished)
     with pytest.raises(AscendError, match="from 1 up, not 0"):
         fuzz("SwishFusionPass", graphs=0)
+
+
+def test_the_window_of_a_convolution_is_varied():
+    seen = {name: set() for name in ("strides", "dilations", "pads")}
+
+    class Watcher(Rule):
+        pattern = Op(ops.Conv2DOp, x, Value())
+
+        def rewrite(self, match, build):
+            for name, values in seen.items():
+                values.add(tuple(getattr(match.root, name)))
+
+    fuzz(Watcher, graphs=40)
+    assert all(len(values) > 1 for values in seen.values()), seen

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
 
 from xdsl.ir import Block, SSAValue
 from xdsl.utils.exceptions import VerifyException
@@ -15,11 +17,12 @@ from ascend_tools.fuzzer.sketch import Hole, Leaf, Ref, Sketch, Step, looked_up
 
 _TRIES = 30
 """For each op."""
+_PROPERTY_TRIES = 10
 
 _Values = dict[int, Sequence[SSAValue]]
 
 
-def _value_of(leaf: Leaf) -> Sequence[SSAValue]:
+def value_of(leaf: Leaf) -> Sequence[SSAValue]:
     if leaf.array is not None:
         return ops.ConstOp.from_array(leaf.array, leaf.layout).results
     return Block(arg_types=[leaf.tensor.type]).args
@@ -67,6 +70,27 @@ def _own_leaves(
     return leaves, beside
 
 
+def _value_in(step: Step, name: str) -> Any:
+    """A property's value, which may be its default."""
+    default = step.kind.get_irdl_definition().properties[name].default_value
+    if name in step.properties or default is None:
+        return step.properties.get(name)
+    return step.kind.PROPERTIES[name].decode(default)
+
+
+def another_property(
+    step: Step, name: str, operands: Sequence[Any], data: Leaf | None, draws: Draws
+) -> tuple[Any, bool]:
+    """Another value, and whether the op takes it. Few draws suit a stride, so several are made."""
+    value = old = _value_in(step, name)
+    for _ in range(_PROPERTY_TRIES):
+        if (value := draws.property(step.kind, name, old, data)) != old:
+            with suppress(VerifyException):
+                step.with_property(name, value).build(operands)
+                return value, True
+    return value, False
+
+
 def _with_properties(
     step: Step, earlier: Mapping[str, object], data: Leaf | None, draws: Draws, attempt: int
 ) -> Step:
@@ -76,8 +100,7 @@ def _with_properties(
         if name in earlier and draws.chance(0.7):
             properties[name] = earlier[name]
         elif draws.chance(0.8 if default is None else 0.5 / (1 + attempt / 2)):
-            old = None if default is None else step.kind.PROPERTIES[name].decode(default)
-            properties[name] = draws.property(step.kind, name, old, data)
+            properties[name] = draws.property(step.kind, name, _value_in(step, name), data)
     if attempt and properties and not step.undrawn and draws.chance(0.5):
         name = draws.choice(list(properties))
         properties[name] = draws.property(step.kind, name, properties[name], data)
@@ -94,10 +117,16 @@ def _fit_step(sketch: Sketch, key: int, values: _Values, draws: Draws) -> bool:
             leaves, data = _own_leaves(sketch, step, values, draws, attempt > 0)
             earlier = alike[-1].properties if alike else {}
             step = _with_properties(step, earlier, data, draws, attempt)
-            new = {each: _value_of(leaf) for each, leaf in leaves.items()}
-            op = step.build(looked_up(step.operands, values | new))
+            new = {each: value_of(leaf) for each, leaf in leaves.items()}
+            op = step.build(operands := looked_up(step.operands, values | new))
         except VerifyException:
             continue
+        # Retries end with mostly defaults, since one bad draw among many spoils an attempt.
+        for name in sketch.steps[key].undrawn if attempt else ():
+            if name not in earlier and draws.chance(0.3):
+                value, is_taken = another_property(step, name, operands, data, draws)
+                if is_taken:
+                    op = (step := step.with_property(name, value)).build(operands)
         values.update(new | {key: op.results})
         sketch.leaves.update(leaves)
         sketch.steps[key] = step

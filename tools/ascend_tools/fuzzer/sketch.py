@@ -85,6 +85,9 @@ class Step(NamedTuple):
         roles = self.kind.PLACES.roles
         return roles[min(place, len(roles) - 1)]
 
+    def with_property(self, name: str, value: Any) -> Step:
+        return self._replace(properties={**self.properties, name: value})
+
     def build(self, operands: Sequence[Any]) -> Operation:
         """The op. Raises VerifyException if these operands do not suit it."""
         if self.original is not None:

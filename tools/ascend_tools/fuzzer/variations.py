@@ -18,6 +18,7 @@ from ascend_dialect.dtypes import DType
 from ascend_dialect.formats import NCHW, ND, NHWC
 from ascend_dialect.ops.traits import Role
 from ascend_tools.fuzzer.draws import MAX_ELEMENTS, Draws, NothingToChoose, constant
+from ascend_tools.fuzzer.fitting import another_property, value_of
 from ascend_tools.fuzzer.from_pattern import open_step, typed_ops
 from ascend_tools.fuzzer.sketch import Hole, Leaf, Ref, Sizes, Sketch, Step
 
@@ -159,11 +160,19 @@ def _property(sketch: Sketch, draws: Draws) -> None:
         ]
     )
     step = sketch.steps[key]
-    value = draws.property(step.kind, name, step.properties.get(name), _data_of(sketch, step))
+    data, leaves = _data_of(sketch, step), sketch.drawn()
+    # A value that these operands refuse is of use too: `fit` then looks for others.
+    if draws.chance(0.7) and all(ref in sketch.tensors for ref in step.operands if ref):
+        operands = [
+            ref and value_of(leaves.get(ref.key) or Leaf.like(sketch.tensors[ref]))[0]
+            for ref in step.operands
+        ]
+        value, _ = another_property(step, name, operands, data, draws)
+    else:
+        value = draws.property(step.kind, name, step.properties.get(name), data)
     alike = [key for key, each in sketch.steps.items() if each.kind is step.kind]
     for each in alike if draws.chance(0.3) else [key]:
-        other = sketch.steps[each]
-        sketch.steps[each] = other._replace(properties={**other.properties, name: value})
+        sketch.steps[each] = sketch.steps[each].with_property(name, value)
 
 
 def _elements(sketch: Sketch, draws: Draws) -> None:
