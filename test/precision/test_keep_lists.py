@@ -87,6 +87,9 @@ def test_a_bad_list_is_an_error_and_nothing_is_written(listed, message):
         ({"keep_dtype": "a.cfg", "write_keep_dtype": "a.cfg"}, "would overwrite a.cfg"),
         ({"write_keep_dtype": "model.onnx"}, "does not write .onnx files"),
         ({"write_keep_dtype": "a.cfg", "precision_mode": "origin"}, "needs --precision-mode"),
+        ({"precision_mode": 16}, "is one of origin, fp16, mixed, not '16'"),
+        ({"onnx_opset": 17.5}, "--onnx-opset takes a whole number, not '17.5'"),
+        ({"onnx_opset": "new"}, "--onnx-opset takes a whole number"),
         ({"tolerance": 1}, "needs --check-numerics or --precision-mode=mixed"),
     ],
 )
@@ -103,6 +106,24 @@ def test_a_list_with_nothing_to_keep_can_be_read_back():
     ]
     assert kept(name)[1] == []
     assert Path("a.onnx").read_bytes() == Path("out.onnx").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["a\x01b", "\ufeffa"])
+def test_any_name_can_be_read_back(name):
+    model = network()
+    model.graph.node[-1].name = name
+    names, _ = kept("OpType::Exp", model=model)
+    assert len(names) == 1 and kept(names[0], model=model) == (names, [])
+
+
+def test_a_product_that_only_gives_f32_is_read_back_as_that():
+    model = parse("g (float[2,16] x) => (float[2,16] y) { y = MatMul(x, w) }", w=(16, 16))
+    model.graph.node[0].name = "head"
+    optimize(model, "310p", output="a.air", precision_mode="fp16", write_keep_dtype="a.cfg")
+    assert Path("a.cfg").read_text() == "head/to_f32\n"
+    for source in (model, "a.air"):
+        again = optimize(source, "310p", output="b.air", precision_mode="fp16", keep_dtype="a.cfg")
+        assert not again.messages and Path("b.air").read_bytes() == Path("a.air").read_bytes()
 
 
 def test_the_atc_command_has_the_list():

@@ -95,6 +95,13 @@ def test_a_tolerance_out_of_reach_fails_with_the_best_error():
     assert not list(Path().iterdir())
 
 
+def test_an_error_near_the_tolerance_gets_a_note():
+    model = parse("g (float[1] x) => (float[1] y) { y = Neg(x) }")
+    options = {"precision_mode": "mixed", "inputs": {"x": np.float32([1.0004])}}
+    assert "over half" in optimize(model, None, tolerance=5e-4, **options).messages[-1]
+    assert "over half" not in optimize(model, None, tolerance=1e-3, **options).messages[-1]
+
+
 def test_what_a_convolution_costs_on_a_target_without_an_f32_kernel():
     text = "g (float[1,1,2,2] x) => (float[1,1,1,1] y) { p = Conv(x, x) y = Log(p) }"
     messages = mixed(named(parse(text)), {"x": np.full((1, 1, 2, 2), 200, "f4")}, "310p")[1]

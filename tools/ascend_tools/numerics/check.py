@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -11,6 +12,7 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
+from ascend_dialect.dtypes import F16
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.graph import main_function
 from ascend_dialect.ir.packing import pack
@@ -22,7 +24,7 @@ from ascend_tools import budget, mlir
 from ascend_tools.budget import OverBudget
 from ascend_tools.numerics import npz
 from ascend_tools.numerics.audit import Audit, Fault, Replay, Unchecked, functions
-from ascend_tools.numerics.compare import Difference, any_mismatch
+from ascend_tools.numerics.compare import TOLERANCES, Difference, any_mismatch
 from ascend_tools.numerics.outcome import Outcome, Settings, at, budget_for, counted, placed
 from ascend_tools.numerics.overflow import Watched, first_overflow, not_simulated, run_watched
 from ascend_tools.numerics.results import Reference, fp16_failure, given_arrays, trials_for
@@ -50,6 +52,7 @@ class _Check:
     replay: Replay | None
     settings: Settings
     evaluate: Evaluator | None
+    later: Sequence[tuple[ModuleOp, Replay]] = ()
     references: dict[int, Reference] = field(default_factory=dict)
     """By the function's index in the module."""
     inputs: dict[int, list[list[Any]]] = field(default_factory=dict)
@@ -57,6 +60,9 @@ class _Check:
     watched: list[Watched] = field(default_factory=list)
     """Under fp16, the runs of the new function that was compared last."""
     audit: Audit | None = None
+    """That of the rewrites which start from `before`."""
+    audits: list[Audit] = field(default_factory=list)
+    """That one, and those of the later rewrites."""
     gaps: list[str] = field(default_factory=list)
     """Why the check cannot pass."""
     lines: list[str] = field(default_factory=list)
@@ -74,17 +80,18 @@ class _Check:
             self._run_before()
         except Contradiction as error:
             return self._failed(f"the rewrites trust a type that is wrong: {placed(error)}")
-        self.audit = audit = self._audit()
+        self.audit = self._audit()
+        self.audits = [*filter(None, [self.audit]), *self._later_audits()]
         try:
-            if audit is not None:
+            for audit in self.audits:
                 audit.run()
         except Fault as fault:
             with suppress(OverBudget):
                 for index in self.references:
                     self._compare(index)
             return self._blame(fault)
-        if audit and audit.unknown:
-            self.gaps += [f"what {x} puts in does not run: {y}" for x, y in audit.unknown.items()]
+        if unknown := {x: y for audit in self.audits for x, y in audit.unknown.items()}:
+            self.gaps += [f"what {x} puts in does not run: {y}" for x, y in unknown.items()]
             return None
         return next(filter(None, map(self._judge, self.references)), None)
 
@@ -123,6 +130,18 @@ class _Check:
         if self.replay is None:
             return None
         return Audit(self.before, self.inputs, self.replay, self.settings, self.evaluate)
+
+    def _later_audits(self) -> list[Audit]:
+        settings = self.settings
+        if settings.lossy_precision:
+            # These rewrites may spare a rounding to f16, or an overflow. The results judge both.
+            is_loose = (settings.tolerance or 0) > TOLERANCES[F16]
+            tolerance = settings.tolerance if is_loose else None
+            settings = replace(settings, inputs=None, tolerance=tolerance)
+        return [
+            Audit(start, self.inputs, replay, settings, self.evaluate)
+            for start, replay in self.later
+        ]
 
     def _results(self, module: ModuleOp, index: int) -> list[list[Any]]:
         func, step = functions(module)[index], partial(run_step, evaluate=self.evaluate)
@@ -244,8 +263,8 @@ class _Check:
         return Outcome("failed", [f"numerics: failed: {reason}", *self.lines])
 
     def _verdict(self) -> Outcome:
-        audit, gaps = self.audit, list(self.gaps)
-        unchecked = audit.unchecked if audit else []
+        audits, gaps = self.audits, list(self.gaps)
+        unchecked = [each for audit in audits for each in audit.unchecked]
         groups: dict[tuple[str, str], list[Unchecked]] = {}
         for each in unchecked:
             groups.setdefault((each.fusion, each.reason), []).append(each)
@@ -257,11 +276,12 @@ class _Check:
         if not gaps and (count := sum(not each.is_covered for each in unchecked)):
             gaps.append(f"the results do not cover {counted(count, 'unchecked rewrite')}")
         tally = ""
-        if audit:
-            tally = f"{counted(audit.checked, 'rewrite')} checked"
-            tally += f" ({audit.made_up} on made-up values)" if audit.made_up else ""
+        if audits:
+            tally = f"{counted(sum(audit.checked for audit in audits), 'rewrite')} checked"
+            if made_up := sum(audit.made_up for audit in audits):
+                tally += f" ({made_up} on made-up values)"
         if gaps:
-            tallies = [f"  {tally}, {len(unchecked)} not checked"] if audit else []
+            tallies = [f"  {tally}, {len(unchecked)} not checked"] if audits else []
             titles = (f"numerics: unchecked: {gap}" for gap in gaps)
             return Outcome("unchecked", [*titles, *tallies, *details, *self.lines])
         tally += f", and {len(unchecked)} only through the results" if unchecked else ""
@@ -277,11 +297,13 @@ def check_numerics(
     replay: Replay | None,
     settings: Settings,
     evaluate: Evaluator | None = None,
+    later: Sequence[tuple[ModuleOp, Replay]] = (),
 ) -> Outcome:
     """Whether `after` computes what `before` does.
 
     `replay(module, observer)` applies the same fusions to another copy of `before`. Without it
-    only the results are compared, and no fusion is blamed.
+    only the results are compared, and no fusion is blamed. `later` has the fusions that follow a
+    change of precision or layouts, each replay with the graph that it starts from.
     """
     with budget.within(budget_for(before)):
-        return _Check(before, after, replay, settings, evaluate).run()
+        return _Check(before, after, replay, settings, evaluate, later).run()

@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import itertools
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from xdsl.dialects.builtin import ModuleOp
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.graph import main_function
-from ascend_passes.engine.driver import Observer
 from ascend_tools import numerics
 from ascend_tools.files import evaluator_for
 from ascend_tools.ge.switches import switch_entry
 from ascend_tools.optimizer.request import Request
 from ascend_tools.optimizer.samples import given_samples
-from ascend_tools.optimizer.steps import Record, Step
+from ascend_tools.optimizer.steps import Record
 from ascend_tools.streams.diagnostics import Diagnostic
 from ascend_tools.streams.output import is_stream
 from ascend_tools.streams.progress import progress
@@ -64,20 +63,12 @@ class Checks:
             lossy_precision=record.is_lossy,
         )
 
-    def compare_graphs(self, after: ModuleOp, steps: Sequence[Step]) -> None:
-        rewrites = [step for step in steps if not step.is_layout]
-
-        def replay(module: ModuleOp, observe: Observer) -> None:
-            # One for all steps, as they share --max-rewrites.
-            record = Record(observe=observe, activity="checking")
-            for step in rewrites:
-                step.run(module, record)
-
-        evaluate = evaluator_for(self.before) or evaluator_for(after)
+    def compare_graphs(self, after: ModuleOp) -> None:
+        phases, evaluate = self.record.phases, evaluator_for(self.before)
+        replay = next((each.replay for each in phases if each.start is None), None)
+        later = [(each.start, each.replay) for each in phases if each.start is not None]
         self._conclude(
-            numerics.check_numerics(
-                self.before, after, replay if rewrites else None, self.settings, evaluate
-            )
+            numerics.check_numerics(self.before, after, replay, self.settings, evaluate, later)
         )
 
     def compare_onnx_files(self, original: Path | bytes, written: Path) -> None:

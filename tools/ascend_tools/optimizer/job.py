@@ -24,7 +24,7 @@ from ascend_tools.extensions import load_extensions
 from ascend_tools.formats import MLIR, ONNX, FileOptions, edit
 from ascend_tools.optimizer import egraphs
 from ascend_tools.optimizer.request import Request
-from ascend_tools.optimizer.steps import Record, plan_steps
+from ascend_tools.optimizer.steps import Phase, Record, plan_steps
 from ascend_tools.streams.diagnostics import Diagnostic
 from ascend_tools.streams.input import as_file
 from ascend_tools.streams.output import STANDARD_STREAM, is_stream
@@ -176,7 +176,12 @@ class Job:
             with self.timed("read the list, run the samples"):
                 lowering = self.record.lowering = Lowering(self.request, self.options, module)
             self.record.observe = lowering.matches and lowering.matches.observe
-        for step in self.steps:
+        for index, step in enumerate(self.steps):
+            if self.request.check_numerics and not step.changes_storage:
+                if index == 0 or self.steps[index - 1].changes_storage:
+                    start = module.clone() if index else None
+                    self.record.phases.append(Phase(start, self.record.log, []))
+                self.record.phases[-1].steps.append(step)
             with self.timed(step.name):
                 step.run(module, self.record)
             if self.request.print_between_passes:
@@ -192,7 +197,7 @@ class Job:
 
         checks = Checks(self.request, before, self.record, self.tell)
         with self.timed("check numerics"):
-            checks.compare_graphs(after, self.steps)
+            checks.compare_graphs(after)
         if self.request.input_format is self.request.output_format is ONNX:
             assert not isinstance(self.source, ModuleOp)
             compare = partial(checks.compare_onnx_files, self.source)

@@ -74,7 +74,7 @@ def _ge_version(given: object) -> GeVersion:
 
 
 def _precision_mode(given: str) -> str:
-    if given.lower() not in PRECISION_MODES:
+    if str(given).lower() not in PRECISION_MODES:
         raise UsageError(f"--precision-mode is one of {', '.join(PRECISION_MODES)}, not '{given}'")
     return given.lower()
 
@@ -94,6 +94,12 @@ def _max_rewrites(given: str | int) -> int:
     return int(given)
 
 
+def _onnx_opset(given: str | int) -> int:
+    if not str(given).strip().removeprefix("-").isdecimal():
+        raise UsageError(f"--onnx-opset takes a whole number, not '{given}'")
+    return int(given)
+
+
 def _inputs(given: Any) -> tuple[Path | Mapping[str, Any], ...]:
     samples = given if isinstance(given, list | tuple) else [given]
     if not samples:
@@ -106,7 +112,7 @@ def _flag(name: str) -> str:
 
 
 _CONVERT: dict[str, Callable[[Any], Any]] = {
-    "onnx_opset": int,
+    "onnx_opset": _onnx_opset,
     "ge_version": _ge_version,
     "only_fusions": _names,
     "disable_fusions": _names,

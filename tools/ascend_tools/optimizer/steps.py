@@ -6,7 +6,7 @@ Under a precision mode the target's lowerings wait for it, since their kernels d
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -53,6 +53,8 @@ class Record:
     outcome: Outcome | None = None
     explanations: Sequence[Explanation] = ()
     atc: Verdict | None = None
+    phases: list[Phase] = field(default_factory=list)
+    """Noted only for the numeric check."""
 
     @property
     def account(self) -> Account | None:
@@ -66,7 +68,22 @@ Cost: TypeAlias = Callable[[ModuleOp], Callable[[Operation], int] | None]
 class Step(NamedTuple):
     name: str
     run: Callable[[ModuleOp, Record], None]
-    is_layout: bool = False
+    changes_storage: bool = False
+    """Whether it assigns dtypes or formats, which is not done rewrite by rewrite."""
+
+
+class Phase(NamedTuple):
+    """Steps that rewrite, in a row, and what they start from."""
+
+    start: ModuleOp | None
+    """None is the graph as it was read."""
+    log: Log | None
+    steps: list[Step]
+
+    def replay(self, module: ModuleOp, observe: Observer) -> None:
+        record = Record(self.log, observe=observe)
+        for step in self.steps:
+            step.run(module, record)
 
 
 def _fusion_step(
@@ -121,12 +138,18 @@ def _layout_step(spec: AssignLayouts) -> Step:
         record.target = target
         record.is_lossy |= spec.precision_mode != "origin"
 
-    return Step(spec.name, run, is_layout=True)
+    return Step(spec.name, run, changes_storage=True)
 
 
-def _lower(module: ModuleOp, record: Record) -> None:
+def _lower(following: Sequence[Step], module: ModuleOp, record: Record) -> None:
+    def fuse(copy: ModuleOp) -> bool:
+        """Rewrite a copy as the module will be next, and say whether that changed it."""
+        rewrites: list[object] = []
+        Phase(None, record.log, [*following]).replay(copy, rewrites.append)
+        return bool(rewrites)
+
     assert record.lowering is not None
-    record.lowering.lower(module)
+    record.lowering.lower(module, fuse)
     record.is_lossy = True
 
 
@@ -137,7 +160,7 @@ def _precision_step(target: Target | None) -> Step:
         record.precision = assign_precision(module, target)
         record.is_lossy = True
 
-    return Step(AssignPrecision.name, run, is_layout=True)
+    return Step(AssignPrecision.name, run, changes_storage=True)
 
 
 def _pass_step(
@@ -217,7 +240,8 @@ def plan_steps(request: Request, extra: Sequence[type[Fusion]], files: FileOptio
         except AscendError as error:
             raise UsageError(str(error)) from None
     if request.lowers_precision:
-        steps.append(Step("ascend-assign-precision", _lower, is_layout=True))
+        lower = partial(_lower, lowering)
+        steps.append(Step("ascend-assign-precision", lower, changes_storage=True))
     steps += lowering
     if request.assign_layouts and request.target:
         from ascend_passes.layouts import AssignLayouts

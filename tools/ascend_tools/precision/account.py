@@ -152,6 +152,11 @@ class Account:
         )
         if plain is not verdict:
             self.headline += f"; under fp16 alone it is {_figure(plain.error)}"
+        if verdict.error > tolerance / 2:
+            self.notes.append(
+                "the error is over half the tolerance, and may exceed it on a device that rounds "
+                "at other steps; a smaller --tolerance leaves more room"
+            )
 
     def tally(self) -> str:
         found = sum(each.is_found for each in self.kept)

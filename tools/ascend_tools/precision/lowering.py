@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -18,7 +19,7 @@ from ascend_dialect.ops.noise import seeded
 from ascend_dialect.reference.execute import ExecutionError
 from ascend_passes.precision.apply import apply_plan, lowered_copy
 from ascend_passes.precision.assign import notes_on, rules_for
-from ascend_passes.precision.names import TYPE_PREFIX, name_ops
+from ascend_passes.precision.names import TYPE_PREFIX, name_ops, rename_widening
 from ascend_passes.precision.plan import Plan, plan_for
 from ascend_passes.precision.rules import Rules
 from ascend_tools import budget
@@ -38,6 +39,9 @@ from ascend_tools.precision.search import Search
 from ascend_tools.streams.output import check_writable
 
 _RANDOM_SAMPLES = 2
+
+_Fuse = Callable[[ModuleOp], bool]
+"""Makes the fusions that follow the precision, and says whether there were any."""
 
 
 class Lowering:
@@ -80,14 +84,15 @@ class Lowering:
             raise AscendError("all results are empty or NaN on these inputs, so they show no error")
         return trials
 
-    def _as_written(self, folder: Path, module: ModuleOp) -> ModuleOp | None:
+    def _as_written(self, folder: Path, fuse: _Fuse, module: ModuleOp) -> ModuleOp | None:
         """None if the file would hold the same ops, or if writing it will fail anyway."""
+        is_fused = fuse(module)
         format, options = (
             self.request.output_format,
             replace(self.options, check=None, tell=lambda _: None),
         )
         if format is MLIR:
-            return None
+            return module if is_fused else None
         path = folder / f"graph.{format.name}"
         try:
             format.write(module, path, options)
@@ -107,7 +112,7 @@ class Lowering:
                 kept |= matches.in_file(module, nodes)
         return kept
 
-    def lower(self, module: ModuleOp) -> None:
+    def lower(self, module: ModuleOp, fuse: _Fuse) -> None:
         request = self.request
         if self.needs_names:
             name_ops(module)
@@ -117,7 +122,7 @@ class Lowering:
         if bench and self.is_mixed:
             main = main_function(module)
             given |= {op: NOT_RUN for op in rules.lowerable if not main.is_ancestor(op)}
-            plan = self._search(bench, given)
+            plan = self._search(bench, given, fuse)
         else:
             plan = plan_for(rules, given)
             try:
@@ -132,10 +137,11 @@ class Lowering:
         apply_plan(module, plan, request.target)
         self.trials = []
 
-    def _search(self, bench: Bench, given: dict[Operation, str]) -> Plan:
+    def _search(self, bench: Bench, given: dict[Operation, str], fuse: _Fuse) -> Plan:
         tolerance, is_random = self.request.mixed_tolerance, self.request.inputs is None
         with tempfile.TemporaryDirectory() as folder:
-            found = Search(bench, given, tolerance, partial(self._as_written, Path(folder))).run()
+            as_written = partial(self._as_written, Path(folder), fuse)
+            found = Search(bench, given, tolerance, as_written).run()
         reasons = {op: reason_from(op, x, found.total_damage) for op, x in found.kept.items()}
         plan = plan_for(bench.rules, {*given, *reasons})
         account = self.account = Account.of(bench.rules, plan, given, reasons, bench)
@@ -148,6 +154,8 @@ class Lowering:
     def finish(self, module: ModuleOp) -> None:
         if self.needs_names:
             name_ops(module)
+        if self.request.write_keep_dtype or self.matches:
+            rename_widening(module, {each.name for each in self.account.kept})
         is_unmatched = self.matches and self.matches.unmatched()
         if self.request.write_keep_dtype or is_unmatched:
             nodes = file_nodes(module, self.request.output_format, self.options)
