@@ -230,6 +230,30 @@ def test_an_overflow_that_a_fusion_removes_counts_only_on_given_inputs():
     assert check(*arguments, inputs={"arg0": np.full(64, 2, np.float16)}).blamed == "Mine"
 
 
+def test_an_overflow_beside_a_mask_excuses_no_other_fault():
+    body = """%k = ascend.const dense<[6.0e+4, 1.0]> : tensor<2xf16>
+        %mask = ascend.const dense<[0.0, 0xFC00]> : tensor<2xf16>
+        %masked = ascend.add %x, %mask : T
+        %large = ascend.mul %masked, %k : T
+        %y = ascend.real_div %large, %k : T"""
+
+    def doubled(op, build):
+        return build(ops.AddOp(op.x1.owner.x1, op.x1.owner.x1))
+
+    right = check(body, ops.RealDivOp, lambda op, _: op.x1.owner.x1, "tensor<32x2xf16>")
+    assert right.status == "unchecked"
+    assert check(body, ops.RealDivOp, doubled, "tensor<32x2xf16>").blamed == "Mine"
+
+
+@pytest.mark.parametrize("inputs", [None, {"arg0": np.ones((8, 32), np.float32)}])
+def test_a_nan_that_no_infinity_causes_must_stay(inputs):
+    def rewrite(op, build):
+        return build(ops.AbsOp(op.x1.owner.x))
+
+    body = "%root = ascend.sqrt %x : T\n%y = ascend.mul %root, %root : T"
+    assert check(body, ops.MulOp, rewrite, inputs=inputs).blamed == "Mine"
+
+
 def test_a_fusion_that_edits_the_graph_directly_fails():
     def rewrite(op, build):
         op.x.owner.operands = op.x.owner.operands[::-1]

@@ -218,15 +218,13 @@ class _Check:
                 cause = f"each rewrite is right; {cause}"
         excess = original.above_ceiling(differences, settings)
         is_excused = audit is not None and audit.excused
+        kind = reference.judge(results, settings)
         if settings.lossy_precision:
-            is_costly = excess and not (is_strict or is_excused)
-            if (
-                kind := "amplified" if is_costly else reference.judge(results, settings)
-            ) != "close":
+            if kind != "close":
                 return self._failed(fp16_failure(settings, kind))
-            if not is_excused:
+            if not (is_excused or excess):
                 return None
-        elif reference.judge(results, settings) == "wrong":
+        elif kind == "wrong":
             return self._failed(f"the results differ{', through no fusion' if audit else ''}")
         self.lines.append(f"  {cause}")
         if excess:

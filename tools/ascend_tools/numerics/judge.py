@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ from ascend_passes.engine.rewrite import Rewrite
 from ascend_tools.numerics.compare import (
     TOLERANCES,
     Difference,
+    any_mismatch,
     compare,
     could_tell_more,
     float_dtype,
@@ -84,17 +85,28 @@ class Judge:
         tolerance = max([self.tolerance, *defaults]) if self.tolerance else None
         rerun = partial(region.old, arrays)
         scales = [least_scale(value) for value in region.rewrite.build.replacements]
-        differences = compare_up_to_rounding(old, new, rerun, self.evaluate, scales, tolerance)
+
+        def against(results: Sequence[Any]) -> list[Difference]:
+            return compare_up_to_rounding(old, results, rerun, self.evaluate, scales, tolerance)
+
+        differences = against(new)
         is_amplified = any(
             each.error > max(ceiling_of(value, region.inputs), self.tolerance or 0)
             for each, value in zip(differences, region.rewrite.build.replacements)
         )
         difference = worst(differences)
-        is_beyond = bool(difference.mismatch) and self._is_beyond_claim(region, arrays, old, new)
+        is_beyond = bool(difference.mismatch) and self._is_beyond_claim(
+            region, arrays, old, new, against
+        )
         return Finding(difference, blank, is_amplified, is_beyond)
 
     def _is_beyond_claim(
-        self, region: Region, arrays: Sequence[Any], old: Sequence[Any], new: Sequence[Any]
+        self,
+        region: Region,
+        arrays: Sequence[Any],
+        old: Sequence[Any],
+        new: Sequence[Any],
+        against: Callable[[Sequence[Any]], list[Difference]],
     ) -> bool:
         """Equality up to rounding is claimed only for finite values on which nothing overflows."""
         pairs = [pair for pair in zip(old, new) if isinstance(pair[0], np.ndarray)]
@@ -104,15 +116,19 @@ class Judge:
         is_guard = all(map(is_finite, old)) and not any(map(has_infinity, arrays))
         is_guard &= not any(has(op, Quantizes) for op in region.old_ops)  # A NaN has no code.
         is_beyond = not is_guard and not all(map(is_finite, arrays))
+        meets_infinity = False
 
         def step(op: Operation, operands: Sequence[Any]) -> list[Any]:
-            nonlocal is_beyond
+            nonlocal is_beyond, meets_infinity
+            meets_infinity |= any(map(has_infinity, operands))
             results = run_step(op, operands, self.evaluate)
             is_beyond |= overflows(*_where_finite(op, operands, results))
             return results
 
         region.old(arrays, step)
-        return is_beyond or _only_defines_more(pairs)
+        if is_beyond or not meets_infinity or all(map(is_finite, old)):
+            return is_beyond
+        return not any_mismatch(against([*map(_with_old_nans, old, new)]))
 
 
 def _where_finite(
@@ -128,9 +144,8 @@ def _where_finite(
     return (), [results[0][places]]
 
 
-def _only_defines_more(pairs: Sequence[tuple[Any, Any]]) -> bool:
-    """Whether the results differ only where the old are NaN, as a softmax over no keys is."""
-    nans = [np.isnan(a) if float_dtype(a) else np.zeros(a.shape, bool) for a, _ in pairs]
-    return any(map(np.any, nans)) and not any(
-        compare(a[~nan], b[~nan]).mismatch for (a, b), nan in zip(pairs, nans)
-    )
+def _with_old_nans(old: Any, new: Any) -> Any:
+    """`new` with NaN again where it put a number for one, as for a softmax over no keys."""
+    if not float_dtype(old):
+        return new
+    return np.where(np.isnan(old) & np.isfinite(new), old, new)
