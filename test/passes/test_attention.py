@@ -10,7 +10,7 @@ from attention import TOLERANCE, errors
 from npu_plugins import on_plugins
 
 from ascend_dialect import ops
-from ascend_tools import files, optimize
+from ascend_tools import CheckError, files, optimize
 from ascend_tools.numerics import run
 from onnx_text import op_types, parse
 from shared_data import SHARED, needs_shared
@@ -35,12 +35,13 @@ LOWEST = np.finfo("f4").min
 CONSTANTS = {
     **{"zero": 0.0, "one": 1.0, "half": 0.5, "seven": 7.0, "quarter": 0.25, "small": -5.0},
     **{"inf": -np.inf, "lowest": LOWEST, "low": -1e4, "billion": -1e9},
+    "by_head": [[[0.1]], [[0.2]], [[0.3]], [[0.4]]],
 }
 LISTS = {
     **{"heads": [0, 0, 4, 16], "merged": [0, 0, 64], "axis2": [2], "axis1": [1]},
     **{"in_a_row": [1, 1, 2, 1, 1], "all_over": [1, 2, 1, 1, 1], "four": [0, 4, -1, 16]},
     **{"no_batch": [-1, 16, 16], "batch": [-1, 16, 16, 16], "diagonal": 4},
-    "each_head": [1, 4, 1, 1],
+    **{"each_head": [1, 4, 1, 1], "both": [[0], [1]]},
 }
 SCORES = "kt = Transpose<perm = [0, 1, 3, 2]>(k) p = MatMul(q, kt) s = Mul(p, quarter)"
 END = "w = Softmax(m) y = MatMul(w, v)"
@@ -137,11 +138,24 @@ FUSED = {
         f"{SCORES} t = Tanh(bias) c = Where(keep, zero, low) a = Add(t, c) m = Add(s, a) {END}",
         "bias mask",
     ),
+    "a mask that is assigned to a slice": (
+        f"{SCORES} c = Where(keep, zero, lowest) size = Shape(keep) none = ConstantOfShape(size)"
+        f" a = ScatterND(none, both, c) m = Add(s, a) {END}",
+        "bias",
+    ),
+    "-inf from a division": (
+        f"{SCORES} c = Cast<to = 1>(keep) r = Div(one, c) a = Sub(one, r) m = Add(s, a) {GUARDED}",
+        "bias",
+    ),
     "a mask that is an input": (f"{SCORES} m = Add(s, given) {END}", "bias"),
 }
 DECLINED = {
     "not over the keys": f"{SCORES} w = Softmax<axis = 2>(s) y = MatMul(w, v)",
     "does not hide them": f"{SCORES} m = Where(keep, s, small) {END}",
+    "one positive constant": f"{SCORES} m = Mul(s, by_head) {END}",
+    "into -inf": f"{SCORES} a = Where(keep, zero, lowest) b = Add(s, a) h = Cast<to = 10>(b)"
+    f" m = Cast<to = 1>(h) {GUARDED}",
+    "hide wholly": f"{SCORES} c = Where(keep, s, low) m = Mul(c, seven) {GUARDED}",
     "soft cap": f"{SCORES} m = Tanh(s) {END}",
     "elsewhere": f"{SCORES} w = Softmax(s) o = MatMul(w, v) u = ReduceMax(w) y = Add(o, u)",
     "after the softmax": f"{SCORES} w = Softmax(s) g = Where(keep, w, zero) y = MatMul(g, v)",
@@ -149,7 +163,7 @@ DECLINED = {
 }
 
 
-def case(body, opset=17):
+def case(body, opset=17, dtype="f4"):
     """A model and its inputs, whose masks hide the whole of a first row."""
     words, random, feed = set(re.findall(r"\w+", body)), np.random.default_rng(0), {}
     ports = {name: type for name, type in INPUTS.items() if name in words}
@@ -158,11 +172,13 @@ def case(body, opset=17):
         keeps = x > -0.3
         keeps[0, :, 0] = False
         masks = {"given": np.where(keeps, x, LOWEST).astype("f4"), "real": keeps.astype("i8")}
-        feed[name] = masks.get(name, keeps if "bool" in type else x.astype("f4"))
-    weights = {name: np.float32(x) for name, x in CONSTANTS.items() if name in words}
+        feed[name] = masks.get(name, keeps if "bool" in type else x.astype(dtype))
+    weights = {name: np.array(x, dtype) for name, x in CONSTANTS.items() if name in words}
     weights |= {name: np.int64(x) for name, x in LISTS.items() if name in words}
     signature = ", ".join(f"{type} {name}" for name, type in ports.items())
-    return parse(f"g ({signature}) => (float[?,?,?,?] y) {{ {body} }}", opset, **weights), feed
+    header = f"g ({signature}) => (float[?,?,?,?] y)"
+    header = header.replace("float", "float16") if dtype == "f2" else header
+    return parse(f"{header} {{ {body} }}", opset, **weights), feed
 
 
 def on_runtime(model, feed):
@@ -215,6 +231,36 @@ def test_a_row_without_keys_or_a_guard_becomes_finite():
         y = run(optimize(model, target, **options).graph, feed)["y"]
         assert np.isnan(expected).any() and np.isfinite(y).all()
         np.testing.assert_allclose(y, np.where(np.isnan(expected), y, expected), atol=1e-2)
+
+
+def test_minus_10000_in_f16_keeps_the_scores_of_a_hidden_row():
+    body = f"{SCORES} a = Where(keep, zero, low) m = Add(s, a) {END}"
+    model, feed = case(body, dtype="f2")
+    result = optimize(model, "910b", output_format="air")
+    assert kernels(result.graph)
+    np.testing.assert_allclose(run(result.graph, feed)["y"], on_runtime(model, feed), atol=1e-2)
+
+
+def test_a_replaced_nan_hides_no_overflow():
+    body = f"{SCORES} a = Where(keep, zero, inf) m = Add(s, a) w = Softmax(m) o = MatMul(w, v)"
+    model = case(f"{body} u = Mul(o, low) t = Mul(u, low) y = Mul(t, o)")[0]
+    shapes = {"q": [2, 4, 8, 16], "k": [2, 4, 2, 16], "v": [2, 4, 2, 16], "keep": [2, 1, 8, 2]}
+    options = {"precision_mode": "fp16", "output_format": "air", "input_shape": shapes}
+    with pytest.raises(CheckError) as raised:
+        optimize(model, "910b", check_numerics=True, **options)
+    lines = raised.value.outcome.lines
+    assert "failed: computing in fp16" in lines[0] and "first op to overflow" in lines[-1]
+
+
+def test_a_replaced_nan_beside_rounded_scores_is_no_fault():
+    body = f"{SCORES} a = Where(keep, zero, low) b = Add(s, a) m = Where(keep_by_head, b, inf)"
+    shapes = {"q": [2, 4, 8, 16], "k": [2, 4, 2, 16], "v": [2, 4, 2, 16]}
+    shapes |= {"keep": [2, 1, 8, 2], "keep_by_head": [1, 4, 8, 2]}
+    options = {"precision_mode": "fp16", "output_format": "air", "input_shape": shapes}
+    model = case(f"{body} {END}", dtype="f2")[0]
+    with pytest.raises(CheckError) as raised:
+        optimize(model, "910b", check_numerics=True, strict=True, **options)
+    assert raised.value.outcome.status == "unchecked"
 
 
 def test_f32_needs_a_precision_mode_and_older_opsets_stay_spelled_out():

@@ -14,7 +14,7 @@ from ascend_dialect.ir.dims import Dim, Shape, product
 from ascend_dialect.ir.tensors import layout_of, tensor_of
 from ascend_passes.engine.builder import Declined, require
 from ascend_passes.fusions.attention.draft import Draft
-from ascend_passes.fusions.attention.masks import HIDES, may_hide, swallows
+from ascend_passes.fusions.attention.masks import HIDES, may_hide, may_overflow, swallows
 from ascend_passes.fusions.attention.operands import Operand, scaling, traced
 from ascend_passes.fusions.attention.products import Product, readings
 from ascend_passes.matching import constant_ints, producer, require_plain, scalar
@@ -79,18 +79,20 @@ def _row_maximum(op: Operation) -> Operation | None:
     return None
 
 
-def _score_operands(op: Operation) -> Sequence[SSAValue]:
+def _score_operands(op: Operation, any_scale: bool) -> Sequence[SSAValue]:
     """The operands of `op` that may be the scores."""
     if step := _filled(op) or scaling(op):
         return step[:1]
-    if isinstance(op, ops.AddOp | ops.MaximumOp):
+    if isinstance(op, ops.AddOp | ops.MaximumOp) or (any_scale and isinstance(op, ops.MulOp)):
         return op.operands
-    if isinstance(op, ops.SubOp | ops.TanhOp):
+    if isinstance(op, ops.SubOp | ops.TanhOp) or (any_scale and isinstance(op, ops.RealDivOp)):
         return op.operands[:1]
     return [source] if (source := _handed_on(op)) else []
 
 
-def _scores_path(scores: SSAValue) -> list[tuple[Operation, SSAValue]] | None:
+def _scores_path(
+    scores: SSAValue, any_scale: bool = False
+) -> list[tuple[Operation, SSAValue]] | None:
     """The ops from a product down to `scores`, each with its result or operand that is scores."""
     pending = [(scores, list[tuple[Operation, SSAValue]]())]
     for _ in range(4 * _LONGEST_PATH):
@@ -101,7 +103,7 @@ def _scores_path(scores: SSAValue) -> list[tuple[Operation, SSAValue]] | None:
             if any(readings(op)):
                 return [(op, value), *below]
             if len(below) < _LONGEST_PATH:
-                pending += [(x, [(op, x), *below]) for x in _score_operands(op)[::-1]]
+                pending += [(x, [(op, x), *below]) for x in _score_operands(op, any_scale)[::-1]]
     return None
 
 
@@ -191,6 +193,9 @@ class _Reader:
             self.scale *= scaled[1]
             self._fills = [_Fill(*(x * scaled[1] for x in each)) for each in self._fills]
             self.bias = self.bias and d.mul(self._current(scores), scaled[1])
+        elif isinstance(op, ops.CastOp):
+            is_lost = self.bias and may_overflow(self.bias, tensor_of(op.y).dtype)
+            require(not is_lost, "a cast of the scores may turn a finite mask into -inf")
         elif isinstance(op, ops.MaximumOp):
             floor = scalar(others[0]) if others else None
             require(floor is not None and floor <= tensor_of(scores).dtype.min, "it clips scores")
@@ -204,7 +209,9 @@ class _Reader:
         is_alone = len(self.selects) + self._hides_otherwise <= 1
         for real, addend in self._fills:
             require(real <= -HIDES, f"hidden scores become {real:g}, which does not hide them")
-            is_swallowing = self.bias and addend <= -swallows(tensor_of(self.bias).dtype)
+            assert self.bias is not None
+            dtype = tensor_of(self.bias).dtype
+            is_swallowing = addend <= -swallows(dtype) and (real == addend or addend >= dtype.min)
             require(is_swallowing and (is_alone or real == addend), _CHANGES_A_ROW)
 
     def guards(self, path: Sequence[Operation]) -> bool:
@@ -283,6 +290,8 @@ def find_block(d: Draft, root: Operation) -> Found | None:
         below = _weights_path(weights.value)
         if below and (above := _scores_path(below[-1].operands[0])):
             return _read(d, root, last._replace(left=weights), above, below)
+        is_near = below and _scores_path(below[-1].operands[0], any_scale=True)
+        require(not is_near, "the scale of the scores is not one positive constant")
     return None
 
 

@@ -15,11 +15,11 @@ import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.dtypes import DType
+from ascend_dialect.dtypes import F16, DType
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops.base import data_operands
 from ascend_dialect.ops.structure import const_of
-from ascend_dialect.ops.traits import BoundedResult, ConvertsDType, Elementwise, MovesData, has
+from ascend_dialect.ops.traits import BoundedResult, ConvertsDType, MovesData, has
 from ascend_passes.fusions.attention.draft import Draft
 from ascend_passes.fusions.attention.operands import scaling
 from ascend_passes.matching import producer, scalar
@@ -66,16 +66,23 @@ def _levels(x: SSAValue, known: dict[SSAValue, _Levels], depth: int = 0) -> _Lev
     return known[x]
 
 
+def _has_pole(op: Operation) -> bool:
+    """Whether it can make an infinity of a mask's 0 or 1."""
+    if isinstance(op, ops.RealDivOp):
+        return not scalar(op.x2)
+    return isinstance(op, ops.LogOp | ops.Log1pOp | ops.ReciprocalOp | ops.RsqrtOp)
+
+
 def _new_levels(x: SSAValue, known: dict[SSAValue, _Levels], depth: int) -> _Levels:
     if not tensor_of(x).dtype.is_float:
         return _Levels(1, 1)
     if const := const_of(x):
         return _of_constant(const)
-    if not isinstance(op := x.owner, ops.TypedOp) or isinstance(op, ops.LogOp):
+    if not isinstance(op := x.owner, ops.TypedOp) or _has_pole(op):
         return _ANYTHING
     chooses = ops.SelectV2Op | ops.TriluOp | ops.FillOp | ops.MaximumOp | ops.MinimumOp
     keeps_steps = has(op, MovesData, ConvertsDType) or isinstance(op, chooses)
-    if has(op, BoundedResult) or not (keeps_steps or has(op, Elementwise)):
+    if has(op, BoundedResult):
         return _Levels(0, 1)
     if scaled := scaling(op):
         return _Levels(*(each * scaled[1] for each in _levels(scaled[0], known, depth)))
@@ -97,9 +104,18 @@ def may_hide(x: SSAValue) -> bool:
     return _levels(x, {}).size >= HIDES
 
 
+def may_overflow(x: SSAValue, dtype: DType) -> bool:
+    """Whether a cast to `dtype` may make an infinity of a finite addend."""
+    return tensor_of(x).dtype.max > dtype.max and _levels(x, {}).size > dtype.max
+
+
 def swallows(dtype: DType) -> float:
-    """An addend at least this far below 0 rounds away scores of up to 4."""
-    return 2.0 ** (dtype.digits + 2)
+    """An addend at least this far below 0 is taken to round the scores away.
+
+    It does so to scores of up to 4. In f16 it must to those of up to 16, which rules out -10000:
+    runtimes add that in f32, and keep the scores.
+    """
+    return 2.0 ** (dtype.digits + (4 if dtype is F16 else 2))
 
 
 class Masks(NamedTuple):
