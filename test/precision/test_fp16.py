@@ -66,6 +66,15 @@ def test_an_overflow_in_a_convolution_is_seen_and_mended():
     assert mixed.outcome.status == "passed"
 
 
+def test_an_infinity_that_was_given_is_no_overflow():
+    model = parse(
+        "g (float[2] x) => (float[2] y) { a = Add(x, m) y = Exp(a) }", m=np.float32([0, -np.inf])
+    )
+    options = {"precision_mode": "fp16", "check_numerics": True, "output_format": "mlir"}
+    outcome = optimize(model, None, inputs={"x": np.float32([-np.inf, 1])}, **options).outcome
+    assert outcome.lines[-1] == "  no op overflows in fp16 on these inputs"
+
+
 def test_onnx_has_f16_weights_and_the_same_interface_also_with_functions():
     text = """g (float[n,16] x) => (float[n,16] y) { h = my.layer(x, w) y = Relu(h) }
         <domain: "my", opset_import: ["": 18]> layer (a, b) => (c) { c = MatMul(a, b) }"""

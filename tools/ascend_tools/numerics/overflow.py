@@ -32,10 +32,13 @@ class Watched(NamedTuple):
 
     results: list[Any]
     overflowing: list[Operation]
+    inheriting: list[Operation]
+    """The ops that hand on what is not finite in an input or a constant that is not in f16."""
 
 
 def run_watched(func: FuncOp, inputs: Sequence[Any], evaluate: Evaluator | None) -> Watched:
     found: list[Operation] = []
+    inheriting: list[Operation] = []
     tainted: set[Operation] = set()
 
     def step(op: Operation, operands: Sequence[Any]) -> list[Any]:
@@ -43,12 +46,15 @@ def run_watched(func: FuncOp, inputs: Sequence[Any], evaluate: Evaluator | None)
         if any(map(float_dtype, results)) and not all(map(is_finite, results)):
             # A constant may have overflowed when it was converted. Its first user shows that.
             computed = [x for x, value in zip(operands, op.operands) if value.owner in tainted]
-            if overflows(operands, results) or not (computed or all(map(is_finite, operands))):
+            given = [] if computed else [float_dtype(x) for x in operands if not is_finite(x)]
+            if overflows(operands, results) or F16 in given:
                 found.append(op)
+            elif given:
+                inheriting.append(op)
             tainted.add(op)
         return results
 
-    return Watched(run_function(func, inputs, step), found)
+    return Watched(run_function(func, inputs, step), found, inheriting)
 
 
 def first_overflow(
@@ -57,5 +63,6 @@ def first_overflow(
     """The first op that overflows in the run `after`, where `before` does not."""
     if not (found := after.overflowing):
         return None
-    expected = {(op.name, op.location) for op in run_watched(before, inputs, evaluate).overflowing}
+    old = run_watched(before, inputs, evaluate)
+    expected = {(op.name, op.location) for op in (*old.overflowing, *old.inheriting)}
     return next((op for op in found if (op.name, op.location) not in expected), None)
