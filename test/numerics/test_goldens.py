@@ -32,7 +32,7 @@ def runs_of(text):
         size_of = onnx.size_of(ModuleOp([])) if "-t onnx" in line else None
         is_lossy = "allow-lossy-casts" in flags
         more = {"size_of": size_of, "deterministic": "deterministic" in flags}
-        more["npu_quantization"] = "-t air" in line
+        more["npu_quantization"] = "-t air" in line or "%t.air" in line
         yield select_fusions(only), Options(target, version, is_lossy, **more)
 
 

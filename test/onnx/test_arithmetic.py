@@ -122,7 +122,9 @@ def check(model, folder, ge_type, other_opset):
     onnx.save(model, source)
     feed = inputs_of(model)
     (expected,) = outputs_of(source, [feed])
-    ascend_opt(source, "--fusion-pipeline=910b", "-o", text)
+    # For ONNX output, this lowering declines by itself.
+    kept = "--disable-fusions=MatMulUnsqueezeSqueezeFusionPass"
+    ascend_opt(source, "--fusion-pipeline=910b", kept, "-o", text)
     error_of(on_our_kernels(text, feed), expected)
     ascend_opt(text, "-o", result)
     assert len(op_types(onnx.load(result))) == 1

@@ -16,6 +16,7 @@ def test_a_model_agrees_with_its_original(tmp_path, path):
 
 
 @pytest.mark.parametrize("path", shared_files("models/*.onnx"))
+@pytest.mark.corpus
 def test_a_shared_model_agrees_with_its_original(tmp_path, path):
     assert compare(path, tmp_path, ["910b", "950"]) < (1e-2 if "fp16" in path.stem else 1e-6)
 

@@ -91,7 +91,8 @@ def test_conversions_are_ranked_with_their_causes(report):
     ]
     titles = [row[0][0][0].get("title") for row in rows(page, "conversions")]
     sizes = [int(re.sub(r"\D", "", title)) for title in titles]
-    assert len(sizes) == 6 and sizes == sorted(sizes, reverse=True)
+    # The product writes the f32 result itself, so no cast follows it.
+    assert len(sizes) == 5 and sizes == sorted(sizes, reverse=True)
 
 
 def test_the_drawing_is_coloured_by_format(report):

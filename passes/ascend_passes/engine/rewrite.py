@@ -156,7 +156,11 @@ def why_no_kernel(op: TypedOp, options: Options, facts: Facts) -> str | None:
     if reason is None or halves == inputs:
         return reason
     if in_f16 := op.why_no_kernel(options.target, halves):
-        return reason if in_f16.endswith("on f16") else in_f16
+        # The dtype is not worth naming if f16 has a kernel, whose limits the op breaks too.
+        only_f16_has_one = reason.endswith(f"on {inputs[0].dtype}") and not in_f16.endswith(
+            "on f16"
+        )
+        return in_f16 if only_f16_has_one else reason
     return None if options.lowers_precision else f"{reason}; --precision-mode=fp16 would allow it"
 
 
