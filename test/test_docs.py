@@ -14,8 +14,10 @@ import sysconfig
 import textwrap
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from ascend_tools import opt
 from forked import COMMANDS, ForkingPopen
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -74,3 +76,14 @@ def test_examples(page, tmp_path, monkeypatch):
             report = f"{page.name}:{line}: $ {command}\nexited with {status}, and printed\n{output}"
             if not matches(expected, output) or (status != 0 and "error" not in expected):
                 pytest.fail(report, pytrace=False)
+
+
+def test_the_examples_in_the_help(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(ROOT / "docs/examples/model.onnx", "model.onnx")
+    shutil.copy(ROOT / "docs/examples/leaky.py", "mine.py")
+    np.savez("sample.npz", input=np.ones((1, 3, 32, 32), np.float32))
+    assert opt.main(["--help"]) == 0
+    text = capsys.readouterr().out.replace("\\\n", "")
+    examples = re.findall(r"^  ascend-opt (.*)", text, re.MULTILINE)
+    assert [opt.main(shlex.split(each)) for each in examples] == [0, 0, 0]

@@ -36,6 +36,7 @@ def test_fp16_fails_above_the_ceiling_unless_a_tolerance_allows_it(command):
     np.savez("early.npz", a=early + 1, b=early)
     report = command(f"{FP16} --inputs=late.npz", 1)
     assert "failed: computing in fp16 costs more than the ceiling of 0.05" in report
+    assert "note: if fp16 is the cause, --precision-mode=mixed finds" in report
     assert not Path("out.onnx").exists()
     assert verdicts(command(f"{FP16} --inputs=early.npz")) == ["passed"] * 2
     assert verdicts(command(f"{FP16} --inputs=late.npz --tolerance=2")) == ["passed"] * 2

@@ -83,6 +83,8 @@ def run(capsys):
         ("out.mlir", "there is a second input, out.mlir"),
         ("--input_shape=x:1", "did you mean --input-shape?"),
         ("--soc_version=Ascend310P3", "did you mean --fusion-pipeline?"),
+        ("--model=in.onnx", "did you mean the file's name without a flag?"),
+        ("--for-atc", "needs an ONNX output, such as -o out.onnx"),
         ("-only-fusions=A", "--only-fusions needs --fusion-pipeline"),
         ("--input-shape=x:1 --input-shape=x:2", "'x' is given twice"),
         ("-o out.onnx --split-input-file", "needs MLIR in and out"),

@@ -53,6 +53,9 @@ def add_reading_flags(add: Callable[..., object]) -> None:
         help='make inputs constants: "use_cache:true;scales:1,1,2,2"')
     add("--out-nodes", action=Joined, const=";", metavar="OUTPUTS",
         help='cut the graph at these outputs of nodes, or tensors: "node:0;other:1"')
+
+
+def add_loading_flag(add: Callable[..., object]) -> None:
     add("--load-fusions", action="append", metavar="FILE.py",
         help="add the fusions and ops that this Python file, or package.module, defines")
 # fmt: on

@@ -81,7 +81,7 @@ def _of_inputs(graph: Graph, target: Target) -> Iterator[Finding]:
             elif target is ASCEND_310B:
                 remedy += f", or give ATC --dynamic_dims, since {target} takes no ranges"
             else:
-                remedy += ", or leave it to the command's -1, which is any size"
+                remedy += ", or keep the atc command's -1, which means any size"
         else:
             continue
         yield Finding("warning", rule, "input", (name,), cause, remedy, source=source)

@@ -11,7 +11,7 @@ from ascend_tools.atc.parsers import OPSETS, parsers, registered_opsets
 
 NO_PARSER, OTHER_OPSET = "no-parser", "other-opset"
 _PLUGIN_FAILED = "E11010"
-_SPELL = "--for-atc spells it out, if it is a standard op that others can say"
+_SPELL = "--for-atc spells it out, if ONNX defines it in terms of other ops"
 _REPLACE = "replace the node, or install a plugin for it"
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from argparse import RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -9,20 +10,38 @@ from typing import Any
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.targets import TARGETS, target_named
-from ascend_tools.flags import Joined, Parser, add_reading_flags
+from ascend_tools.flags import Joined, Parser, add_loading_flag, add_reading_flags
 from ascend_tools.formats import FORMATS
 from ascend_tools.optimizer.request import PRECISION_MODES
 from ascend_tools.streams.diagnostics import UsageError
 from ascend_tools.streams.output import STANDARD_STREAM
+
+_DESCRIPTION = r"""Fuse the ops of a graph for a Huawei Ascend NPU, and prepare it for ATC.
+
+a file and a command for ATC (for an LLM, add --npu-ops --precision-mode=fp16):
+  ascend-opt model.onnx --fusion-pipeline=Ascend310P3 --for-atc --check-atc \
+      --check-numerics -o out.onnx
+the nodes that fp16 breaks:
+  ascend-opt model.onnx --fusion-pipeline=Ascend310P3 --precision-mode=mixed \
+      --inputs=sample.npz --write-keep-dtype=keep.cfg -o out.onnx
+your own op or fusion:
+  ascend-opt model.onnx --fusion-pipeline=Ascend310P3 --load-fusions=mine.py \
+      --remarks --check-numerics -o out.onnx"""
+
+_ATC_FLAGS = {
+    "--soc_version": "--fusion-pipeline",
+    "--model": "the file's name without a flag",
+    "--framework": "-f",
+}
 
 
 # fmt: off
 @cache
 def _parser() -> Parser:
     parser = Parser(
-        "ascend-opt", {"--soc_version": "--fusion-pipeline"},
+        "ascend-opt", _ATC_FLAGS,
         usage="%(prog)s [options] [input] [-o output]",
-        description="Fuse the ops of a graph for a Huawei Ascend NPU.",
+        description=_DESCRIPTION, formatter_class=RawDescriptionHelpFormatter,
         epilog="Exit status: 0 done, 1 bad input or a failed check, 2 bad usage.",
     )
 
@@ -39,47 +58,55 @@ def _parser() -> Parser:
     add_reading_flags(add)
     add("--onnx-opset", type=int, metavar="N", help="convert to this opset; default: the model's")
 
-    add = parser.add_argument_group("fusions").add_argument
+    add = parser.add_argument_group("choose the target and the fusions").add_argument
     add("--fusion-pipeline", metavar="TARGET",
-        help=f"fuse for {', '.join(target.name for target in TARGETS)}, or a --soc_version")
-    add("--target", metavar="TARGET", help="the target, without running the fusions")
+        help=f"fuse for {', '.join(target.name for target in TARGETS)}, or a --soc_version "
+        "such as Ascend310P3")
+    add("--target", metavar="TARGET", help="name the target without running the fusions")
     add("--ge-version", metavar="X.Y.Z",
-        help="the GE release whose fusions apply; default: 9.1.0")
+        help="the GE release to fuse and check for; default: 9.1.0")
     add("--only-fusions", action=Joined, const=",", metavar="A,B", help="run only these")
     add("--disable-fusions", action=Joined, const=",", metavar="A,B", help="leave these out")
     add("--fusion-switch-file", metavar="FILE", help="ATC's file of on and off switches")
     flag("--allow-lossy-casts", "also remove a cast to a narrower float and back")
     flag("--deterministic", "also run the fusions that need ATC's --deterministic=1")
-    add("--explain", action=Joined, const=",", metavar="A,B",
-        help="print where each attempt of these fusions stopped, and on what")
-    add("--max-rewrites", metavar="N", help="stop after N rewrites, to bisect on a device")
     flag("--list-fusions", "print each fusion with its targets and its rule")
 
-    add = parser.add_argument_group("ATC").add_argument
-    flag("--check-atc", "list what ATC would refuse, misread or run on AI CPU")
-    flag("--for-atc", "write standard ONNX that ATC neither refuses nor misreads")
-    flag("--npu-ops", "--for-atc, and also write Huawei's own ONNX nodes")
+    add = parser.add_argument_group("take a model to ATC").add_argument
+    flag("--check-atc",
+         "list what ATC would refuse, misread or run on AI CPU, and print the atc command")
+    flag("--for-atc", "write standard ONNX without the forms that ATC refuses or misreads")
+    flag("--npu-ops",
+         "--for-atc, and also write Huawei's own ONNX nodes for attention, norms and int8")
 
-    add = parser.add_argument_group("layouts").add_argument
-    flag("--assign-layouts", "give each op a storage format and dtype that has a kernel")
-
-    add = parser.add_argument_group("precision").add_argument
+    add = parser.add_argument_group("find and mend fp16 faults").add_argument
     add("--precision-mode", type=str.lower, choices=PRECISION_MODES,
-        help="keep dtypes (the default); compute in f16; or in f16 but for the nodes that need "
-        "f32 to meet --tolerance on --inputs")
-    add("--keep-dtype", metavar="FILE", help="ATC's list of nodes that keep their dtype")
+        help="origin (the default) keeps dtypes; fp16 computes in f16; mixed also finds the nodes "
+        "that must stay in f32 to meet --tolerance on --inputs")
+    add("--keep-dtype", metavar="FILE", help="read ATC's list of nodes that keep their dtype")
     add("--write-keep-dtype", metavar="FILE", help="write that list for the output")
 
-    add = parser.add_argument_group("checks and reports").add_argument
-    flag("--check-numerics", "run the graph before and after, and compare")
+    add = parser.add_argument_group("check the numbers").add_argument
+    flag("--check-numerics", "run the graph before and after on the CPU, and compare")
     flag("--strict", "fail if the check cannot be made, instead of saying 'unchecked'")
-    add("--tolerance", metavar="T", help="the error allowed; 0 is bit for bit")
+    add("--tolerance", metavar="T",
+        help="the error allowed, relative to a result's largest value; 0 is bit for bit")
     add("--inputs", action="append", metavar="FILE.npz",
-        help="a sample for the check or for mixed; may be repeated; default: random")
+        help="arrays by input name, for the check or for mixed; may be repeated; default: random")
+
+    add = parser.add_argument_group("see what was done").add_argument
     flag("--remarks", "print each rewrite, and each near miss with its reason")
     flag("--stats", "print counts by fusion and by op")
     add("--report", metavar="FILE.html", help="write a page on what was done")
     add("--fusion-result", metavar="FILE", help="write ATC's fusion_result.json")
+    flag("--assign-layouts",
+         "insert the format conversions that the target's kernels need; not for a file for ATC")
+
+    add = parser.add_argument_group("add an op or a fusion, and debug it").add_argument
+    add_loading_flag(add)
+    add("--explain", action=Joined, const=",", metavar="A,B",
+        help="print where each attempt of these fusions stopped, and on what")
+    add("--max-rewrites", metavar="N", help="stop after N rewrites, to bisect on a device")
 
     add = parser.add_argument_group("as in mlir-opt and xdsl-opt").add_argument
     add("-p", "--passes", action=Joined, const=",", metavar="PIPELINE",

@@ -90,6 +90,9 @@ class Checks:
         if blamed := outcome.blamed:
             how = f"--disable-fusions={blamed}, or this in a --fusion-switch-file"
             self.tell(Diagnostic("note", f"to turn it off, use {how}: {switch_entry(blamed)}"))
+        elif outcome.status == "failed" and self.request.precision_mode == "fp16":
+            how = "--precision-mode=mixed finds the nodes that need f32"
+            self.tell(Diagnostic("note", f"if fp16 is the cause, {how}"))
         if outcome.status == "failed":
             raise CheckError("the results differ, so the output is not written", outcome)
         if outcome.status == "unchecked" and self.request.strict:

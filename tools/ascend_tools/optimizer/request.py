@@ -281,7 +281,7 @@ class Request:
         if ONNX not in formats:
             self._refuse("needs an ONNX input or output", "onnx_opset")
         if self.output_format is not ONNX:
-            self._refuse("needs an ONNX output", "for_atc", "npu_ops")
+            self._refuse("needs an ONNX output, such as -o out.onnx", "for_atc", "npu_ops")
         if self.onnx_opset is not None and self.onnx_opset not in OPSETS:
             reason = f"needs an opset from {OPSETS[0]} to {OPSETS[-1]}, not {self.onnx_opset}"
             self._refuse(reason, "for_atc", "npu_ops")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ascend_tools import files, numerics
 from ascend_tools.extensions import file_of, load_extensions
-from ascend_tools.flags import Parser, add_reading_flags
+from ascend_tools.flags import Parser, add_loading_flag, add_reading_flags
 from ascend_tools.formats import FileOptions, format_of
 from ascend_tools.numerics import npz
 from ascend_tools.numerics.compare import summarise
@@ -35,6 +35,7 @@ def _parser() -> Parser:
     add("-o", "--output", type=Path, metavar="OUT.npz", help="where to write the results")
     add("--seed", type=_seed, default=0, help="decides random inputs and ops (default: 0)")
     add_reading_flags(add)
+    add_loading_flag(add)
     return parser
 
 
