@@ -18,24 +18,31 @@ import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stderr, redirect_stdout, suppress
-from functools import cache
 from multiprocessing.connection import Connection
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-import numpy as np
-from mutations import mutate_bytes, mutate_protobuf, mutate_text
-from xdsl.dialects.builtin import ModuleOp
+from fuzz_seeds import (
+    Seed,
+    goldens,
+    graphs,
+    named_graph,
+    one_of,
+    onnx_cases,
+    regions,
+    sample,
+    sample_graph,
+    samples,
+)
+from mutations import mutate_bytes, mutate_onnx, mutate_protobuf, mutate_text
 
-from ascend_dialect import AscendError, GraphBuilder, ops
-from ascend_dialect.dtypes import F16, F32
+from ascend_dialect import AscendError
 from ascend_dialect.targets import TARGETS
 from ascend_tools import files, mlir, opt
 
 MEMORY_CAP = 4 << 30
 SECONDS_PER_INPUT = 60
-TESTS = Path(__file__).resolve().parents[2] / "test"
 
 _OLD_OUTPUT = b"the old output"
 _HIDDEN_BUG = re.compile(r"error: (\w+ failed with .*|after ascend-.*|out of memory)")
@@ -43,70 +50,11 @@ _SWITCHES = [
     b'{"Switch": {"GraphFusion": {"ALL": "off", "PermuteFusionPass": "on"}, "UBFusion": {}}}',
     b"PermuteFusionPass:off\nConvBatchnormFusionPass:on\nOther:off\n",
 ]
-
-
-def sample_graph() -> ModuleOp:
-    g, weights = GraphBuilder(), np.random.default_rng(0)
-    x = g.input("x", F32, ["batch", 3, "?", 8])
-    y = g(ops.Conv2DOp(x, g.const(weights.random((4, 3, 3, 3), np.float32)), pads=[1, 1, 1, 1]))
-    y = g(ops.ReluOp(g(ops.MulOp(y, g.const(weights.random((4, 1, 1), np.float32))))))
-    y = g(ops.ReshapeOp(g(ops.GlobalAveragePoolOp(y)), g.ints([-1, 4])))
-    y = g(ops.MatMulV2Op(y, g.const(weights.random((4, 20), np.float32))))
-    return g.finish(y=g(ops.CastOp(g(ops.TransposeOp(y, g.ints([1, 0]))), to=F16)))
-
-
-Seed = Callable[[Random, Path], bytes]
-"""Picks a valid input, with a scratch folder. If it raises AscendError, another is picked."""
-
-
-@cache
-def _golden_texts() -> list[str]:
-    paths = sorted(path for path in TESTS.glob("filecheck/*/*.mlir") if "invalid" not in path.name)
-    texts = (re.sub(r"(?m)^\s*//(?! -----).*\n", "", path.read_text("utf-8")) for path in paths)
-    return [part for text in texts for part in text.split(mlir.SPLIT_MARKER)]
-
-
-@cache
-def _golden(text: str, name: str, folder: Path) -> bytes:
-    """A case of the lit tests, in the format of the file called `name`."""
-    module = mlir.parse(text)
-    if name == "custom":
-        return text.encode()
-    if name == "generic":
-        return mlir.to_text(module, mlir.Style(generic=True, debuginfo=True)).encode()
-    files.write_graph(module, folder / name)
-    return (folder / name).read_bytes()
-
-
-@cache
-def _sample(name: str, folder: Path) -> bytes:
-    if not (folder / name).exists():
-        files.write_graph(sample_graph(), folder / name)
-    return (folder / name).read_bytes()
-
-
-def _goldens(name: str) -> Seed:
-    return lambda random, folder: _golden(random.choice(_golden_texts()), name, folder)
-
-
-def _samples(name: str) -> Seed:
-    return lambda _, folder: _sample(name, folder)
-
-
-def _onnx_case(random: Random, _: Path) -> bytes:
-    """These have what our exporter does not write: subgraphs, old opsets and opaque nodes."""
-    from onnx.parser import parse_model
-
-    path = random.choice(sorted(TESTS.glob("data/onnx-cases/*.onnxtxt")))
-    return parse_model(path.read_text("utf-8")).SerializeToString()
-
-
-def _one_of(inputs: Sequence[bytes]) -> Seed:
-    return lambda random, _: random.choice(inputs)
-
-
-def _graphs(suffix: str) -> list[Seed]:
-    return [_samples(f"sample.{suffix}"), _goldens(f"golden.{suffix}")]
+_KEEP_LISTS = ["/层/Mul\n/层/If\n".encode(), "# 注\nOpType::Exp\n\n/层/Add\nOpType::Mul".encode()]
+_VALUES = [b"flag:true;gain:0.5", b'"shape:3,2;x:1,2,3,4,5,6e-1;"', b"codes: 1, 2, 255; flag: 0"]
+_OUT_NODES = ["/层/Split:1;/层/If:0".encode(), '"sum; /层/Cast:0;"'.encode(), b"top;y;scaled"]
+_ATC_FLAGS = ("", "--check-atc", "--for-atc", "--for-atc --check-atc", "--npu-ops --check-atc")
+_NAMED_FILES = ("named.onnx", "named.mlir", "named.air")
 
 
 def _mutate_weights(data: bytes, random: Random) -> bytes:
@@ -124,26 +72,47 @@ class Reader(NamedTuple):
     mutate: Callable[[bytes, Random], bytes]
     arguments: Sequence[str] = ("{file}",)
     output: str = "out.mlir"
+    variants: Sequence[str] = ("",)
+    """More flags, of which an input gets one line. Half of the inputs go to MLIR without any."""
+
+
+def _onnx_reader(*seeds: Seed) -> Reader:
+    return Reader("in.onnx", seeds, mutate_onnx, output="out.onnx", variants=_ATC_FLAGS)
+
+
+def _flag_reader(inputs: Sequence[bytes], *flags: str) -> Reader:
+    return Reader("in.cfg", [one_of(inputs)], mutate_text, ["{named}", *flags], "out.onnx")
 
 
 READERS = {
-    "custom": Reader("in.mlir", [_goldens("custom")], mutate_text),
-    "generic": Reader("in.mlir", [_goldens("generic")], mutate_text),
+    "custom": Reader("in.mlir", [goldens("custom")], mutate_text),
+    "generic": Reader("in.mlir", [goldens("generic")], mutate_text),
     "weights": Reader(
-        "sample.safetensors", [_samples("sample.safetensors")], _mutate_weights, ["{sample}"]
+        "sample.safetensors", [samples("sample.safetensors")], _mutate_weights, ["{sample}"]
     ),
     "input-shape": Reader(
         "shape",
-        [_one_of([b"x:1,3,8,8", b'"x:-1,3,2~9,8;"', b"x: 2, 3, 16, 8"])],
+        [one_of([b"x:1,3,8,8", b'"x:-1,3,2~9,8;"', b"x: 2, 3, 16, 8"])],
         mutate_text,
         ["{sample}", "--input-shape={text}"],
     ),
     "switches": Reader(
-        "in.cfg", [_one_of(_SWITCHES)], mutate_text, ["{sample}", "--fusion-switch-file={file}"]
+        "in.cfg", [one_of(_SWITCHES)], mutate_text, ["{sample}", "--fusion-switch-file={file}"]
     ),
-    "onnx": Reader("in.onnx", [*_graphs("onnx"), _onnx_case], mutate_protobuf, output="out.onnx"),
-    "ge-text": Reader("in.txt", _graphs("txt"), mutate_text, output="out.txt"),
-    "ge-binary": Reader("in.air", _graphs("air"), mutate_protobuf, output="out.air"),
+    "onnx": Reader(
+        "in.onnx", [*graphs("onnx"), onnx_cases("onnx-cases/*")], mutate_protobuf, output="out.onnx"
+    ),
+    "ge-text": Reader("in.txt", graphs("txt"), mutate_text, output="out.txt"),
+    "ge-binary": Reader("in.air", graphs("air"), mutate_protobuf, output="out.air"),
+    "regions-mlir": Reader("in.mlir", regions("mlir"), mutate_text, output="out.onnx"),
+    "regions-onnx": _onnx_reader(*regions("onnx")),
+    "regions-ge-text": Reader("in.txt", regions("txt"), mutate_text, output="out.txt"),
+    "regions-ge-binary": Reader("in.air", regions("air"), mutate_protobuf, output="out.air"),
+    "npu-nodes": _onnx_reader(onnx_cases("fuzz-seeds/npu-*")),
+    "quantization": _onnx_reader(onnx_cases("fuzz-seeds/quant-*")),
+    "keep-dtype": _flag_reader(_KEEP_LISTS, "--keep-dtype={file}", "--precision-mode=fp16"),
+    "input-value": _flag_reader(_VALUES, "--input-value={text}"),
+    "out-nodes": _flag_reader(_OUT_NODES, "--out-nodes={text}"),
 }
 
 
@@ -165,11 +134,15 @@ class Campaign:
     def __init__(self, reader: Reader, folder: Path, seed: int, extra: Path | None) -> None:
         self.reader, self.folder, self.seed = reader, folder, seed
         mlir.write(sample_graph(), folder / "sample.mlir")
+        if "{named}" in reader.arguments:
+            module = named_graph(folder)
+            for name in _NAMED_FILES[1:]:
+                files.write_graph(module, folder / name)
         self.seeds = list(reader.seeds)
-        _sample("sample.safetensors", folder)  # Before an input takes its place.
+        sample("sample.safetensors", folder)  # Before an input takes its place.
         suffix = Path(reader.file).suffix
         if extra and suffix and (paths := sorted(extra.glob(f"*{suffix}"))):
-            self.seeds.append(_one_of([path.read_bytes() for path in paths]))
+            self.seeds.append(one_of([path.read_bytes() for path in paths]))
 
     def input(self, number: int) -> bytes:
         random, data = Random(f"{self.seed} {number}"), None
@@ -182,19 +155,23 @@ class Campaign:
 
     def attempt(self, number: int) -> str:
         """`accepted`, `refused`, or else what went wrong."""
-        data, file = self.input(number), self.folder / self.reader.file
+        data, file, random = self.input(number), self.folder / self.reader.file, Random(number)
         output = self.folder / (self.reader.output if number % 2 else "out.mlir")
         file.write_bytes(data)
         output.write_bytes(_OLD_OUTPUT)
         text = data.replace(b"\0", b"").decode(errors="surrogateescape")  # As in a command line.
         values = {"file": file, "text": text, "sample": self.folder / "sample.mlir"}
+        values["named"] = self.folder / random.choice(_NAMED_FILES)
         arguments = [argument.format(**values) for argument in self.reader.arguments]
+        arguments += random.choice(self.reader.variants).split() if number % 2 else []
         target = TARGETS[number // 2 % len(TARGETS)]
         status, messages = _run([*arguments, f"--fusion-pipeline={target}", "-o", str(output)])
         if bug := _HIDDEN_BUG.search(messages):
             return bug[1]
-        if status != 0:
-            is_clean = "error: " in messages and output.read_bytes() == _OLD_OUTPUT
+        is_unchanged = output.read_bytes() == _OLD_OUTPUT
+        # Where `--check-atc` finds errors, the command fails and still writes its output.
+        if status != 0 and (is_unchanged or "--check-atc" not in arguments):
+            is_clean = "error: " in messages and is_unchanged
             return "refused" if is_clean else "a failed run said nothing, or changed its output"
         status, again = _run([str(output)])
         if status != 0:

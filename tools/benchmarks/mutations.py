@@ -1,7 +1,12 @@
-"""Seeded ways to damage a file: by byte, by token, and by protobuf field."""
+"""Seeded ways to damage a file: by byte, by token, by protobuf field and by ONNX node."""
 
 import re
 from random import Random
+
+from google.protobuf.message import DecodeError
+from onnx import ModelProto, NodeProto, helper
+
+from ascend_tools.onnx.scopes import nested_nodes, subgraphs
 
 _TOKEN = re.compile(rb'"(?:[^"\\\n]|\\.)*+"|[0-9]+|[%#@!^]?[A-Za-z_][A-Za-z_.]*|\s+|.', re.DOTALL)
 _NUMBERS = (0, 1, 2, 3, 4, 5, 7, 16, 17, 33, 255, 2**16, 2**31, 2**32, 2**40, 2**63 - 1, 2**63)
@@ -10,6 +15,17 @@ _WORDS = [
     *['""', '"\\00"', '"\\FF"', '"%FF"', '"卷积"', '"../x"', '"/"', "卷积", "\0", "\r", "\ufeff"],
     *["[" * 500, "9" * 5000, "tensor<*xf32>", "tensor<0xf32>", "tensor<f32>", "loc(unknown)"],
 ]
+_VALUES = (0, 1, -1, 2, 3, 2**31, 2**63 - 1, 0.0, -1.0, 1e-45, 3e38, float("inf"), float("nan"))
+_ATTRIBUTES = (*_VALUES, "", "BSH", "INT4", "卷积", b"\xff", [0], [1, 1], [-1, 2, 0, 1], [0.5])
+
+
+def resave(data: bytes, random: Random) -> bytes:
+    """As an editor, a shell or a Chinese keyboard might leave the text."""
+    text = data.decode(errors="replace").replace("\n", random.choice(("\r\n", "\r", " \n\n")))
+    if random.random() < 0.2:
+        text = text.replace(*random.choice((":：", ",，", ";；", '"“', " \xa0", " \u3000")))
+    encoding = random.choice(("utf-8", "utf-8-sig", "utf-8-sig", "utf-16", "utf-16-le", "gbk"))
+    return text.encode(encoding, errors="replace")
 
 
 def mutate_bytes(data: bytes, random: Random) -> bytes:
@@ -24,6 +40,8 @@ def mutate_bytes(data: bytes, random: Random) -> bytes:
 def mutate_text(data: bytes, random: Random) -> bytes:
     """Mostly a token for another of its kind, which gets past the syntax to what lies behind."""
     choice = random.random()
+    if choice < 0.04:
+        return resave(data, random)
     if choice < 0.1 or not data:
         return mutate_bytes(data, random)
     pieces = data.splitlines(keepends=True) if choice < 0.2 else _TOKEN.findall(data)
@@ -99,3 +117,56 @@ def mutate_protobuf(data: bytes, random: Random, depth: int = 0) -> bytes:
         _varint(tag) + (_varint(len(value)) if tag & 7 == 2 else b"") + value
         for tag, value in fields
     )
+
+
+def _mutate_node(node: NodeProto, nodes: list[NodeProto], random: Random) -> None:
+    choice, other = random.random(), random.choice(nodes)
+    if choice < 0.4 and (attributes := node.attribute or other.attribute):
+        new = helper.make_attribute(random.choice(attributes).name, random.choice(_ATTRIBUTES))
+        kept = [each for each in node.attribute if each.name != new.name]
+        del node.attribute[:]
+        node.attribute.extend(kept if choice < 0.08 else [*kept, new])
+    elif choice < 0.5 and isinstance(other.op_type, str):
+        node.op_type = other.op_type
+    else:
+        ports = node.input if choice < 0.85 else node.output
+        name = random.choice(["", *(x for x in (*other.input, *node.input) if isinstance(x, str))])
+        index = random.randrange(len(ports) + 1)
+        del ports[index : index + random.choice((0, 1, 1, 1, 9))]
+        if random.random() < 0.7:
+            ports.insert(index, name if choice < 0.85 else random.choice(("", "more")))
+
+
+def mutate_onnx(data: bytes, random: Random) -> bytes:
+    """Mostly a node's ports or attributes, or a tensor's type, in any body."""
+    try:
+        model = ModelProto.FromString(data)
+    except DecodeError:
+        return mutate_bytes(data, random)
+    nodes, choice = list(nested_nodes(model.graph.node)), random.random()
+    graphs = [model.graph, *(body for node in nodes for body in subgraphs(node))]
+    ports = [port for graph in graphs for port in (*graph.input, *graph.output)]
+    weights = [weight for graph in graphs for weight in graph.initializer]
+    if choice < 0.5 and nodes:
+        _mutate_node(random.choice(nodes), nodes, random)
+    elif choice < 0.7 and ports:
+        tensor = random.choice(ports).type.tensor_type
+        if choice < 0.55:
+            tensor.elem_type = random.randrange(24)
+        elif choice < 0.58:
+            tensor.ClearField("shape")
+        elif choice < 0.62 or not tensor.shape.dim:
+            del tensor.shape.dim[random.randrange(3) :]
+        else:
+            random.choice(tensor.shape.dim).dim_value = random.choice((-1, *_NUMBERS[:-1]))
+    elif choice < 0.8 and weights:
+        weight = random.choice(weights)
+        if choice < 0.76 and weight.float_data:
+            weight.float_data[0] = random.choice(_VALUES)
+        else:
+            weight.dims.insert(random.randrange(len(weight.dims) + 1), 1)
+    elif 0.8 <= choice < 0.83 and model.opset_import:
+        random.choice(model.opset_import).version = random.randrange(1, 26)
+    else:
+        return mutate_protobuf(data, random)
+    return model.SerializeToString()
