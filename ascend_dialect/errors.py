@@ -2,7 +2,7 @@
 
 import contextlib
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from xdsl.ir import Operation
@@ -15,6 +15,17 @@ class AscendError(Exception):
     def __init__(self, message: str, op: Operation | None = None) -> None:
         super().__init__(message)
         self.op = op
+
+
+def punctuation_hint(text: str) -> str:
+    """The end of a message about `text`, if it has marks that only look like a flag's."""
+    mark = next((each for each in text if each in "：；，“”‘’"), None)
+    return f" ({mark!r} is not ASCII punctuation)" if mark else ""
+
+
+def no_such_input(name: str, names: Iterable[str]) -> AscendError:
+    hint = punctuation_hint(name)
+    return AscendError(f"there is no input {name!r}{hint}; the inputs are {', '.join(names)}")
 
 
 def check(condition: object, message: str) -> None:

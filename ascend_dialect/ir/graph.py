@@ -14,7 +14,7 @@ from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.analysis.facts import Facts, with_named_dims
 from ascend_dialect.dtypes import OPAQUE, DType
-from ascend_dialect.errors import AscendError
+from ascend_dialect.errors import AscendError, no_such_input
 from ascend_dialect.formats import ND, Layout
 from ascend_dialect.ir.builder import OpBuilder
 from ascend_dialect.ir.constants import BitsAttr, WeightAttr, read_bytes
@@ -101,7 +101,7 @@ def resized_inputs(
     """The inputs with the given dimensions fixed, and with them all others of the same name."""
     names = [port.name for port in ports]
     if unknown := sorted(set(shapes) - set(names)):
-        raise AscendError(f"there is no input '{unknown[0]}'; the inputs are {', '.join(names)}")
+        raise no_such_input(unknown[0], names)
     tensors = [with_named_dims(tensor, port) for tensor, port in zip(tensors, ports)]
     sizes: dict[object, int] = {}
     for index, name in enumerate(names):

@@ -5,6 +5,10 @@ import os
 import pytest
 
 READERS = "custom generic weights input-shape switches onnx ge-text ge-binary"
+FEATURES = (
+    "regions-mlir regions-onnx regions-ge-text regions-ge-binary "
+    "npu-nodes quantization keep-dtype input-value out-nodes"
+)
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="the fuzzer forks")
 
@@ -13,7 +17,7 @@ pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="the fuzzer fork
 def fuzz():
     import fuzz
 
-    assert list(fuzz.READERS) == READERS.split()
+    assert list(fuzz.READERS) == [*READERS.split(), *FEATURES.split()]
     return fuzz
 
 
@@ -22,6 +26,13 @@ def test_no_fault(fuzz, reader):
     counts, findings = fuzz.fuzz(reader, range(60))
     assert findings == []
     assert counts["refused"] > 0
+
+
+@pytest.mark.parametrize("reader", FEATURES.split())
+def test_no_fault_in_a_feature(fuzz, reader, tmp_path):
+    """In this process, since a child would import the passes and formats again."""
+    campaign = fuzz.Campaign(fuzz.READERS[reader], tmp_path, 0, None)
+    assert set(map(campaign.attempt, range(4))) <= {"accepted", "refused"}
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,9 @@ MEMORY_CAP = 4 << 30
 SECONDS_PER_INPUT = 60
 
 _OLD_OUTPUT = b"the old output"
-_HIDDEN_BUG = re.compile(r"error: (\w+ failed with .*|after ascend-.*|out of memory)")
+_HIDDEN_BUG = re.compile(
+    r"error: (\w+ failed with .*|after ascend-.*|out of memory|the result would not be valid.*)"
+)
 _SWITCHES = [
     b'{"Switch": {"GraphFusion": {"ALL": "off", "PermuteFusionPass": "on"}, "UBFusion": {}}}',
     b"PermuteFusionPass:off\nConvBatchnormFusionPass:on\nOther:off\n",

@@ -74,7 +74,8 @@ def _parse_text(path: Path, data: bytes) -> Message:
         return ModelDef.FromString(model.SerializeToString())
     except UnicodeDecodeError:
         raise AscendError(
-            f"{path} is not UTF-8 text; if it is a binary graph, give it the suffix .air"
+            f"{path} is not UTF-8 text; save it as UTF-8 or, "
+            "if it is a binary graph, give it the suffix .air"
         ) from None
     except text_format.ParseError as error:
         line = error.GetLine()

@@ -79,6 +79,8 @@ class _Parser(RepeatParser):
             if error.msg == "Could not parse entire input!":
                 is_empty = self._current_token.kind is MLIRTokenKind.EOF
                 self.raise_error("there is no operation" if is_empty else "expected an operation")
+            if error.msg == " in block definition":
+                self.raise_error("expected an operation, a block's label or '}'", error.span)
             raise
         except MemoryError:
             raise

@@ -15,7 +15,7 @@ from xdsl.ir import Operation
 from ascend_dialect import ops
 from ascend_dialect.analysis.facts import names_a_size
 from ascend_dialect.dtypes import OPAQUE, DType, dtype_named
-from ascend_dialect.errors import AscendError
+from ascend_dialect.errors import AscendError, no_such_input
 from ascend_dialect.ir.constants import read_array
 from ascend_dialect.ir.names import Port, input_ports
 from ascend_dialect.ir.packing import unpack
@@ -145,7 +145,7 @@ def bind(func: FuncOp, given: Mapping[str, Any]) -> list[Any]:
                 raise AscendError(f"'{name}' is {size} in {what}, but {first} in '{owner}'")
         inputs.append(array)
     if unknown:
-        raise AscendError(f"there is no input '{unknown[0]}'; the inputs are {', '.join(names)}")
+        raise no_such_input(unknown[0], names)
     return inputs
 
 

@@ -28,11 +28,8 @@ from ascend_tools.onnx.inner_tensors import reserve_names
 from ascend_tools.onnx.loading import ModelFile, shape_of_tensor, text
 from ascend_tools.onnx.local_functions import read_functions
 from ascend_tools.onnx.scopes import (
-    defined_names,
     nested_graphs,
-    nested_nodes,
     nested_tensors,
-    subgraphs,
 )
 from ascend_tools.onnx.value_types import dtype_for, export_type, import_type
 from ascend_tools.streams.progress import progress
@@ -68,20 +65,6 @@ def placed_in(path: Path | str) -> Iterator[None]:
         raise AscendError(f"{path}: {error}") from error
 
 
-def _check_names(file: ModelFile) -> None:
-    functions = file.header.functions
-    nodes = list(nested_nodes(node for each in (file.graph, *functions) for node in each.node))
-    names = [entry.domain for each in (file.header, *functions) for entry in each.opset_import]
-    for node in nodes:
-        names += (node.name, node.op_type, node.domain, node.overload, *node.input, *node.output)
-        names += (attribute.name for attribute in node.attribute)
-    for graph in (file.graph, *(graph for node in nodes for graph in subgraphs(node))):
-        names += defined_names(graph)
-        names += (value.name for value in (*graph.output, *graph.value_info))
-    for name in names:
-        text(name)
-
-
 def _port(name: str, declared: TypeProto, type: Attribute) -> Port:
     shape, dims = tensor_of(type).shape, declared.tensor_type.shape.dim
     if shape is None or len(shape) != len(dims):
@@ -92,7 +75,6 @@ def _port(name: str, declared: TypeProto, type: Attribute) -> Port:
 
 class Importer:
     def __init__(self, file: ModelFile, opset: int | None, atc: ForAtc | None = None) -> None:
-        _check_names(file)
         self.file, self.graph = file, file.graph
         self.header = self._header(opset, atc)
         self.reader = GraphReader(file, self.header, self.graph, file.lazy)

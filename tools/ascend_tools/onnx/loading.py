@@ -14,6 +14,7 @@ from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.tensors import MAX_RANK
 from ascend_dialect.ir.weight_file import WeightFile
 from ascend_dialect.ir.weights import FileRange, InMemory, Source
+from ascend_tools.onnx.scopes import defined_names, nested_nodes, subgraphs
 from ascend_tools.onnx.value_types import dtype_for, element_name
 from ascend_tools.onnx.wire import Field, fields, prefix
 from ascend_tools.streams.input import MAX_STREAM_BYTES, check_size, read_up_to
@@ -68,6 +69,20 @@ def _split_constant(data: mmap, field: Field) -> tuple[TensorProto, Field] | Non
     return weight
 
 
+def _check_names(header: ModelProto, main: GraphProto) -> None:
+    functions = header.functions
+    nodes = list(nested_nodes(node for each in (main, *functions) for node in each.node))
+    names = [entry.domain for each in (header, *functions) for entry in each.opset_import]
+    for node in nodes:
+        names += (node.name, node.op_type, node.domain, node.overload, *node.input, *node.output)
+        names += (attribute.name for attribute in node.attribute)
+    for graph in (main, *(graph for node in nodes for graph in subgraphs(node))):
+        names += defined_names(graph)
+        names += (value.name for value in (*graph.output, *graph.value_info))
+    for name in names:
+        text(name)
+
+
 class ModelFile:
     """A parsed model, whose large initializers have no data until `source` is asked.
 
@@ -117,6 +132,7 @@ class ModelFile:
             raise AscendError(
                 "the file is truncated or not an ONNX model: it has no graph or opset"
             )
+        _check_names(model, self.graph)
         return model
 
     def _graph(self, data: bytes | mmap, graph: Field) -> bytes:

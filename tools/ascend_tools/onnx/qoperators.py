@@ -6,7 +6,7 @@ Its quantiser writes them in the QOperator format. Neither ATC nor GE has any of
 from collections.abc import Sequence
 from typing import Any
 
-from onnx import GraphProto, ModelProto, NodeProto, helper
+from onnx import AttributeProto, GraphProto, ModelProto, NodeProto, helper
 
 from ascend_tools.onnx.scopes import Names, defined_names, nested_nodes, subgraphs
 
@@ -15,6 +15,18 @@ _ARITIES = {"Add": 2, "Mul": 2, "Where": 2, "Sigmoid": 1, "LeakyRelu": 1, "Softm
 _ARITIES |= {"AveragePool": 1, "GlobalAveragePool": 1}
 """How many quantised inputs each has. With each comes its scale and its zero point."""
 _FIRST_OPSET_WITH_AXIS = 13
+_ATTRIBUTES = {
+    AttributeProto.INT: "axis ceil_mode channels_last count_include_pad opset transA transB",
+    AttributeProto.INTS: "kernel_shape pads strides",
+    AttributeProto.FLOAT: "alpha",
+    AttributeProto.STRING: "auto_pad",
+}
+
+
+def _is_known(attribute: AttributeProto) -> bool:
+    is_empty = attribute.type == AttributeProto.INTS and not attribute.ints
+    is_listed = attribute.name in _ATTRIBUTES.get(attribute.type, "").split()
+    return is_listed and not is_empty and not attribute.ref_attr_name
 
 
 class _Splitter:
@@ -31,6 +43,8 @@ class _Splitter:
 
     def split(self, node: NodeProto) -> Sequence[NodeProto]:
         """The nodes to stand in its place: itself, if its form is not known."""
+        if not all(map(_is_known, node.attribute)):
+            return [node]
         self.parts = []
         own = {each.name: helper.get_attribute_value(each) for each in node.attribute}
         # A Softmax means what it does in the opset that the node names.

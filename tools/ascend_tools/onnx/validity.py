@@ -127,6 +127,9 @@ def ensure_valid(model: ModelProto, weights: Sequence[tuple[TensorProto, Source]
     if not fault(outline(model, (), weights)):
         return
     _loosen(model.graph)
+    for dim in (dim for value in model.graph.input for dim in value.type.tensor_type.shape.dim):
+        if dim.dim_value < 0:  # It means any size, but ONNX's inference computes with it.
+            dim.ClearField("dim_value")
     if not (found := type_fault(shown := outline(model, (), weights))):
         _follow_inference(model.graph, shown)
         found = fault(outline(model, (), weights))

@@ -43,7 +43,7 @@ class KeepList(NamedTuple):
         lines: dict[str, int] = {}
         for number, line in enumerate(re.split("\r\n|[\r\n]", _decoded(path)), 1):
             if _CONTROL.search(line):
-                raise AscendError(f"{path}:{number}: this is not text, so it is no list of nodes")
+                raise AscendError(f"{path}:{number}: this is not text; save the list as UTF-8")
             entry, kind = line.strip(), line.strip().removeprefix(TYPE_PREFIX)
             if entry != kind and not _TYPE.fullmatch(kind):
                 raise AscendError(

@@ -7,25 +7,33 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from ascend_dialect.errors import punctuation_hint
 from ascend_tools.streams.diagnostics import UsageError
 
 InputShapes: TypeAlias = Mapping[str, Sequence[int | None]]
 
 _SHAPE = "name:1,3,224,224"
 _DIMENSION = re.compile(r"([0-9]{1,18})|-1|[0-9]{1,18}\s*~\s*[0-9]{1,18}")
+_SEPARATOR = re.compile(r";|(?<![,:\s])[^\S\r\n]*+[\r\n]\s*+(?![,:])")
+"""A line end counts too, unless it stands inside a list or beside a colon."""
+_UNDECODED = re.compile("[\ud800-\udfff]")
 
 
-def _entries(text: str) -> list[str]:
-    return [entry.strip() for entry in text.strip().strip("\"'").split(";") if entry.strip()]
+def _entries(text: str, flag: str) -> list[str]:
+    """The text may come from a file, as with `"$(cat outputs.txt)"`."""
+    if _UNDECODED.search(text):
+        raise UsageError(f"{flag} is not UTF-8 text; save the file that it comes from as UTF-8")
+    entries = _SEPARATOR.split(text.removeprefix("\ufeff").strip().strip("\"'"))
+    return [entry.strip() for entry in entries if entry.strip()]
 
 
 def _by_input(text: str, flag: str, example: str) -> Iterator[tuple[str, list[str]]]:
     """`a:1,2;b:3` as names with their words. A name may hold colons."""
     seen: set[str] = set()
-    for entry in _entries(text):
+    for entry in _entries(text, flag):
         name, _, words = (part.strip() for part in entry.rpartition(":"))
         if not name:
-            raise UsageError(f"{flag}: {entry!r} is not like '{example}'")
+            raise UsageError(f"{flag}: {entry!r} is not like '{example}'{punctuation_hint(entry)}")
         if name in seen:
             raise UsageError(f"{flag}: the input '{name}' is given twice")
         seen.add(name)
@@ -37,7 +45,9 @@ def _by_input(text: str, flag: str, example: str) -> Iterator[tuple[str, list[st
 def _shape(name: str, sizes: Sequence[str]) -> tuple[int | None, ...]:
     dims = [_DIMENSION.fullmatch(size) for size in sizes]
     if not all(dims):
-        raise UsageError(f"--input-shape: '{name}:{','.join(sizes)}' is not like '{_SHAPE}'")
+        entry = f"{name}:{','.join(sizes)}"
+        hint = punctuation_hint(entry)
+        raise UsageError(f"--input-shape: {entry!r} is not like '{_SHAPE}'{hint}")
     return tuple(int(dim[1]) if dim and dim[1] else None for dim in dims)
 
 
@@ -60,7 +70,7 @@ def _values(given: str | Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def _outputs(given: str | Iterable[str]) -> tuple[str, ...]:
-    if not (names := tuple(_entries(given) if isinstance(given, str) else given)):
+    if not (names := tuple(_entries(given, "--out-nodes") if isinstance(given, str) else given)):
         raise UsageError("--out-nodes names no output; it takes 'node:0;other:1'")
     return names
 

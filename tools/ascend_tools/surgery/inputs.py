@@ -9,7 +9,7 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
-from ascend_dialect.errors import AscendError
+from ascend_dialect.errors import AscendError, no_such_input, punctuation_hint
 from ascend_dialect.ir.graph import resized_inputs
 from ascend_dialect.ir.names import Port
 from ascend_dialect.ir.tensors import Array, Tensor
@@ -56,7 +56,8 @@ def _typed(name: str, given: Any, dtype: np.dtype[Any]) -> Array:
         try:
             elements.append(_element(item, dtype))
         except (ValueError, TypeError, OverflowError):
-            raise AscendError(f"the input '{name}' is {dtype}, and cannot be {item!r}") from None
+            message = f"the input '{name}' is {dtype}, and cannot be {item!r:.200}"
+            raise AscendError(message + punctuation_hint(str(item))) from None
     return np.array(elements, dtype).reshape(items.shape)
 
 
@@ -89,7 +90,7 @@ def constant_inputs(
     arrays: dict[str, Array] = {}
     for name, given in edits.input_values.items():
         if name not in index:
-            raise AscendError(f"there is no input '{name}'; the inputs are {', '.join(index)}")
+            raise no_such_input(name, index)
         if (dtype := dtypes[index[name]]) is None:
             raise AscendError(f"the input '{name}' is not a tensor of a type that has constants")
         arrays[name] = array = _typed(name, given, dtype)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import TypeVar
 
-from ascend_dialect.errors import AscendError
+from ascend_dialect.errors import AscendError, punctuation_hint
 
 _Value = TypeVar("_Value")
 
@@ -12,7 +12,8 @@ _Value = TypeVar("_Value")
 def _miss(entry: str, names: Sequence[str]) -> AscendError:
     nearest = ", ".join(map(repr, get_close_matches(entry, set(names), 3, 0.3)))
     hint = f"; the nearest are {nearest}" if nearest else ""
-    return AscendError(f"--out-nodes: no node's output and no tensor is called {entry!r}{hint}")
+    shown = f"{entry[:200]!r}{punctuation_hint(entry)}"
+    return AscendError(f"--out-nodes: no node's output and no tensor is called {shown}{hint}")
 
 
 def find_outputs(

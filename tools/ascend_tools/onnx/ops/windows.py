@@ -55,6 +55,7 @@ def read_window(node: Node, window: Sequence[Dim], slack: int) -> dict[str, Any]
     Runtimes agree on windows that end up to `slack` elements short of the image.
     """
     rank = len(window)
+    check(rank, "it has no spatial axis")
     strides, dilations = (spatial_list(node, name, rank) for name in ("strides", "dilations"))
     mode, pads = read_padding(node, rank)
     if mode != "NOTSET":
