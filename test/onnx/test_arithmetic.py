@@ -173,3 +173,8 @@ def test_a_form_that_stays_opaque(node, result, opset, reason, tmp_path):
     text = (tmp_path / "a.mlir").read_text()
     assert "ascend.opaque" in text
     assert reason in text
+
+
+def test_a_vector_of_one_element_times_a_dynamic_size_needs_no_einsum(optimize):
+    model = parse("g (float[2,K] x) => (float[2] y) { y = MatMul(x, v) }", 11, v=(1,))
+    assert "MatMul" in op_types(optimize(model, inputs=[{"x": np.float32([[2], [3]])}]))

@@ -39,9 +39,11 @@ KNOWN_MISSES = {
     r"test_logsoftmax_small_log_probability_.*_expanded.*": (
         "it expects more precision than its own nodes give, and ONNX's reference misses it too"
     ),
-    r"test_attention_4d_causal_fp16_expanded": "2 of 192 elements are two fp16 steps off",
+    r"test_attention_4d_causal_fp16(_expanded)?": (
+        "it expects each step rounded to fp16, and up to 2 of 192 elements are two steps off"
+    ),
 }
-"""The cases in which our kernels give other numbers than those expected, and why."""
+"""The cases in which our functions or fusions give other numbers than those expected, and why."""
 
 
 def collect() -> list[TestCase]:
@@ -97,6 +99,13 @@ def _failure(error: Exception) -> str:
     return f"failed: {type(error).__name__}: {' '.join(str(error).split())[:300]}"
 
 
+def _miss(case: TestCase, error: Exception) -> str:
+    name = case.name.partition(",")[0]
+    reasons = [why for pattern, why in KNOWN_MISSES.items() if re.fullmatch(pattern, name)]
+    is_known = reasons and "Not equal to tolerance" in str(error)
+    return f"known misses: {reasons[0]}" if is_known else _failure(error)
+
+
 def _round_trip(source: Path, case: TestCase, opset: int | None, for_atc: bool) -> str:
     text, result = source.with_suffix(".mlir"), source.with_name("out.onnx")
     convert = [f"--onnx-opset={opset}"] if opset else []
@@ -116,7 +125,7 @@ def _round_trip(source: Path, case: TestCase, opset: int | None, for_atc: bool) 
     except Exception as error:
         if (opset or for_atc) and "NOT_IMPLEMENTED" in str(error):
             return f"unchecked: {error}"
-        return _failure(error)
+        return _miss(case, error)
     return "passed"
 
 
@@ -124,10 +133,7 @@ def _on_kernels(func: FuncOp, case: TestCase) -> str:
     try:
         _check(lambda inputs: execute(func, [*inputs.values()]), case)
     except Exception as error:
-        name = case.name.partition(",")[0]
-        reasons = [why for pattern, why in KNOWN_MISSES.items() if re.fullmatch(pattern, name)]
-        is_known = reasons and "Not equal to tolerance" in str(error)
-        return f"known misses: {reasons[0]}" if is_known else _failure(error)
+        return _miss(case, error)
     return "passed"
 
 

@@ -77,7 +77,9 @@ def _read_einsum(node: Node) -> ops.TypedOp:
 
 @writes(ops.EinsumOp)
 def _write_einsum(e: Emitter, op: ops.EinsumOp, *xs: Value) -> Value:
-    if is_vector_product(op, [*map(e.facts, op.xs)]):
+    # Before opset 12 there is no Einsum. A MatMul fails where it would have to broadcast.
+    must_be_mat_mul = e.opset < 12 and op.equation in WITH_VECTORS.values()
+    if must_be_mat_mul or is_vector_product(op, [*map(e.facts, op.xs)]):
         return e("MatMul", *xs)
     return e("Einsum", *xs, equation=op.equation)
 
