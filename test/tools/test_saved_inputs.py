@@ -91,3 +91,10 @@ def test_a_size_of_minus_one_is_any_size():
     model = parse(text, 16)
     model.graph.input[0].type.tensor_type.shape.dim[0].dim_value = -1
     onnx.checker.check_model(optimize(model, None, for_atc=True).to_onnx(), full_check=True)
+
+
+def test_huaweis_node_stays_as_it_is_in_an_opset_too_old_to_write():
+    text = """g (float16[2,4] x, float16[4] w) => (float16[2,4] y) {
+        y, inverse = NPURmsNorm<epsilon = 0.0>(x, w)
+    }"""
+    assert op_types(optimize(parse(text, 5), None).to_onnx()) == ["NPURmsNorm"]

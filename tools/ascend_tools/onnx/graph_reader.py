@@ -36,7 +36,7 @@ from ascend_tools.onnx.node import Builder, Node
 from ascend_tools.onnx.ops.integer_nodes import is_integer_node, read_integer_node
 from ascend_tools.onnx.ops.npu_nodes import is_npu_node, npu_reader
 from ascend_tools.onnx.ops.table import MODELLED_OPSETS, READERS, Reader
-from ascend_tools.onnx.schemas import is_rare, signature
+from ascend_tools.onnx.schemas import OLDEST_OPSET, is_rare, signature
 from ascend_tools.onnx.scopes import (
     Names,
     defined_names,
@@ -278,6 +278,7 @@ class GraphReader:
         function = self.header.function(proto)
         is_npu = kind is None and function is None and is_npu_node(proto)
         if is_npu:
+            check(self.header.target >= OLDEST_OPSET, "the opset is too old to spell it in")
             reader = npu_reader(proto)
         else:
             reader = partial(read_custom, kind) if kind else self._reader(proto)
