@@ -23,7 +23,8 @@ def resave(data: bytes, random: Random) -> bytes:
     """As an editor, a shell or a Chinese keyboard might leave the text."""
     text = data.decode(errors="replace").replace("\n", random.choice(("\r\n", "\r", " \n\n")))
     if random.random() < 0.2:
-        text = text.replace(*random.choice((":：", ",，", ";；", '"“', " \xa0", " \u3000")))
+        pair = random.choice((":：", ",，", ";；", '"“', " \xa0", " \u3000"))
+        text = text.replace(pair[0], pair[1])
     encoding = random.choice(("utf-8", "utf-8-sig", "utf-8-sig", "utf-16", "utf-16-le", "gbk"))
     return text.encode(encoding, errors="replace")
 
