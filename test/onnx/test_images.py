@@ -111,3 +111,11 @@ def test_fp16_keeps_scales_and_grids_in_f32(tmp_path):
     assert str(found["ascend.resize"].y.type) == "tensor<1x1x6x10xf16>"
     assert str(found["ascend.resize"].scales.type) == "tensor<4xf32>"
     assert str(found["ascend.tanh"].y.type) == "tensor<1x2x2x2xf32>"
+
+
+def test_antialias_stays_on_a_resize_that_enlarges(optimize):
+    text = """g (float[1,2,H,W] x) => (float[?,?,?,?] y) <float[4] s = {1, 1, 1.5, 1.3}> {
+        y = Resize<antialias = 1, mode = "linear">(x, "", s)
+    }"""
+    (node,) = optimize(parse(text, 21)).graph.node
+    assert [each.i for each in node.attribute if each.name == "antialias"] == [1]

@@ -79,7 +79,9 @@ def _attributes(e: Emitter, op: ops.ResizeOp) -> dict[str, Any]:
     }
     if op.lists()[2] is None:
         values.pop("keep_aspect_ratio_policy", None)
-    if op.mode == "nearest" or not sampling_of(op, Body(e.facts)).may_shrink():
+    # The filter does nothing to an image that grows, but onnxruntime has another code path for it.
+    must_go = e.opset < 18 or e.header.atc
+    if op.mode == "nearest" or (must_go and not sampling_of(op, Body(e.facts)).may_shrink()):
         values.pop("antialias", None)
     transform = op.coordinate_transformation_mode
     is_gone = transform == "tf_half_pixel_for_nn" and e.opset >= 13
