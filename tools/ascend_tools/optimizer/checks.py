@@ -64,7 +64,7 @@ class Checks:
         )
 
     def compare_graphs(self, after: ModuleOp) -> None:
-        phases, evaluate = self.record.phases, evaluator_for(self.before)
+        phases, evaluate = self.record.phases, evaluator_for(self.before) or evaluator_for(after)
         replay = next((each.replay for each in phases if each.start is None), None)
         later = [(each.start, each.replay) for each in phases if each.start is not None]
         self._conclude(
