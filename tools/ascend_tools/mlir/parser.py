@@ -80,7 +80,8 @@ class _Parser(RepeatParser):
                 is_empty = self._current_token.kind is MLIRTokenKind.EOF
                 self.raise_error("there is no operation" if is_empty else "expected an operation")
             if error.msg == " in block definition":
-                self.raise_error("expected an operation, a block's label or '}'", error.span)
+                place = error.span.start, error.span.end
+                self.raise_error("expected an operation, a block's label or '}'", *place)
             raise
         except MemoryError:
             raise
