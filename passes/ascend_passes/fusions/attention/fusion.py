@@ -30,7 +30,7 @@ _IN_ORDER = (0, 1, 2, 3)
 
 def _sole_user(value: SSAValue) -> Operation | None:
     """The only op that reads the value, if it is in the same block and has a plain result."""
-    op = next(iter(value.uses)).operation if value.has_one_use() else None
+    op = value.get_user_of_unique_use()
     is_near = op and isinstance(value.owner, Operation) and op.parent is value.owner.parent
     return op if op and is_near and all(layout_of(y) == ND for y in op.results) else None
 

@@ -38,7 +38,7 @@ class _Layer(NamedTuple):
 
 
 def _sole_user(value: SSAValue) -> Operation | None:
-    user = next(iter(value.uses)).operation if value.has_one_use() else None
+    user = value.get_user_of_unique_use()
     return user if user and user.parent is value.owner.parent else None
 
 
