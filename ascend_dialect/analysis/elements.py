@@ -9,15 +9,17 @@ from typing import Any
 
 import numpy as np
 from xdsl.ir import SSAValue
+from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.dtypes import BOOL, F32, I32, I64
+from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.constants import MAX_INLINE_ELEMENTS
 from ascend_dialect.ir.dims import Dim, Sym, is_simple, is_symbol
 from ascend_dialect.ir.tensors import Array, Tensor
 from ascend_dialect.ops.base import AscendOp
 from ascend_dialect.ops.structure import ConstOp
 from ascend_dialect.ops.traits import ConvertsDType, Elementwise, MovesData, has
-from ascend_dialect.reference.execute import ExecutionError, run_op
+from ascend_dialect.reference.execute import run_op
 
 _EXACT_IN_F32 = 2**24
 
@@ -97,7 +99,8 @@ def elements_of(
     inputs = list(map(_with_whole_numbers, op.operands, inputs))
     try:
         array = _evaluate(op, inputs, result)
-    except (ExecutionError, IndexError, ValueError):  # The graph fails here when it runs.
+    except (AscendError, VerifyException, IndexError, ValueError):
+        # The graph fails here when it runs, or else the op cannot compute on symbols.
         return None
     if array is None:
         return None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -48,6 +48,13 @@ def _meet(inferred: Tensor, declared: Tensor) -> Tensor:
     if declared.shape is None:
         return inferred
     return inferred._replace(shape=tuple(map(_sharper, inferred.shape, declared.shape)))
+
+
+def _own_elements(result: Tensor, inputs: Sequence[Tensor]) -> Tensor:
+    """A shape rule that returns an operand means its type, and not its contents."""
+    if result.elements is not None and any(result.elements is x.elements for x in inputs):
+        return result._replace(elements=None)
+    return result
 
 
 def widened(assumed: Tensor, following: Tensor, declared: Tensor, varying: set[Dim]) -> Tensor:
@@ -180,9 +187,10 @@ class Facts:
             return list(map(_meet, op.infer_from(self), declared))
         inputs = [self._known[operand] for operand in op.operands]
         try:
-            results = list(map(_meet, op.infer_results(inputs), declared))
+            inferred = op.infer_results(inputs)
         except VerifyException:  # The graph fails here when it runs.
             return declared
+        results = [_meet(_own_elements(y, inputs), each) for y, each in zip(inferred, declared)]
         first = results[0]
         has_elements = inputs and any(tensor.elements is not None for tensor in inputs)
         if (

@@ -8,7 +8,7 @@ from xdsl.interpreters.func import FuncFunctions
 from ascend_dialect import AscendError, GraphBuilder, define_op, ops
 from ascend_dialect.dtypes import F32, I32
 from ascend_dialect.ops import base, custom
-from ascend_dialect.ops.traits import Random
+from ascend_dialect.ops.traits import MovesData, Random
 from ascend_tools.interpreter import AscendFunctions
 from ascend_tools.numerics import run
 
@@ -114,3 +114,24 @@ def test_a_property_of_the_wrong_type_is_named_and_never_truncated(values):
 
     with pytest.raises(TypeError, match=f"property '{next(iter(values))}' of ascend.user.tuned"):
         tuned(value(), **values)
+
+
+def test_a_shape_rule_that_returns_its_operand_says_nothing_of_the_contents():
+    @define_op(shape=lambda x: x)
+    def ascending(x):
+        return np.sort(x)
+
+    g = GraphBuilder()
+    x = g.input("x", F32, [3, 2])
+    y = g(ops.ReshapeOp(x, g(ascending(g(ops.ShapeOp(x, to=I32))))))
+    assert g.tensor(y).shape == (2, 3)
+
+
+def test_an_expansion_that_moves_data_takes_sizes_that_are_not_known():
+    @define_op(traits=[MovesData()])
+    def swapped(b, x):
+        return b.concat_d(*b.split(0, x, num_split=2)[::-1], concat_dim=0)
+
+    g = GraphBuilder()
+    y = g(swapped(g(ops.ShapeOp(g.input("x", F32, ["n", 2]), to=I32))))
+    assert run(g.finish(y=y), {"x": np.zeros((3, 2), np.float32)})["y"].tolist() == [2, 3]

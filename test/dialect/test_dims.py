@@ -24,6 +24,7 @@ from ascend_dialect.ir.dims import (
     symbol,
 )
 from ascend_dialect.ir.graph import fix_input_shapes, main_function
+from ascend_dialect.ir.tensors import Tensor
 
 A, B = symbol("a"), symbol("b")
 SIZES = [{"a": a, "b": b} for a, b in itertools.product((0, 1, 2, 3, 7), repeat=2)]
@@ -221,3 +222,11 @@ def test_facts_do_not_recurse_with_depth():
         x = build(ops.ReluOp(x))
     build.finish(y=x)
     assert Facts()(x).shape == (symbol("n"),)
+
+
+def test_sizes_are_not_followed_through_float_arithmetic():
+    g = GraphBuilder()
+    sizes = g(ops.CastOp(g(ops.ShapeOp(g.input("x", F32, [4, 9]), to=I64)), to=F32))
+    root = ops.SqrtOp(sizes)
+    root.retype([Tensor(F32, None).type])
+    assert Facts()(root.y) == Tensor(F32, (2,))
