@@ -7,6 +7,7 @@ is used only where it is exact.
 from __future__ import annotations
 
 import math
+import zlib
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
@@ -117,8 +118,6 @@ def print_dense(printer: Printer, dense: DenseIntOrFPElementsAttr[Any]) -> None:
 
 def _weight(source: Source, key: str | None) -> WeightAttr:
     if key is None:
-        import zlib
-
         key = f"{zlib.crc32(source.read(0, min(source.size, 4096))):08x}"
     return WeightAttr(Weight("", key, source))
 

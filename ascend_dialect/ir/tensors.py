@@ -1,4 +1,4 @@
-"""`Tensor`: the view of a value's type that shape rules, kernels and fusions work with."""
+"""`Tensor`: the view of a value's type that shape rules and fusions work with."""
 
 from __future__ import annotations
 

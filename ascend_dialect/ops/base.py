@@ -1,4 +1,4 @@
-"""What all ops share: one constructor, one syntax, and a verifier made of the shape rule."""
+"""What all ops share: one constructor, and a verifier made of the shape rule."""
 
 from __future__ import annotations
 
@@ -23,6 +23,7 @@ from ascend_dialect.errors import check
 from ascend_dialect.formats import ND, Layout
 from ascend_dialect.ir.dims import Dim
 from ascend_dialect.ir.tensors import Tensor, tensor_of
+from ascend_dialect.ops import syntax
 from ascend_dialect.ops.operands import OPERAND_SEGMENTS, RESULT_SEGMENTS, Places, segments
 from ascend_dialect.ops.properties import Kind
 from ascend_dialect.ops.traits import Kernel, Role, has
@@ -43,12 +44,7 @@ class _OpClass(ABCMeta):
 
 
 class AscendOp(IRDLOperation, metaclass=_OpClass):
-    """An op of the dialect.
-
-    %y = ascend.name %operand, ... {property = value, ...} attributes {...} : result types
-
-    An optional operand that is left out before another is written `none`.
-    """
+    """An op of the dialect."""
 
     PROPERTIES: ClassVar[Mapping[str, Kind]] = {}
     PLACES: ClassVar[Places] = Places((), 0)
@@ -151,10 +147,9 @@ class AscendOp(IRDLOperation, metaclass=_OpClass):
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
-        start, operands = parser.pos, _parse_operands(parser)
-        properties = cls.parse_properties(parser)
-        attributes = parser.parse_optional_attr_dict_with_keyword()
-        types = cls.parse_result_types(parser)
+        start, operands = parser.pos, syntax.parse_optional_operands(parser)
+        properties = cls.encode(syntax.parse_properties(parser, cls.name, cls.PROPERTIES))
+        attributes, types = syntax.parse_attributes(parser), syntax.parse_result_types(parser)
         try:
             properties |= cls._segments(operands, len(types))
         except VerifyException as error:
@@ -163,83 +158,14 @@ class AscendOp(IRDLOperation, metaclass=_OpClass):
             operands=[operand for operand in operands if operand is not None],
             result_types=types,
             properties=properties,
-            attributes=attributes.data if attributes else {},
+            attributes=attributes,
         )
 
-    @staticmethod
-    def parse_operands(parser: Parser) -> list[SSAValue]:
-        """For an op with a syntax of its own, and no optional operand."""
-        start, operands = parser.pos, _parse_operands(parser)
-        if None in operands:
-            parser.raise_error("this op has no optional operand", start)
-        return [operand for operand in operands if operand is not None]
-
-    @staticmethod
-    def parse_result_types(parser: Parser) -> Sequence[Attribute]:
-        parser.parse_punctuation(":", " before the result type")
-        if parser.parse_optional_punctuation("("):
-            parser.parse_punctuation(")")
-            return ()
-        return parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_type)
-
-    @classmethod
-    def parse_properties(cls, parser: Parser) -> dict[str, Attribute]:
-        values: dict[str, object] = {}
-
-        def entry() -> None:
-            start = parser.pos
-            name = parser.parse_identifier()
-            if name not in cls.PROPERTIES:
-                known = ", ".join(cls.PROPERTIES) or "none"
-                parser.raise_error(f"{cls.name} has no property '{name}'; it has {known}", start)
-            if name in values:
-                parser.raise_error(f"the property '{name}' is given twice", start)
-            parser.parse_punctuation("=")
-            values[name] = cls.PROPERTIES[name].parse(parser)
-
-        parser.parse_optional_comma_separated_list(parser.Delimiter.BRACES, entry)
-        return cls.encode(values)
-
     def print(self, printer: Printer) -> None:
-        separator = " "
-        operands = list(self.in_place(self.operands))
-        while operands and operands[-1] is None:
-            operands.pop()
-        for operand in operands:
-            printer.print_string(separator if operand else f"{separator}none")
-            if operand:
-                printer.print_ssa_value(operand)
-            separator = ", "
-        separator, definitions = " {", self.get_irdl_definition().properties
-        for name, kind in self.PROPERTIES.items():
-            value = self.properties.get(name)
-            if value is not None and value != definitions[name].default_value:
-                printer.print_string(f"{separator}{name} = ")
-                kind.print(printer, value)
-                separator = ", "
-        if separator == ", ":
-            printer.print_string("}")
+        syntax.print_operands(printer, self.in_place(self.operands))
+        syntax.print_properties(printer, self, self.PROPERTIES)
         printer.print_op_attributes(self.attributes, print_keyword=True)
-        printer.print_string(" : " if self.results else " : ()")
-        printer.print_list(self.result_types, printer.print_attribute)
-
-
-def _parse_operands(parser: Parser) -> list[SSAValue | None]:
-    operands: list[SSAValue | None] = []
-    while not operands or parser.parse_optional_punctuation(","):
-        if operand := parser.parse_optional_unresolved_operand():
-            values = parser.ssa_values.get(operand.operand_name, ())
-            if operand.index >= len(values):
-                message = f"{operand.span.text} is used before it is defined"
-                parser.raise_error(message, operand.span)
-            operands.append(values[operand.index])
-        elif parser.parse_optional_keyword("none"):
-            operands.append(None)
-        elif operands:
-            parser.raise_error("expected an operand")
-        else:
-            break
-    return operands
+        syntax.print_result_types(printer, self.result_types)
 
 
 class TypedOp(AscendOp):
@@ -274,7 +200,8 @@ class TypedOp(AscendOp):
                 )
         if not isinstance(to, Tensor):
             dtype = tensor_of(present[0]).dtype if present else F32
-            to = Tensor(to if isinstance(to, DType) else dtype, None, _layout(to))
+            layout = to if isinstance(to, Layout) else ND
+            to = Tensor(to if isinstance(to, DType) else dtype, None, layout)
         if result_count is None and self.OPTIONAL_RESULTS:
             result_count = len(self.get_irdl_definition().results) - self.OPTIONAL_RESULTS
         properties = self.encode(values) | self._segments(operands, result_count or 0)
@@ -299,7 +226,6 @@ class TypedOp(AscendOp):
         raise NotImplementedError
 
     def local_inputs(self) -> list[Tensor]:
-        """What the operands' types say, with the elements of those that are constants."""
         return [local_tensor(operand) for operand in self.operands]
 
     @classmethod
@@ -368,11 +294,8 @@ class TypedOp(AscendOp):
                 raise VerifyException(f"the result must be {expected}, not {result.type}")
 
 
-def _layout(to: DType | Layout | None) -> Layout:
-    return to if isinstance(to, Layout) else ND
-
-
 def local_tensor(value: SSAValue) -> Tensor:
+    """What the value's type says, with its elements if it is a small integer constant."""
     tensor, owner = tensor_of(value), value.owner
     if tensor.dtype.is_float or not isinstance(owner, AscendOp):
         return tensor

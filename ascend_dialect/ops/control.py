@@ -19,6 +19,7 @@ from ascend_dialect.formats import ND
 from ascend_dialect.ir.dims import Dim, is_size, symbol
 from ascend_dialect.ir.regions import blocks_of, yielded
 from ascend_dialect.ir.tensors import Array, Tensor, tensor_of
+from ascend_dialect.ops import syntax
 from ascend_dialect.ops.base import AscendOp, local_tensor
 from ascend_dialect.ops.declaration import ascend_op
 from ascend_dialect.ops.operands import operand, variadic_operand
@@ -27,7 +28,7 @@ from ascend_dialect.ops.traits import NeedsNoKernel, Role
 Known: TypeAlias = Callable[[SSAValue], Tensor]
 """Gives what is known of a value."""
 
-Body: TypeAlias = Callable[..., list[Any]]
+RegionRunner: TypeAlias = Callable[..., list[Any]]
 """Runs a region on its arguments, and gives what it yields."""
 
 UNBOUNDED = 2**63 - 1
@@ -91,13 +92,11 @@ class YieldOp(AscendOp):
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
-        operands = cls.parse_operands(parser)
-        attributes = parser.parse_optional_attr_dict_with_keyword()
-        return cls.create(operands=operands, attributes=attributes.data if attributes else {})
+        operands, attributes = syntax.parse_operands(parser), syntax.parse_attributes(parser)
+        return cls.create(operands=operands, attributes=attributes)
 
     def print(self, printer: Printer) -> None:
-        printer.print_string(" " if self.values else "")
-        printer.print_list(self.values, printer.print_ssa_value)
+        syntax.print_operands(printer, self.values)
         printer.print_op_attributes(self.attributes, print_keyword=True)
 
 
@@ -106,7 +105,7 @@ class RegionOp(AscendOp):
 
     %y = ascend.name %operand, ... attributes {...} : result types (%argument: type, ...) {...}
 
-    `compute` takes a `Body` for each region after the operands.
+    `compute` takes a `RegionRunner` for each region after the operands.
     """
 
     def __init__(
@@ -135,9 +134,8 @@ class RegionOp(AscendOp):
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
-        operands = cls.parse_operands(parser)
-        attributes = parser.parse_optional_attr_dict_with_keyword()
-        types = cls.parse_result_types(parser)
+        operands, attributes = syntax.parse_operands(parser), syntax.parse_attributes(parser)
+        types = syntax.parse_result_types(parser)
         regions: list[Region] = []
         for _ in cls.get_irdl_definition().regions:
             if regions:
@@ -147,10 +145,7 @@ class RegionOp(AscendOp):
             )
             regions.append(parser.parse_region(arguments))
         return cls.create(
-            operands=operands,
-            result_types=types,
-            attributes=attributes.data if attributes else {},
-            regions=regions,
+            operands=operands, result_types=types, attributes=attributes, regions=regions
         )
 
     def print(self, printer: Printer) -> None:
@@ -195,7 +190,9 @@ class IfOp(RegionOp):
         for value, result in self.flows():
             _check_fits(value, result, "a result")
 
-    def compute(self, cond: Array, then_branch: Body, else_branch: Body) -> list[Any]:
+    def compute(
+        self, cond: Array, then_branch: RegionRunner, else_branch: RegionRunner
+    ) -> list[Any]:
         return then_branch() if _the_one(cond, "the condition") else else_branch()
 
 

@@ -30,6 +30,7 @@ from ascend_dialect.ir.constants import (
 from ascend_dialect.ir.packing import pack
 from ascend_dialect.ir.tensors import Array, Tensor, stored_size, tensor_of
 from ascend_dialect.ir.weights import Source
+from ascend_dialect.ops import syntax
 from ascend_dialect.ops.base import AscendOp, role_of
 from ascend_dialect.ops.declaration import ascend_op
 from ascend_dialect.ops.operands import operand, variadic_operand
@@ -129,18 +130,14 @@ class ConstOp(AscendOp):
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
-        attributes = parser.parse_optional_attr_dict_with_keyword()
+        attributes = syntax.parse_attributes(parser)
         value = parser.parse_attribute()
         if isinstance(value, DenseIntOrFPElementsAttr):
             type = value.type
         else:
             parser.parse_punctuation(":", " before the result type")
             type = parser.parse_type()
-        return cls.create(
-            result_types=[type],
-            properties={"value": value},
-            attributes=attributes.data if attributes else {},
-        )
+        return cls.create(result_types=[type], properties={"value": value}, attributes=attributes)
 
     def print(self, printer: Printer) -> None:
         printer.print_op_attributes(self.attributes, print_keyword=True)

@@ -1,1 +1,1 @@
-"""What each op computes, in numpy. Nothing else in the dialect imports numpy at start-up."""
+"""The executor, and the arithmetic that the ops' numpy functions share."""

@@ -23,7 +23,7 @@ from ascend_dialect.ir.packing import pack, unpack
 from ascend_dialect.ir.regions import captures, yielded
 from ascend_dialect.ir.tensors import Array, Tensor, layout_of, tensor_of
 from ascend_dialect.ops.base import AscendOp, TypedOp, roles_of
-from ascend_dialect.ops.control import Body, RegionOp
+from ascend_dialect.ops.control import RegionOp, RegionRunner
 from ascend_dialect.ops.structure import OpaqueOp, const_of
 from ascend_dialect.ops.traits import Role
 from ascend_dialect.reference import foreign
@@ -158,7 +158,7 @@ class _Schedule:
         return [fetch(value) for value in self.wanted]
 
 
-def _body(region: Region, outer: _Fetch, step: Step) -> Body:
+def _body(region: Region, outer: _Fetch, step: Step) -> RegionRunner:
     @cache
     def schedule() -> _Schedule:
         return _Schedule(list(region.block.ops), yielded(region.block))

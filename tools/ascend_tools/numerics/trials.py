@@ -20,7 +20,7 @@ from ascend_dialect.ir.constants import read_array
 from ascend_dialect.ir.names import Port, input_ports
 from ascend_dialect.ir.packing import unpack
 from ascend_dialect.ir.tensors import Array, Tensor
-from ascend_dialect.ops.control import Body
+from ascend_dialect.ops.control import RegionRunner
 from ascend_dialect.reference.execute import (
     Evaluator,
     ExecutionError,
@@ -48,7 +48,7 @@ class Trial(NamedTuple):
     results: list[Any]
 
 
-def _timed(op: Operation, body: Body) -> Body:
+def _timed(op: Operation, body: RegionRunner) -> RegionRunner:
     started = time.monotonic()
 
     def run(*arrays: Any) -> list[Any]:

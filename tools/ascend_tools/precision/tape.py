@@ -10,7 +10,7 @@ import numpy as np
 from xdsl.ir import Operation
 
 from ascend_dialect import ops
-from ascend_dialect.ops.control import Body
+from ascend_dialect.ops.control import RegionRunner
 from ascend_dialect.ops.structure import const_of
 from ascend_dialect.reference.execute import Step, operands_read
 from ascend_tools.numerics.compare import float_dtype
@@ -78,7 +78,7 @@ class Tape:
         return results
 
     def _loop(self, op: ops.LoopOp, operands: Sequence[Any]) -> list[Any]:
-        body: Body = operands[-1]
+        body: RegionRunner = operands[-1]
         count, trips = len(op.initial), list[list[Slot]]()
 
         def trip(*arrays: Any) -> list[Any]:
