@@ -1,5 +1,6 @@
 """`--check-atc` as a whole: what it judges, what it prints, and the command."""
 
+import io
 import pickle
 import shlex
 
@@ -119,6 +120,36 @@ def test_the_command_and_the_page_keep_names_as_text(tmp_path):
         and "<b>:0" not in text
         and "needs --input_shape" in text
     )
+
+
+@pytest.mark.parametrize(
+    "option, text, cause",
+    [
+        ("keep_dtype", "OpType::Mul\r\n\r\n 层 \r\n\u3000\r\n", None),
+        ("keep_dtype", "\ufeffOpType::Mul\r\n", "byte order mark as part of line 1"),
+        ("keep_dtype", "a\rOpType::Mul\r", "CR alone"),
+        ("keep_dtype", "a\nOpType::Mul\u3000\n", "line 2 names nothing"),
+        ("fusion_switch_file", "ALL : off\r\n", None),
+        ("fusion_switch_file", '\ufeff{\r"Switch": {}}', None),
+        ("fusion_switch_file", "\ufeffALL:off\r\n", "byte order mark as part of line 1"),
+        ("fusion_switch_file", "ALL\xa0:off", "line 1 names nothing"),
+    ],
+)
+def test_a_line_that_atc_would_skip_is_a_warning(tmp_path, monkeypatch, option, text, cause):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.cfg").write_bytes(text.encode())
+    options = {option: "a.cfg", "precision_mode": "fp16", "output": "a.onnx"}
+    found = optimize(parse(RELU), "910b", check_atc=True, **options).atc
+    causes = [each.cause for each in found.findings if each.names == ("a.cfg",)]
+    assert [cause in each for each in causes] == [True] * bool(cause)
+    assert f"--{option}=a.cfg" in found.command
+
+
+def test_a_list_from_standard_input_is_not_there_for_atc(tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"OpType::Mul")))
+    options = {"keep_dtype": "-", "precision_mode": "fp16", "output": tmp_path / "a.onnx"}
+    found = optimize(parse(RELU), "910b", check_atc=True, **options).atc
+    assert "ATC cannot read again" in found.findings[-1].cause
 
 
 def test_the_page_shows_what_cannot_be_mended(tmp_path):

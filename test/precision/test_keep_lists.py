@@ -37,7 +37,7 @@ def kept(listed, suffix="onnx", model=None):
     return [name.removeprefix("/层/") for name in names], messages
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_a_list_as_editors_save_it(encoding):
     listed = "# mine\r\n\r\n  /层/first \r\nOpType::Exp".encode(encoding)
     assert kept(listed) == (["first", "y"], [])
@@ -71,6 +71,8 @@ def test_a_name_that_matches_nothing_is_a_warning_with_the_nearest():
         (b"a\nOpType::relu", "in.cfg:2: OpType:: takes one of GE's op types"),
         (b"OpType::", "in.cfg:1: OpType:: takes"),
         ("a\n/层/y".encode("gbk"), "in.cfg:2: this is not UTF-8"),
+        ("a".encode("utf-16"), "in.cfg:1: this is not UTF-8 text; save it as UTF-8"),
+        ("a".encode("utf-16-le"), "in.cfg:1: this is not text; save the list as UTF-8"),
         (b"\x08\x08\x12\x00", "in.cfg:1: this is not text"),
     ],
 )
@@ -131,6 +133,7 @@ def test_the_atc_command_has_the_list():
     messages = optimize(network(), "910b", output="out.onnx", **options).messages
     (command,) = (line for line in messages if line.startswith("atc "))
     assert command.endswith("--precision_mode_v2=fp16 --keep_dtype='my list.cfg'")
+    assert any("'my list.cfg': ATC refuses a path with ' '" in line for line in messages)
 
 
 @pytest.mark.parametrize("mode", [None, "fp16"])

@@ -12,7 +12,7 @@ from google.protobuf.message import DecodeError, EncodeError
 from ascend_dialect.errors import AscendError
 from ascend_tools.ge.schema import Message, ModelDef
 from ascend_tools.streams.diagnostics import SourceError
-from ascend_tools.streams.input import MAX_STREAM_BYTES, read_up_to
+from ascend_tools.streams.input import MAX_STREAM_BYTES, decode, opened, read_up_to
 
 MAX_BYTES = 2**31 - 1
 """protobuf's limit."""
@@ -35,15 +35,12 @@ _PIECE = re.compile(r".{4096}.*?[^\\](?=\\)|.+")
 
 
 def _read_bytes(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            head = file.peek(256).removeprefix(b"\xef\xbb\xbf")
-            for pattern, what in _OTHER_FILES.items():
-                if re.match(pattern, head):
-                    raise AscendError(f"{path} is {what}")
-            return read_up_to(file, str(path), MAX_STREAM_BYTES)
-    except OSError as error:
-        raise AscendError(f"cannot read {path}: {error.strerror}") from None
+    with opened(path) as file:
+        head = file.peek(256).removeprefix(b"\xef\xbb\xbf")
+        for pattern, what in _OTHER_FILES.items():
+            if re.match(pattern, head):
+                raise AscendError(f"{path} is {what}")
+        return read_up_to(file, str(path), MAX_STREAM_BYTES)
 
 
 def _parse_binary(path: Path, data: bytes) -> Message:
@@ -66,17 +63,13 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _parse_text(path: Path, data: bytes) -> Message:
+    text = decode(data, path, "if it is a binary graph, give it the suffix .air")
+    model = ModelDef()
     try:
-        text, model = data.decode("utf-8-sig"), ModelDef()
         top = model.graph.add() if _BARE_GRAPH.match(text) else model
         text_format.ParseLines(_lines(text), top)  # pyright: ignore[reportAttributeAccessIssue]
         # Through the binary form, whose limit on nesting would otherwise be met only on writing.
         return ModelDef.FromString(model.SerializeToString())
-    except UnicodeDecodeError:
-        raise AscendError(
-            f"{path} is not UTF-8 text; save it as UTF-8 or, "
-            "if it is a binary graph, give it the suffix .air"
-        ) from None
     except text_format.ParseError as error:
         line = error.GetLine()
         is_unclosed = data.count(b"{") > data.count(b"}") or not data.rstrip().endswith(b"}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,9 +11,8 @@ from ascend_dialect.errors import AscendError
 from ascend_passes.engine.fusion import Fusion
 from ascend_passes.fusions import FUSIONS
 from ascend_passes.pipeline import find_fusion
-from ascend_tools.streams.input import read_bytes
+from ascend_tools.streams.input import read_list
 
-_MAX_BYTES = 16 << 20
 _Switches = dict[str, bool]
 
 
@@ -79,10 +77,7 @@ def _from_json(path: Path, text: str) -> tuple[_Switches, _Switches]:
 
 
 def _read(path: Path) -> tuple[_Switches, _Switches]:
-    try:
-        text = io.TextIOWrapper(io.BytesIO(read_bytes(path, _MAX_BYTES)), "utf-8-sig").read()
-    except UnicodeDecodeError:
-        raise AscendError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    text = read_list(path)
     if not text.strip():
         raise AscendError(f"the fusion switch file {path} is empty")
     return _from_json(path, text) if text.lstrip()[0] in "{[" else (_from_lines(path, text), {})

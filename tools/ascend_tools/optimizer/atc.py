@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from xdsl.dialects.builtin import ModuleOp
@@ -12,8 +12,9 @@ from ascend_tools.atc import engines
 from ascend_tools.atc.check import Setting, check
 from ascend_tools.atc.command import command, path_findings, soc_version
 from ascend_tools.atc.errors import parser_findings
-from ascend_tools.atc.findings import Verdict, grouped, plural
+from ascend_tools.atc.findings import Finding, Verdict, grouped, plural
 from ascend_tools.atc.graph import AIR_FRAMEWORK, Graph
+from ascend_tools.atc.line_files import keep_list_findings, switch_file_findings
 from ascend_tools.formats import MLIR, FileOptions
 from ascend_tools.optimizer.request import Request
 from ascend_tools.streams.diagnostics import Diagnostic
@@ -40,6 +41,17 @@ def _flags(request: Request) -> dict[str, object]:
     }
 
 
+def _file_findings(request: Request, model: Path) -> Iterator[Finding]:
+    """About the files that the command names."""
+    yield from path_findings(model)
+    if listed := request.write_keep_dtype or request.keep_dtype:
+        yield from path_findings(listed)
+    if request.keep_dtype and not request.write_keep_dtype:
+        yield from keep_list_findings(request.keep_dtype)
+    if request.fusion_switch_file:
+        yield from switch_file_findings(request.fusion_switch_file)
+
+
 def _verdict(graph: Graph, request: Request, file: Path | None, is_text: bool) -> Verdict:
     target, flags, notes = request.target, _flags(request), list[str]()
     assert target is not None
@@ -55,7 +67,7 @@ def _verdict(graph: Graph, request: Request, file: Path | None, is_text: bool) -
     soc, is_named = soc_version(target, request.soc_version)
     if not is_named:
         notes.append(f"{soc} is one chip of {target}; npu-smi info shows the name of yours")
-    findings += tuple(path_findings(file))
+    findings += tuple(_file_findings(request, file))
     return Verdict(findings, command(graph, file, soc, flags), tuple(notes))
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
@@ -12,25 +11,12 @@ from typing import NamedTuple
 from ascend_dialect.errors import AscendError
 from ascend_passes.precision.names import TYPE_PREFIX
 from ascend_tools.streams.diagnostics import Diagnostic
-from ascend_tools.streams.input import read_bytes
+from ascend_tools.streams.input import read_list
 from ascend_tools.streams.output import replacing
 
-_MAX_BYTES = 16 << 20
 _MAX_WARNINGS = 10
 _TYPE = re.compile("[A-Z][a-zA-Z0-9]*")
 _CONTROL = re.compile("[\0-\x08\x0e-\x1f]")
-
-
-def _decoded(path: Path) -> str:
-    data = read_bytes(path, _MAX_BYTES)
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # As from PowerShell.
-    try:
-        return data.decode("utf-16" if is_utf16 else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise AscendError(
-            f"{path}:{line}: this is not UTF-8 text; save the list as UTF-8"
-        ) from None
 
 
 class KeepList(NamedTuple):
@@ -41,7 +27,7 @@ class KeepList(NamedTuple):
     @staticmethod
     def read(path: Path) -> KeepList:
         lines: dict[str, int] = {}
-        for number, line in enumerate(re.split("\r\n|[\r\n]", _decoded(path)), 1):
+        for number, line in enumerate(read_list(path).split("\n"), 1):
             if _CONTROL.search(line):
                 raise AscendError(f"{path}:{number}: this is not text; save the list as UTF-8")
             entry, kind = line.strip(), line.strip().removeprefix(TYPE_PREFIX)

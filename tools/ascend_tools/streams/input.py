@@ -8,12 +8,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from ascend_dialect.errors import AscendError
 from ascend_tools.streams.output import STANDARD_STREAM, is_stream, writing
 
 MAX_TEXT_BYTES = 512 << 20
+MAX_LIST_BYTES = 16 << 20
+"""For a keep-dtype list or a fusion switch file."""
 MAX_STREAM_BYTES = 2 << 30
 """For ONNX and GE, the formats that are protobuf messages, none of which can be larger."""
 
@@ -48,7 +50,7 @@ def read_up_to(file: IO[bytes], name: str, limit: int) -> bytes:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[IO[bytes]]:
+def opened(path: Path) -> Iterator[Any]:
     try:
         with nullcontext(sys.stdin.buffer) if path == STANDARD_STREAM else path.open("rb") as file:
             yield file
@@ -57,21 +59,31 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
-    with _opened(path) as file:
+    with opened(path) as file:
         return read_up_to(file, input_name(path), limit)
 
 
-def read_text(path: Path) -> str:
-    """UTF-8, with or without a byte order mark, and with any kind of line end."""
+def decode(data: bytes, path: Path, alternative: str = "") -> str:
+    """UTF-8, with or without a byte order mark, and with any kind of line end.
+
+    `alternative` is a second remedy for the error message, in case the file is binary.
+    """
     try:
-        text = read_bytes(path, MAX_TEXT_BYTES).decode("utf-8-sig")
+        text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise AscendError(
-            f"{input_name(path)} is not UTF-8 text (line {line}); "
-            "save it as UTF-8 or, if it is not MLIR, name its format with -f"
-        ) from error
+        message = f"{input_name(path)}:{line}: this is not UTF-8 text; save it as UTF-8"
+        raise AscendError(f"{message} or, {alternative}" if alternative else message) from error
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path) -> str:
+    data = read_bytes(path, MAX_TEXT_BYTES)
+    return decode(data, path, "if it is not MLIR, name its format with -f")
+
+
+def read_list(path: Path) -> str:
+    return decode(read_bytes(path, MAX_LIST_BYTES), path)
 
 
 def as_file(path: Path) -> Path:
@@ -83,7 +95,7 @@ def as_file(path: Path) -> Path:
     folder = tempfile.mkdtemp(prefix="ascend-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     copy = Path(folder, "stdin" if path == STANDARD_STREAM else path.name)
-    with _opened(path) as stream, copy.open("wb") as file:
+    with opened(path) as stream, copy.open("wb") as file:
         for chunk in _chunks(stream, input_name(path), MAX_STREAM_BYTES):
             with writing(copy):
                 file.write(chunk)
