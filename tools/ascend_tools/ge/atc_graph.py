@@ -7,16 +7,14 @@ from ascend_dialect.formats import BLOCKED
 from ascend_dialect.ir.tensors import Pattern
 from ascend_tools.atc.graph import AIR_FRAMEWORK, Graph, Input, Node, Operand
 from ascend_tools.ge.attributes import get
-from ascend_tools.ge.descriptors import Descriptor, read_descriptor
+from ascend_tools.ge.descriptors import UNRANKED, Descriptor, read_descriptor
 from ascend_tools.ge.schema import Message
 from ascend_tools.ge.topology import Ref, Topology
-
-_ANY_RANK = (-2,)
 
 
 def _shape(desc: Descriptor) -> Pattern | None:
     dims = desc.origin_shape if desc.format in BLOCKED and desc.origin_shape else desc.shape
-    return None if dims == _ANY_RANK else tuple(None if dim < 0 else dim for dim in dims)
+    return None if dims == UNRANKED else tuple(None if dim < 0 else dim for dim in dims)
 
 
 def _nodes(topology: Topology, scope: int) -> Iterator[tuple[Message, Node]]:

@@ -25,7 +25,7 @@ FORMATS = {
 }
 _FORMAT_NAMES = {number: name for name, number in FORMATS.items()}
 _DTYPES = {f"DT_{name}": dtype for dtype, (name, _) in DTYPES.items()}
-_UNRANKED = (-2,)
+UNRANKED = (-2,)
 _CHANNEL_FIRST = ("ND", "NCHW", "NCDHW")
 
 NOT_INFERRED = OpaqueType(name_attr("not inferred"))
@@ -115,7 +115,7 @@ def _shape(dims: tuple[int, ...]) -> Shape:
 
 
 def _dims(shape: Shape | None) -> tuple[int, ...]:
-    return _UNRANKED if shape is None else tuple(n if isinstance(n, int) else -1 for n in shape)
+    return UNRANKED if shape is None else tuple(n if isinstance(n, int) else -1 for n in shape)
 
 
 def _named(format: str, dims: tuple[int, ...]) -> str:
@@ -126,7 +126,7 @@ def _named(format: str, dims: tuple[int, ...]) -> str:
 def _tensor(desc: Descriptor) -> Tensor:
     check(desc.dtype is not OPAQUE, f"{desc.dtype_name} is not modelled")
     if desc.format in ("ND", *NAMED):
-        shape = None if desc.shape == _UNRANKED else _shape(desc.shape)
+        shape = None if desc.shape == UNRANKED else _shape(desc.shape)
         return Tensor(desc.dtype, shape, plain(_named(desc.format, desc.shape)))
     dims = desc.origin_shape or ()
     check(desc.format in BLOCKED, f"the format {desc.format} is not modelled")

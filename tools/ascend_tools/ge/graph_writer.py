@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import count
 
 from xdsl.dialects.func import FuncOp, ReturnOp
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect import ops
@@ -24,21 +24,17 @@ from ascend_dialect.ir.names import (
     read_name,
 )
 from ascend_dialect.ir.opaque_nodes import OpaqueNode, built_node
-from ascend_dialect.ir.regions import blocks_of
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ir.weights import Source
 from ascend_dialect.ops.base import label_of
 from ascend_dialect.ops.structure import const_of
-from ascend_dialect.ops.traits import (
-    ChangesStorage,
-    Cube,
-    has,
-)
+from ascend_dialect.ops.traits import ChangesStorage, Cube, has
+from ascend_passes.precision.names import name_of
 from ascend_tools.ge import external
 from ascend_tools.ge.attributes import get, put
 from ascend_tools.ge.descriptors import resize_descriptor
 from ascend_tools.ge.hf32 import inherit_mode
-from ascend_tools.ge.lowering import lower
+from ascend_tools.ge.lowering import lower_block
 from ascend_tools.ge.nodes import constant_node, inherit_origin, new_node, typed_node
 from ascend_tools.ge.opaque import node_for
 from ascend_tools.ge.reader import (
@@ -131,11 +127,6 @@ def _keep_names(outputs: Sequence[tuple[Message, Ref | None, str]]) -> None:
                 put(desc, {OUTPUT_NAME: name})
 
 
-def _is_dead(op: Operation) -> bool:
-    is_unread = all(result.first_use is None for result in op.results)
-    return is_unread and isinstance(op, ops.TypedOp) and op.is_pure
-
-
 class GraphWriter:
     """Turns one function, which it changes, into the nodes of the graph that it was read from."""
 
@@ -184,7 +175,7 @@ class GraphWriter:
         self._inputs()
         body = self.function.body
         if self.is_main or not self.is_new:  # A new subgraph was lowered with its parent.
-            self._lower(body.block, Facts())
+            lower_block(body.block, self.kept, Facts(), self._refuse)
         # From the end, so that of the ops that replace a node, the last has its name.
         unnamed = [op for op in reversed(body.ops) if isinstance(op, ops.TypedOp)]
         names = {op: self._name(op) for op in unnamed if op not in self.kept}
@@ -211,21 +202,6 @@ class GraphWriter:
             except VerifyException as reason:
                 self._refuse(op, reason)
 
-    def _lower(self, block: Block, facts: Facts) -> None:
-        old = set(block.ops)
-        read = {op for op in old if not _is_dead(op)}
-        for op in [op for op in block.ops if op not in self.kept]:
-            try:
-                lower(op, facts)
-            except VerifyException as reason:
-                self._refuse(op, reason)
-        for inner in [inner for op in block.ops for inner in blocks_of(op)]:
-            self._lower(inner, facts)
-        for op in list(reversed(block.ops)):  # GE takes a node that nothing reads for an output.
-            was_read = op in read or op not in old
-            if was_read and op not in self.kept and _is_dead(op):
-                block.erase_op(op)
-
     def _refuse(self, op: Operation, reason: VerifyException) -> None:
         if op not in self.refusals:
             self.refusals.add(op)
@@ -250,9 +226,7 @@ class GraphWriter:
             self.subgraphs += [writer, *writer.subgraphs]
 
     def _name(self, op: Operation) -> str:
-        return self.names.new(
-            read_name(op.attributes.get(GE_NODE)) or node_name(op) or label_of(op)
-        )
+        return self.names.new(name_of(op) or label_of(op))
 
     def _add(self, node: Message, name: str) -> Message:
         self.nodes[name] = node

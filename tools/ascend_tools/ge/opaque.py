@@ -4,22 +4,18 @@ from __future__ import annotations
 
 from typing import Any
 
-from google.protobuf.message import DecodeError
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute
 
 from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.errors import AscendError
-from ascend_dialect.ir.constants import read_bytes
 from ascend_dialect.ir.names import read_name
 from ascend_dialect.ir.opaque_nodes import NodeReader, OpaqueNode
 from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops import OpaqueOp
 from ascend_tools.ge.attributes import dtype_numbered, get, put
 from ascend_tools.ge.nodes import new_node
-from ascend_tools.ge.reader import GRAPH, MODEL
-from ascend_tools.ge.schema import Message, ModelDef
+from ascend_tools.ge.reader import MODEL, graph_number, stored_model
+from ascend_tools.ge.schema import Message
 from ascend_tools.ge.topology import Topology
 
 
@@ -34,21 +30,12 @@ def _value(node: Message, name: str) -> Any:
 
 def node_reader(module: ModuleOp) -> NodeReader:
     """Reads the opaque ops of a module that came from GE."""
-    try:
-        stored = module.attributes.get(MODEL)
-        model = ModelDef.FromString(b"" if stored is None else read_bytes(stored))
-    except DecodeError:
-        raise AscendError(f"the module's {MODEL} is damaged") from None
-    graphs: dict[Attribute | None, Topology] = {}
-    for function in module.ops:
-        index: Any = function.attributes.get(GRAPH)
-        number = getattr(getattr(index, "value", None), "data", None)
-        if isinstance(function, FuncOp) and number in range(len(model.graph)):
-            graphs[index] = Topology(model.graph[number])
+    graphs = dict(enumerate(map(Topology, stored_model(module).graph)))
 
     def read(op: OpaqueOp) -> OpaqueNode:
         function, name = op.parent_op(), read_name(op.payload)
-        graph = graphs.get(function.attributes.get(GRAPH)) if function else None
+        number = function and graph_number(function)
+        graph = None if number is None else graphs.get(number)
         if graph is None or name is None or name not in graph.nodes:
             raise AscendError(f"the module's {MODEL} lacks the node of {op.op_type}", op)
         node = graph.nodes[name]

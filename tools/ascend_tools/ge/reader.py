@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from google.protobuf.message import DecodeError
 from xdsl.dialects.builtin import IntegerAttr, ModuleOp, StringAttr, UnitAttr, i64
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Block, Operation, SSAValue
@@ -19,7 +20,7 @@ from xdsl.utils.exceptions import VerifyException
 from ascend_dialect import ops
 from ascend_dialect.dtypes import BOOL, F32, I4, OPAQUE
 from ascend_dialect.errors import AscendError, check
-from ascend_dialect.ir.constants import blob
+from ascend_dialect.ir.constants import blob, read_bytes
 from ascend_dialect.ir.graph import GraphBuilder
 from ascend_dialect.ir.names import GE_NODE, OVERWRITES, REASON, Port, name_attr, name_location
 from ascend_dialect.ir.tensors import OpaqueType, Tensor, stored_size
@@ -32,7 +33,7 @@ from ascend_tools.ge.descriptors import NOT_INFERRED, read_descriptor, same_orde
 from ascend_tools.ge.external import CONSTANTS, file_constant, weight_file
 from ascend_tools.ge.pinning import pinned_nodes, writes_in_place
 from ascend_tools.ge.prototypes import prototype_named
-from ascend_tools.ge.schema import GraphDef, Message
+from ascend_tools.ge.schema import GraphDef, Message, ModelDef
 from ascend_tools.ge.subgraphs import IFS, WHILES, read_call
 from ascend_tools.ge.topology import Ref, Topology
 from ascend_tools.ge.torchair import META, traced_shape
@@ -48,6 +49,21 @@ _NO_BYTES = "the file lacks its bytes, as under DUMP_GE_GRAPH=2"
 _CONSTANT_ATTRIBUTES = ("value", "dtype", "location", "length")
 _MAX_DEPTH = 16
 _CONTROL = OpaqueType(name_attr("control"))
+
+
+def stored_model(module: ModuleOp) -> Message:
+    """The model that the module was read from. It is empty if there is none."""
+    stored = module.attributes.get(MODEL)
+    try:
+        return ModelDef.FromString(b"" if stored is None else read_bytes(stored))
+    except DecodeError:
+        raise AscendError(f"the module's {MODEL} is damaged") from None
+
+
+def graph_number(function: Operation) -> int | None:
+    """Which of the stored model's graphs a function was read from."""
+    index = function.attributes.get(GRAPH)
+    return index.value.data if isinstance(index, IntegerAttr) else None
 
 
 def input_type(node: Message, is_main: bool) -> Attribute:

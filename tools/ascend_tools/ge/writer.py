@@ -6,17 +6,15 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from google.protobuf.message import DecodeError
-from xdsl.dialects.builtin import IntegerAttr, ModuleOp
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 
 from ascend_dialect.errors import AscendError
-from ascend_dialect.ir.constants import read_bytes
 from ascend_dialect.ir.graph import main_function
 from ascend_dialect.ir.weights import Source
 from ascend_tools.ge import container, external
 from ascend_tools.ge.graph_writer import GraphWriter, NodeNames
-from ascend_tools.ge.reader import GRAPH, MODEL
+from ascend_tools.ge.reader import GRAPH, MODEL, graph_number, stored_model
 from ascend_tools.ge.relink import dropping_orphans
 from ascend_tools.ge.schema import GraphDef, Message, ModelDef
 from ascend_tools.streams.pairs import write_pair
@@ -30,16 +28,12 @@ def _writers(module: ModuleOp) -> tuple[Message, list[GraphWriter]]:
         return model, [GraphWriter(main, model.graph[0], True, names)]
     if MODEL not in module.attributes:
         raise AscendError(f"the function has a {GRAPH}, but its module has no {MODEL}")
-    try:
-        model = ModelDef.FromString(read_bytes(module.attributes[MODEL]))
-    except DecodeError:
-        raise AscendError(f"the module's {MODEL} is damaged") from None
+    model = stored_model(module)
     graphs, writers = dict(enumerate(model.graph)), []
     for function in module.ops:
         index = function.attributes.get(GRAPH)
         if isinstance(function, FuncOp) and index is not None:
-            number = index.value.data if isinstance(index, IntegerAttr) else -1
-            if number not in graphs:
+            if (number := graph_number(function)) is None or number not in graphs:
                 raise AscendError(f"the module's {MODEL} has no graph for {GRAPH} = {index}")
             writers.append(GraphWriter(function, graphs.pop(number), number == 0, names))
     names.taken.update(graph.name for graph in model.graph[1:])

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,6 +32,7 @@ from ascend_tools.streams.progress import progress
 
 if TYPE_CHECKING:
     from ascend_passes import Fusion, Log
+    from ascend_tools.report.stats import Totals
 
 
 class Job:
@@ -102,12 +103,12 @@ class Job:
         with kept_self_contained(module) if self.steps and is_text_stream else nullcontext():
             self._rewrite(module)
         self._remark()
+        totals = cache(partial(self._totals, before, module))
         if request.stats:
             from ascend_tools.report.stats import format_stats
 
-            log, layouts, target = self.record.log, self.record.layouts, self._target()
             with progress("statistics"):
-                stats = format_stats(before, module, log, layouts, target, request.atc_lowers)
+                stats = format_stats(totals())
             self.tell(stats.rstrip())
         if request.check_numerics:
             self._check(before, module)
@@ -115,7 +116,7 @@ class Job:
             if request.check_atc:
                 self._check_atc(module)
         finally:
-            self._write_reports(before, module)
+            self._write_reports(totals)
         return module
 
     def write(self, module: ModuleOp) -> None:
@@ -248,7 +249,13 @@ class Job:
             for message in limit_messages(log):
                 self.tell(message)
 
-    def _write_reports(self, before: ModuleOp, after: ModuleOp) -> None:
+    def _totals(self, before: ModuleOp, after: ModuleOp) -> Totals:
+        from ascend_tools.report.stats import Totals
+
+        log, layouts = self.record.log, self.record.layouts
+        return Totals.of(before, after, log, layouts, self._target(), self.request.atc_lowers)
+
+    def _write_reports(self, totals: Callable[[], Totals]) -> None:
         """These come before the output, which may replace the weights that they read."""
         request, log = self.request, self.record.log
         if request.report:
@@ -257,19 +264,7 @@ class Job:
             path = request.source_path or Path("graph")
             title = "standard input" if path == STANDARD_STREAM else path.name
             with self.timed("report"):
-                layouts = self.record.layouts
-                write_report(
-                    request.report,
-                    before,
-                    after,
-                    log,
-                    layouts,
-                    self._target(),
-                    title,
-                    self.record.atc,
-                    request.atc_lowers,
-                    self.record.account,
-                )
+                write_report(request.report, title, totals(), self.record.atc, self.record.account)
         if request.fusion_result:
             from ascend_passes import Log
             from ascend_tools.ge.fusion_result import write_fusion_result

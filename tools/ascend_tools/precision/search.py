@@ -32,7 +32,6 @@ class Found(NamedTuple):
     plain: Verdict
     """With none of them kept."""
     verdict: Verdict
-    runs: int
 
 
 def _damage(roundings: Collection[Rounding]) -> float:
@@ -89,7 +88,7 @@ class Search:
         with progress("finding the ops that need f32", allowed, "run") as self.advance:
             plain = self._final(frozenset())
             if plain.error <= self.tolerance:
-                return Found({}, 0, plain, plain, self.runs)
+                return Found({}, 0, plain, plain)
             if best.error > self.tolerance:
                 raise self._failure(min(best, plain, key=lambda each: each.error))
             chooser = Chooser(bench, roundings(bench, bench.latest), self.fixed)
@@ -99,9 +98,7 @@ class Search:
             for kept in (*reversed(pruned), *ladder[rung:]):
                 if (verdict := self._final(kept)).error <= self.tolerance:
                     ordinary = [e.rounding for e in chooser.edges if e.rounding.kind == "error"]
-                    return Found(
-                        chooser.avoided(kept), _damage(ordinary), plain, verdict, self.runs
-                    )
+                    return Found(chooser.avoided(kept), _damage(ordinary), plain, verdict)
         raise self._failure(self._final(ladder[-1]) if ladder else plain)
 
     def _failure(self, best: Verdict) -> AscendError:

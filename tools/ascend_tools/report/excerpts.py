@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple, TypeAlias
 
-from xdsl.dialects.builtin import ArrayAttr, FusedLoc, LocationAttr, ModuleOp, UnknownLoc
+from xdsl.dialects.builtin import ArrayAttr, FusedLoc, LocationAttr, UnknownLoc
 from xdsl.ir import Attribute, BlockArgument, Operation, OpResult, SSAValue
 from xdsl.traits import IsTerminator
 
@@ -62,11 +62,11 @@ def origins(location: LocationAttr) -> Sequence[Attribute]:
 class Graph:
     """A module's nodes, found by the places in the model that they come from."""
 
-    def __init__(self, module: ModuleOp, census: Census) -> None:
+    def __init__(self, census: Census) -> None:
         self.order: dict[Node, int] = {}
         self.conversions = {conversion.op for conversion in census.conversions}
         self._at: dict[Attribute, list[Operation]] = {}
-        for op in module.walk():
+        for op in census.module.walk():
             for region in op.regions:
                 for argument in chain.from_iterable(block.args for block in region.blocks):
                     self.order[argument] = len(self.order)

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
-from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Operation
 
@@ -24,14 +23,14 @@ from ascend_tools.report.markup import Content, code, h, joined
 from ascend_tools.report.parts import (
     MAX_PLACES,
     MAX_ROWS,
-    Finding,
+    Row,
     chip,
     cut_note,
-    findings,
     grouped,
     moved,
     pair,
     places,
+    row_list,
     section,
     size_mark,
     some,
@@ -46,12 +45,12 @@ MAX_WHOLE_GRAPH = 250
 
 
 class _Page:
-    def __init__(self, totals: Totals, graphs: Graphs) -> None:
-        self.totals = totals
-        self.graphs = graphs
+    def __init__(self, totals: Totals) -> None:
+        self.totals, self.log = totals, totals.log or Log()
+        self.graphs = Graphs(Graph(totals.before), Graph(totals.after))
         self.is_small = max(totals.before.ops.total(), totals.after.ops.total()) <= MAX_WHOLE_GRAPH
         self.remarks = {
-            kind: [remark for remark in totals.log.remarks if remark.kind == kind]
+            kind: [remark for remark in self.log.remarks if remark.kind == kind]
             for kind in ("fused", "missed", "warning")
         }
 
@@ -92,7 +91,7 @@ class _Page:
         return section("graph", "Graph", lead, h("p.empty", note))
 
     def fusions(self) -> Element:
-        def describe(remarks: list[Remark]) -> Finding:
+        def describe(remarks: list[Remark]) -> Row:
             name = remarks[0].fusion
             fusion, forms = find_fusion(name), grouped(remarks, lambda remark: remark.message)
             items = (
@@ -100,14 +99,14 @@ class _Page:
                 for form in forms[:MAX_PLACES]
             )
             rest = sum(map(len, forms[MAX_PLACES:]))
-            return Finding(
+            return Row(
                 len(remarks),
                 (h("strong", printable(name)), h("span.places", fusion.rule()) if fusion else None),
                 h("ul", items, h("li", f"and {rest:,} more") if rest else None),
                 lambda: self.graphs.at_rewrite(forms[0][0].location),
             )
 
-        log = self.totals.log
+        log = self.log
         busy = grouped(self.remarks["fused"], lambda remark: remark.fusion)
         lead = f"{len(busy)} of the {len(log.fusions)} fusions that ran changed the graph."
         warnings = grouped(self.remarks["warning"], lambda remark: (remark.fusion, remark.message))
@@ -115,14 +114,14 @@ class _Page:
             "fusions",
             "Fusions",
             lead if log.fusions else "No fusion ran.",
-            findings(busy, describe, "No rewrites."),
-            (h("h3", "Warnings"), findings(warnings, self._reason, "")) if warnings else None,
+            row_list(busy, describe, "No rewrites."),
+            (h("h3", "Warnings"), row_list(warnings, self._reason, "")) if warnings else None,
         )
 
-    def _reason(self, remarks: list[Remark]) -> Finding:
+    def _reason(self, remarks: list[Remark]) -> Row:
         _, fusion, message, location, op = remarks[0]
         is_there = op is not None and op in self.graphs.after.order
-        return Finding(
+        return Row(
             len(remarks),
             (h("strong", printable(fusion)), h("span.reason", printable(message))),
             h("p", places(remarks)),
@@ -132,7 +131,7 @@ class _Page:
     def misses(self) -> Element:
         groups = grouped(self.remarks["missed"], lambda remark: (remark.fusion, remark.message))
         lead = "Where a fusion found its pattern and left it alone, by reason."
-        return section("misses", "Near misses", lead, findings(groups, self._reason, "None."))
+        return section("misses", "Near misses", lead, row_list(groups, self._reason, "None."))
 
     def conversions(self) -> Element:
         census = self.totals.after
@@ -143,12 +142,12 @@ class _Page:
             place = place_of(op.location)
             return h("span", printable(kind_of(op)), (" ", code(place)) if place else None)
 
-        def describe(conversion: Conversion) -> Finding:
+        def describe(conversion: Conversion) -> Row:
             op = conversion.op
             x, y = op.operands[0], op.results[0]
             causes = list(map(cause, conversion.forced_by))
             why = h("span.places", "Forced by ", joined(", ", causes)) if causes else None
-            return Finding(
+            return Row(
                 moved(conversion),
                 (h("strong", kind_of(op)), " ", value_chip(x), " → ", value_chip(y), why),
                 h("p", places([op])),
@@ -162,14 +161,14 @@ class _Page:
         if census.is_dynamic:
             lead.append(f"In sizes marked ≈, each dynamic dimension counts as {NOMINAL_SIZE}. ")
         lead.append("Bytes are a cost model, not a measurement on a device.")
-        rows = findings(census.conversions, describe, "None.", open_first=not self.is_small)
+        rows = row_list(census.conversions, describe, "None.", open_first=not self.is_small)
         return section("conversions", "Conversions left", lead, rows)
 
     def fallbacks(self) -> Element:
-        def describe(ops: list[Operation]) -> Finding:
+        def describe(ops: list[Operation]) -> Row:
             first = ops[0]
             operands, results = (some(v, value_chip, " ") for v in (first.operands, first.results))
-            return Finding(
+            return Row(
                 len(ops),
                 h("strong", printable(kind_of(first))),
                 (h("p", "The first: ", operands, " → ", results), h("p", places(ops))),
@@ -183,12 +182,12 @@ class _Page:
             "Ops that have no AI Core kernel for their dtypes and formats, in the precision mode "
             "that ATC will use, and ops such as NonZero, whose result's size depends on the data."
         )
-        parts = [findings(grouped(fallbacks, kind_of), describe, "None.")]
+        parts = [row_list(grouped(fallbacks, kind_of), describe, "None.")]
         if unknown := self.totals.unknown:
             parts += [
                 h("h3", "Ops with no kernel table: ", len(unknown)),
                 h("p.lead", "ascend-opt cannot tell where these run, or in which formats."),
-                findings(grouped(unknown, kind_of), describe, ""),
+                row_list(grouped(unknown, kind_of), describe, ""),
             ]
         return section("fallbacks", title, lead, parts)
 
@@ -236,20 +235,9 @@ def _subtitle(target: Target | None, layouts: LayoutLog | None) -> str:
 
 
 def write_report(
-    path: Path,
-    before: ModuleOp,
-    after: ModuleOp,
-    log: Log | None,
-    layouts: LayoutLog | None,
-    target: Target | None,
-    title: str,
-    atc: Verdict | None = None,
-    lowers: bool = True,
-    precision: Account | None = None,
+    path: Path, title: str, totals: Totals, atc: Verdict | None, precision: Account | None
 ) -> None:
-    """Write the page. `before` is a clone of the graph from before it was rewritten."""
-    totals = Totals.of(before, after, log, layouts, target, lowers)
-    page = _Page(totals, Graphs(Graph(before, totals.before), Graph(after, totals.after)))
+    page, target, layouts = _Page(totals), totals.target, totals.layouts
     head = h(
         "head",
         h("meta", charset="utf-8"),
@@ -278,5 +266,5 @@ def write_report(
         (page.fallbacks(), page.ops()),
     )
     text = tostring(h("html", head, body, lang="en"), "unicode", method="html")
-    with replacing(Path(path)) as file:
+    with replacing(path) as file:
         file.write(f"<!doctype html>\n{text}\n".encode())

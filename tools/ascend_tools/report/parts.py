@@ -21,7 +21,7 @@ _UNFOLDED_ROWS = 10
 _T = TypeVar("_T")
 
 
-class Finding(NamedTuple):
+class Row(NamedTuple):
     figure: Content
     """What the list is ranked by."""
     headline: Content
@@ -83,18 +83,18 @@ def cut_note(count: int) -> Content:
     return h("p.note", f"The first {MAX_ROWS} of {count:,} rows.") if count > MAX_ROWS else None
 
 
-def findings(
-    items: Sequence[_T], describe: Callable[[_T], Finding], none: str, open_first: bool = False
+def row_list(
+    items: Sequence[_T], describe: Callable[[_T], Row], none: str, open_first: bool = False
 ) -> Content:
     if not items:
         return h("p.empty", none)
     rows = [
         h(
             "details",
-            h("summary", h("b", finding.figure), h("span", finding.headline)),
-            h("div.body", finding.detail, pair(*finding.views())),
+            h("summary", h("b", row.figure), h("span", row.headline)),
+            h("div.body", row.detail, pair(*row.views())),
         )
-        for finding in map(describe, items[:MAX_ROWS])
+        for row in map(describe, items[:MAX_ROWS])
     ]
     if open_first:
         rows[0].set("open", "")

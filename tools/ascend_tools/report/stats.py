@@ -49,6 +49,7 @@ def is_computation(op: Operation) -> bool:
 class Census(NamedTuple):
     """One graph, before or after."""
 
+    module: ModuleOp
     ops: Counter[str]
     """By kind, without constants."""
     conversions: Sequence[Conversion]
@@ -58,7 +59,7 @@ class Census(NamedTuple):
     @staticmethod
     def of(module: ModuleOp) -> Census:
         ops = Counter(kind_of(op) for op in module.walk() if is_computation(op))
-        return Census(ops, conversions_in(module), traffic_of(module))
+        return Census(module, ops, conversions_in(module), traffic_of(module))
 
     @property
     def bytes(self) -> int:
@@ -73,7 +74,10 @@ class Census(NamedTuple):
 class Totals:
     before: Census
     after: Census
-    log: Log
+    log: Log | None
+    """None if no fusion ran."""
+    layouts: LayoutLog | None
+    target: Target | None
     fallbacks: Sequence[Operation] | None
     """None without a target."""
     unknown: Sequence[Operation]
@@ -85,20 +89,13 @@ class Totals:
         log: Log | None,
         layouts: LayoutLog | None,
         target: Target | None,
-        lowers: bool = True,
+        lowers: bool,
     ) -> Totals:
+        """`before` is a clone of the graph from before it was rewritten."""
         fallbacks, unknown = None, ()
         if target is not None:
             fallbacks, unknown = fallbacks_in(after, target, layouts, lowers)
-        elif layouts is not None:
-            fallbacks, unknown = layouts.fallbacks, layouts.unknown
-        return Totals(Census.of(before), Census.of(after), log or Log(), fallbacks, unknown)
-
-    def fusion_rows(self) -> list[tuple[str, int, int]]:
-        """Name, rewrites and near misses of the fusions that have any, the busiest first."""
-        fused, missed = self.log.count("fused"), self.log.count("missed")
-        rows = [(name, fused[name], missed[name]) for name in fused | missed]
-        return sorted(rows, key=lambda row: (-row[1], -row[2], row[0]))
+        return Totals(Census.of(before), Census.of(after), log, layouts, target, fallbacks, unknown)
 
     def op_rows(self) -> list[tuple[str, int, int]]:
         """Each kind of op with its count before and after, the largest change first."""
@@ -134,21 +131,19 @@ def format_written(module: ModuleOp, nodes: Counter[str]) -> str | None:
     return f"\nnodes in the written file, for these {ops:,} ops: {nodes.total():,} ({listed})"
 
 
-def format_stats(
-    before: ModuleOp,
-    after: ModuleOp,
-    log: Log | None,
-    layouts: LayoutLog | None,
-    target: Target | None = None,
-    lowers: bool = True,
-) -> str:
-    """The text of `--stats`. `before` is a clone of the graph from before it was rewritten."""
-    totals = Totals.of(before, after, log, layouts, target, lowers)
+def _fusion_table(log: Log) -> str:
+    """The fusions that have any rewrites or near misses, the busiest first."""
+    fused, missed = log.count("fused"), log.count("missed")
+    rows = [(name, fused[name], missed[name]) for name in fused | missed]
+    rows.sort(key=lambda row: (-row[1], -row[2], row[0]))
+    total = ("total", fused.total(), missed.total())
+    return _table(("fusion", "rewrites", "near misses"), [*rows, total])
+
+
+def format_stats(totals: Totals) -> str:
+    """The text of `--stats`."""
     old, new = totals.before, totals.after
-    parts: list[str] = []
-    if log is not None:
-        total = ("total", log.count("fused").total(), log.count("missed").total())
-        parts.append(_table(("fusion", "rewrites", "near misses"), [*totals.fusion_rows(), total]))
+    parts = [] if totals.log is None else [_fusion_table(totals.log)]
     total = ("total, without constants", old.ops.total(), new.ops.total())
     parts.append(_table(("op", "before", "after"), [*totals.op_rows(), total]))
     row = _bytes_row("bytes read and written", old.traffic, new.traffic)

@@ -6,9 +6,9 @@ from ascend_dialect import ops
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops.contractions import is_vector_product
 from ascend_dialect.ops.fused import Body
-from ascend_tools.ge.ops.table import Implied, lowers, same_names
+from ascend_tools.ge.ops.table import OPERAND_COUNT, lowers, same_names
 
-same_names("Einsum", "x*", "y", {"N": Implied(lambda op: len(op.operands))})
+same_names("Einsum", "x*", "y", OPERAND_COUNT)
 
 
 @lowers(ops.EinsumOp)

@@ -11,6 +11,7 @@ from ascend_dialect.ops.checks import may_widen
 from ascend_dialect.ops.fused import Body
 from ascend_dialect.ops.structure import const_of
 from ascend_tools.ge.ops.table import (
+    OPERAND_COUNT,
     Implied,
     Tolerated,
     lowers,
@@ -77,9 +78,10 @@ def _have_one_shape(op: ops.AddNOp) -> bool:
     return len({x.type for x in op.xs}) == 1 and tensor_of(op.xs[0]).static_shape is not None
 
 
-_COUNT = {"N": Implied(lambda op: len(op.operands))}
-_elementwise("AddN", "x*", "y", _COUNT, _have_one_shape)
-prototype("AccumulateNV2", ops.AddNOp, "x*", "y", _COUNT, _have_one_shape, takes_any_origin=True)
+_elementwise("AddN", "x*", "y", OPERAND_COUNT, _have_one_shape)
+prototype(
+    "AccumulateNV2", ops.AddNOp, "x*", "y", OPERAND_COUNT, _have_one_shape, takes_any_origin=True
+)
 
 
 def _is_per_channel(op: ops.PReluOp) -> bool:

@@ -14,6 +14,7 @@ from ascend_dialect.ops.fused import Body
 from ascend_dialect.ops.shapes import entries
 from ascend_dialect.ops.structure import const_of
 from ascend_tools.ge.ops.table import (
+    OPERAND_COUNT,
     Implied,
     Tolerated,
     Unread,
@@ -61,7 +62,7 @@ same_names("Transpose", "x perm", takes_any_origin=True)
 same_names("TransposeD", takes_any_origin=True)
 
 for _type in ("ConcatD", "ConcatV2D"):
-    prototype(_type, ops.ConcatDOp, "x*", "y", {"N": Implied(lambda op: len(op.operands))})
+    prototype(_type, ops.ConcatDOp, "x*", "y", OPERAND_COUNT)
 
 
 def _sliced_axes(operands: Sequence[SSAValue]) -> range:

@@ -27,6 +27,9 @@ class Implied(NamedTuple):
     default: object = None
 
 
+OPERAND_COUNT = {"N": Implied(lambda op: len(op.operands))}
+
+
 class Unread(NamedTuple):
     """An attribute that is written, but whose value in a file changes nothing for us."""
 
