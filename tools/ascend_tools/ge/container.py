@@ -36,10 +36,11 @@ _PIECE = re.compile(r".{4096}.*?[^\\](?=\\)|.+")
 
 def _read_bytes(path: Path) -> bytes:
     with opened(path) as file:
-        head = file.peek(256).removeprefix(b"\xef\xbb\xbf")
+        head = file.read(4096).removeprefix(b"\xef\xbb\xbf")
         for pattern, what in _OTHER_FILES.items():
             if re.match(pattern, head):
                 raise AscendError(f"{path} is {what}")
+        file.seek(0)
         return read_up_to(file, str(path), MAX_STREAM_BYTES)
 
 

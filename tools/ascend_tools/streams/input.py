@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from ascend_dialect.errors import AscendError
 from ascend_tools.streams.output import STANDARD_STREAM, is_stream, writing
@@ -50,7 +50,7 @@ def read_up_to(file: IO[bytes], name: str, limit: int) -> bytes:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Any]:
+def opened(path: Path) -> Iterator[IO[bytes]]:
     try:
         with nullcontext(sys.stdin.buffer) if path == STANDARD_STREAM else path.open("rb") as file:
             yield file
