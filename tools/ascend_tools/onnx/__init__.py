@@ -8,13 +8,13 @@ except ImportError as error:
     raise AscendError("ONNX files need the 'onnx' extra: pip install 'ascend-opt[onnx]'") from error
 
 from ascend_tools.onnx.atc_graph import graph_of_file
+from ascend_tools.onnx.editing import edited_file, read_edited
 from ascend_tools.onnx.exporter import graph_as_written, size_of, write
 from ascend_tools.onnx.header import data_files
 from ascend_tools.onnx.importer import read
-from ascend_tools.onnx.opaque import node_reader
+from ascend_tools.onnx.opaque import node_reader, result_ports
 from ascend_tools.onnx.protos import load, serialize
 from ascend_tools.onnx.runtime import evaluator, missing_custom_op, random_op, runner
-from ascend_tools.onnx.surgery import edited_file, read_edited, result_ports
 
 __all__ = [
     "data_files",

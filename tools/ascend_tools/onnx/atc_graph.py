@@ -5,43 +5,29 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from onnx import (
-    GraphProto,
-    ModelProto,
-    NodeProto,
-    TensorProto,
-    TypeProto,
-    helper,
-    numpy_helper,
-)
+from onnx import GraphProto, ModelProto, NodeProto, TensorProto, TypeProto, helper, numpy_helper
 from onnx.shape_inference import infer_shapes
 
 from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.ir.weights import Source
 from ascend_tools.atc.graph import ONNX_FRAMEWORK, Graph, Input, Node, Operand
-from ascend_tools.onnx.constant_nodes import tensor_of_constant
-from ascend_tools.onnx.header import Header, domain_of
+from ascend_tools.onnx.accessors import attribute_of, domain_of, imports_of
+from ascend_tools.onnx.constant_nodes import constants_of, tensor_of_constant
+from ascend_tools.onnx.header import Header
+from ascend_tools.onnx.loading import open_model
 from ascend_tools.onnx.opaque import ONNX_ERRORS
-from ascend_tools.onnx.scopes import Names, defined_names, nested_graphs, rename_inside
+from ascend_tools.onnx.scopes import Names, defined_names, names_in, nested_graphs, rename_inside
 from ascend_tools.onnx.steps import Scope
-from ascend_tools.onnx.surgery import open_model
 from ascend_tools.onnx.validity import MAX_SHOWN_BYTES, outline
 from ascend_tools.onnx.value_types import dtype_for, element_name, shape_of
 
 Weights = Iterable[tuple[TensorProto, Source | None]]
 
 
-def _python(value: Any) -> Any:
-    if isinstance(value, list):
-        return [*map(_python, value)]
-    if isinstance(value, TensorProto):
-        return numpy_helper.to_array(value) if _is_small(value) else value
-    return value.decode(errors="replace") if isinstance(value, bytes) else value
-
-
 def _attribute(node: NodeProto, name: str) -> Any:
-    found = (each for each in node.attribute if each.name == name and not each.ref_attr_name)
-    return next((_python(helper.get_attribute_value(each)) for each in found), None)
+    value = attribute_of(node, name)
+    is_array = isinstance(value, TensorProto) and _is_small(value)
+    return numpy_helper.to_array(value) if is_array else value
 
 
 def _is_small(tensor: TensorProto) -> bool:
@@ -88,8 +74,7 @@ class View:
     def scope(self) -> Scope:
         """A declared shape goes before an inferred one: ours know more, and doubt more."""
         shown = outline(self.model, (), self.weights)
-        names = Names(name for graph in nested_graphs(shown.graph) for name in defined_names(graph))
-        scope = Scope(names, {}, {})
+        scope = Scope(names_in(shown.graph), {}, {})
         try:
             inferred = infer_shapes(shown)
         except ONNX_ERRORS:
@@ -101,8 +86,7 @@ class View:
             scope.types.update((x.name, x.type) for x in declared if shape_of(x.type) is not None)
             scope.types.update((x.name, x.type) for x in graph.input)
             fed = {each.name for each in graph.input}
-            tensors = {each.name: each for each in graph.initializer if each.name not in fed}
-            tensors |= {x.output[0]: t for x in graph.node if (t := tensor_of_constant(x))}
+            tensors = {name: t for name, t in constants_of(graph).items() if name not in fed}
             for name, tensor in tensors.items():
                 scope.types[name] = helper.make_tensor_type_proto(tensor.data_type, tensor.dims)
                 if _is_small(tensor):
@@ -135,7 +119,7 @@ class View:
             [Input(x.name, shape_of(x.type), x.name in constants) for x in self.model.graph.input],
             cache(self._tensor),
             constants,
-            {domain_of(x): x.version for x in self.model.opset_import},
+            imports_of(self.model),
             list(self._stored(tensors)),
         )
 
@@ -143,19 +127,10 @@ class View:
 def graph_of_file(source: Path | bytes) -> Graph:
     """A model as its file has it, with the faults that reading and writing it would mend."""
     file = open_model(source)
-    model, external = file.header, TensorProto.EXTERNAL
-    weights = [
-        (tensor, lazy or (file.source(tensor) if tensor.data_location == external else None))
-        for tensor, lazy in zip(file.graph.initializer, file.lazy)
-    ]
+    model, tensors = file.header, zip(file.graph.initializer, file.lazy)
+    weights = [(tensor, file.stored(tensor, lazy)) for tensor, lazy in tensors]
     model.graph.CopyFrom(file.graph)
     del model.graph.initializer[:]
-    if model.ir_version < 4:  # Every initializer is listed as an input.
-        names = {tensor.name for tensor, _ in weights}
-        inputs = [each for each in file.graph.input if each.name not in names]
-        del model.graph.input[:]
-        model.graph.input.extend(inputs)
-        model.ir_version = 4
     # Two bodies may each have a value of one name, and a view knows values only by their names.
     names = Names([*defined_names(model.graph), *(tensor.name for tensor, _ in weights)])
     for node in model.graph.node:

@@ -1,8 +1,8 @@
 """The tensors that Constant nodes hold."""
 
-from onnx import AttributeProto, NodeProto, TensorProto, helper
+from onnx import AttributeProto, GraphProto, NodeProto, TensorProto, helper
 
-from ascend_tools.onnx.header import domain_of
+from ascend_tools.onnx.accessors import domain_of
 
 _LITERALS = {
     "value_float": (AttributeProto.FLOAT, TensorProto.FLOAT),
@@ -27,3 +27,13 @@ def tensor_of_constant(node: NodeProto) -> TensorProto | None:
     value = helper.get_attribute_value(attribute)
     dims, values = ([len(value)], value) if isinstance(value, list) else ([], [value])
     return helper.make_tensor("", code, dims, values)
+
+
+def constants_of(graph: GraphProto) -> dict[str, TensorProto]:
+    """The graph's own initializers and the tensors of its Constant nodes, by name."""
+    tensors = {tensor.name: tensor for tensor in graph.initializer}
+    return tensors | {x.output[0]: t for x in graph.node if (t := tensor_of_constant(x))}
+
+
+def constant_node(tensor: TensorProto, name: str) -> NodeProto:
+    return helper.make_node("Constant", [], [name], value=tensor)

@@ -13,9 +13,9 @@ from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops import TypedOp, properties
 from ascend_dialect.ops.custom import Spellings, custom_ops
 from ascend_dialect.ops.traits import trait_of
-from ascend_tools.onnx import emitter
-from ascend_tools.onnx.emitter import Emitter, Value
-from ascend_tools.onnx.header import domain_of
+from ascend_tools.onnx.accessors import domain_of, imports_of
+from ascend_tools.onnx.constant_nodes import constant_node
+from ascend_tools.onnx.emitter import Emitter, NewNode, Value
 from ascend_tools.onnx.node import Node
 from ascend_tools.onnx.scopes import nested_nodes
 from ascend_tools.onnx.value_types import export_type
@@ -83,7 +83,7 @@ def write_custom(
     else:
         for value, result in zip(results, op.results):
             e.declared[value] = helper.make_value_info("", export_type(result.type))
-    e.nodes.append(emitter.Node(op_type, inputs, results, {}, opaque=(proto, {})))
+    e.nodes.append(NewNode(op_type, inputs, results, {}, proto=proto))
     return results
 
 
@@ -101,7 +101,7 @@ def as_function(
             names[value] = f"v{len(names)}"
             if value.constant is not None:
                 tensor = numpy_helper.from_array(value.array())
-                function.node.append(helper.make_node("Constant", [], [names[value]], value=tensor))
+                function.node.append(constant_node(tensor, names[value]))
         return "" if value is None else names[value]
 
     # An output has to be a node's, and no other output.
@@ -157,7 +157,7 @@ def add_functions(model: ModelProto, e: Emitter) -> None:
     model.opset_import.extend(helper.make_opsetid(domain, 1) for domain in sorted(missing))
     if not e.functions:
         return
-    if not any(entry.domain in ("", "ai.onnx") for entry in model.opset_import):
+    if "" not in imports_of(model):
         model.opset_import.append(helper.make_opsetid("", e.opset))
     model.functions.extend(e.functions.values())
     has_overloads = any(each.overload for each in e.functions.values())

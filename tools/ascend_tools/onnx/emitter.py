@@ -39,7 +39,7 @@ class Constant(NamedTuple):
 class Value:
     dtype: DType
     wish: str = ""
-    """What it would like to be called."""
+    """The name that it gets, unless that is taken."""
     constant: Constant | None = None
 
     def array(self) -> Array:
@@ -61,26 +61,28 @@ class Body(NamedTuple):
 
     block: Block
     inputs: Sequence[Value]
-    nodes: Sequence[Node]
+    nodes: Sequence[NewNode]
     outputs: Sequence[Value]
 
 
 @dataclass(eq=False, slots=True)
-class Node:
+class NewNode:
     op_type: str
     inputs: Sequence[Value | None]
     outputs: Sequence[Value | None]
     attributes: Mapping[str, Any]
     name: str = ""
-    opaque: tuple[NodeProto, Mapping[str, Value]] | None = None
-    """The node as it was read, and the values that its subgraphs capture."""
+    proto: NodeProto | None = None
+    """What to start from: an opaque node as it was read, or just a type and a domain."""
+    captured: Mapping[str, Value] | None = None
+    """The values that the subgraphs of `proto` read, by their names there."""
     bodies: Mapping[str, Body] | None = None
 
     def describe(self, proto: NodeProto) -> None:
         """Give `proto` the node's type and attributes."""
         proto.op_type = self.op_type
-        if self.opaque is not None:
-            proto.CopyFrom(self.opaque[0])
+        if self.proto is not None:
+            proto.CopyFrom(self.proto)
         for name, value in self.attributes.items():
             if value is not None:
                 value = (
@@ -108,7 +110,7 @@ def _computed(dtype: DType, shape: Iterable[int], array: Callable[[], Array], wi
 class Emitter:
     def __init__(self, header: Header) -> None:
         self.header, self.opset = header, header.target
-        self.nodes: list[Node] = []
+        self.nodes: list[NewNode] = []
         self.declared: dict[Value, ValueInfoProto] = {}
         """The types that ONNX cannot infer."""
         self.facts = Facts()
@@ -165,7 +167,7 @@ class Emitter:
             if dtype not in allowed and dtype is not OPAQUE:
                 raise AscendError(f"opset {self.opset} has no {op_type} that gives {dtype}")
             outputs.append(Value(dtype))
-        self.nodes.append(Node(op_type, inputs, outputs, attributes))
+        self.nodes.append(NewNode(op_type, inputs, outputs, attributes))
         # A parameter of one fixed type has that type for its name, and so shares nothing.
         shared = {name: dtype for name, dtype in own.items() if not name.startswith("tensor(")}
         return [
@@ -177,7 +179,7 @@ class Emitter:
     ) -> list[Value]:
         """Add a node with subgraphs for `op`, and return its outputs."""
         outputs = [Value(tensor_of(result).dtype) for result in op.results]
-        self.nodes.append(Node(op_type, inputs, outputs, {}, bodies=bodies))
+        self.nodes.append(NewNode(op_type, inputs, outputs, {}, bodies=bodies))
         return outputs
 
     def _carried(self, op_type: str, schema: Signature, index: int, value: Value) -> Value:

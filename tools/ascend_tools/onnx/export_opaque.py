@@ -12,8 +12,9 @@ from ascend_dialect.ir.weights import InMemory
 from ascend_dialect.ops import OpaqueOp
 from ascend_tools.onnx import opaque
 from ascend_tools.onnx import opsets as conversion
+from ascend_tools.onnx.accessors import keep
 from ascend_tools.onnx.constant_nodes import tensor_of_constant
-from ascend_tools.onnx.emitter import Constant, Emitter, Node, Value
+from ascend_tools.onnx.emitter import Constant, Emitter, NewNode, Value
 from ascend_tools.onnx.header import Header
 from ascend_tools.onnx.scopes import captures
 from ascend_tools.onnx.value_types import dtype_for, export_type
@@ -30,9 +31,8 @@ def _converted(
     }
     inputs, outputs = ([*map(export_type, types)] for types in (op.operand_types, op.result_types))
     model = opaque.model_of(node, header, inputs, outputs, constants.values())
-    for index in reversed(range(len(inputs))):  # An input could be overridden, so is not constant.
-        if model.graph.input[index].name in constants:
-            del model.graph.input[index]
+    # An initializer that is also an input could be overridden, and so is no constant.
+    keep(model.graph.input, [value.name not in constants for value in model.graph.input])
     return conversion.converted(model, header).graph
 
 
@@ -42,13 +42,13 @@ def _constant(tensor: TensorProto) -> Value:
     return Value(dtype_for(tensor.data_type), constant=constant)
 
 
-def emit_opaque(e: Emitter, op: OpaqueOp, operands: Sequence[Value], header: Header) -> list[Value]:
+def emit_opaque(e: Emitter, op: OpaqueOp, operands: Sequence[Value]) -> list[Value]:
     if opaque.is_initializer(op):
         tensor, payload = opaque.initializer_of(op), op.payload
         assert payload is not None
         constant = Constant(tensor.data_type, tuple(tensor.dims), lambda: source_of(payload))
         return [Value(dtype_for(tensor.data_type), constant=constant)]
-    graph = opaque.payload_of(op)
+    graph, header = opaque.payload_of(op), e.header
     node = graph.node[0]
     if built_node(op):
         header.opsets.setdefault(op.domain, 1 if op.domain else header.opset)
@@ -68,5 +68,5 @@ def emit_opaque(e: Emitter, op: OpaqueOp, operands: Sequence[Value], header: Hea
         inputs = [values[name] if name else None for name in each.input]
         outputs = [values.setdefault(name, Value(OPAQUE)) if name else None for name in each.output]
         captured = {name: values[name] for name in captures(each)}
-        e.nodes.append(Node(each.op_type, inputs, outputs, {}, opaque=(each, captured)))
+        e.nodes.append(NewNode(each.op_type, inputs, outputs, {}, proto=each, captured=captured))
     return results

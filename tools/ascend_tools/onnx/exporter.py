@@ -22,13 +22,14 @@ from ascend_tools.atc.graph import Graph
 from ascend_tools.atc.parsers import OPSETS
 from ascend_tools.atc.profile import ForAtc
 from ascend_tools.onnx import opaque
+from ascend_tools.onnx.accessors import domain_of
 from ascend_tools.onnx.atc_graph import View, name_apart
 from ascend_tools.onnx.custom import add_functions
 from ascend_tools.onnx.emission import check_plain, emit
 from ascend_tools.onnx.emitter import Emitter, Value, value_for
 from ascend_tools.onnx.for_atc import Written, export_for_atc
 from ascend_tools.onnx.graph_writer import GraphWriter
-from ascend_tools.onnx.header import Header, domain_of, input_files
+from ascend_tools.onnx.header import Header, input_files
 from ascend_tools.onnx.interface import describe_interface
 from ascend_tools.onnx.local_functions import write_functions
 from ascend_tools.onnx.ops.npu_nodes import has_npu_form, npu_types_at
@@ -118,6 +119,7 @@ class _Exporter:
         self.func, self.header = func, header
         self.emitter = Emitter(header)
         self.writer = GraphWriter(func, self.emitter)
+        self.ports: dict[str, Value] = {}
 
     def run(self) -> tuple[ModelProto, list[Weight]]:
         func, model = self.func, self.header.model
@@ -144,7 +146,6 @@ class _Exporter:
 
     def _arguments(self) -> dict[SSAValue, Value]:
         values: dict[SSAValue, Value] = {}
-        self.ports: dict[str, Value] = {}
         for port, argument in zip(input_ports(self.func), self.func.args):
             if port.name in self.ports:
                 raise AscendError(f"two inputs are called '{port.name}'", self.func)
@@ -173,7 +174,7 @@ class _Exporter:
     def _versions(self, model: ModelProto) -> None:
         header = self.header
         nodes = list(nested_nodes(model.graph.node))
-        standard = [entry for entry in model.opset_import if entry.domain in ("", "ai.onnx")]
+        standard = [entry for entry in model.opset_import if not domain_of(entry)]
         if not standard and any(not domain_of(node) for node in nodes):
             standard = [model.opset_import.add(domain="")]
         for entry in standard:

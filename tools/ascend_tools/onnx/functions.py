@@ -7,6 +7,7 @@ from onnx import AttributeProto, FunctionProto, NodeProto, TensorProto, TypeProt
 from onnx.parser import parse_function
 
 from ascend_dialect.errors import AscendError
+from ascend_tools.onnx.accessors import attribute_of
 from ascend_tools.onnx.scopes import nested_nodes, rename_node
 from ascend_tools.onnx.value_types import shape_of
 
@@ -46,15 +47,14 @@ def inlined(
 
 def _layer_norm(node: NodeProto, opset: int, x: TypeProto) -> FunctionProto:
     """ONNX's own definition flattens the scale and the offset, which then no longer broadcast."""
-    given = {each.name: helper.get_attribute_value(each) for each in node.attribute}
-    axis, shape = given.get("axis", -1), shape_of(x)
+    axis, shape = attribute_of(node, "axis", -1), shape_of(x)
     if axis >= 0 and shape is None:
         raise AscendError("its operand's rank is unknown")
-    own, stash = x.tensor_type.elem_type, given.get("stash_type", TensorProto.FLOAT)
+    own, stash = x.tensor_type.elem_type, attribute_of(node, "stash_type", TensorProto.FLOAT)
     make, axes = helper.make_node, [*range(axis if axis < 0 else axis - len(shape or ()), 0)]
     has_offset = any(node.input[2:])
     nodes = [
-        make("Constant", [], ["tiny"], value_float=given.get("epsilon", 1e-5)),
+        make("Constant", [], ["tiny"], value_float=attribute_of(node, "epsilon", 1e-5)),
         make("Cast", ["tiny"], ["epsilon"], to=own if own == TensorProto.DOUBLE else stash),
         make("Cast", ["x"], ["wide"], to=own if own == TensorProto.DOUBLE else stash),
         make("ReduceMean", ["wide"], ["mean"], axes=axes),
@@ -123,7 +123,7 @@ def _affine_grid(node: NodeProto, theta: TypeProto, size: TypeProto) -> Function
         raise AscendError("its number of dimensions is unknown")
     own, spatial = theta.tensor_type.elem_type, [*range(2, 2 + count)]
     wide = own if own == TensorProto.DOUBLE else TensorProto.FLOAT
-    aligns = any(each.name == "align_corners" and each.i for each in node.attribute)
+    aligns = attribute_of(node, "align_corners")
     axes = (
         _AFFINE_AXIS.replace("#", str(axis)).format(
             axis=axis,

@@ -3,13 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from onnx import (
-    AttributeProto,
-    GraphProto,
-    NodeProto,
-    TensorProto,
-    numpy_helper,
-)
+from onnx import AttributeProto, GraphProto, NodeProto, TensorProto, numpy_helper
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, Operation, SSAValue
 
@@ -20,7 +14,7 @@ from ascend_dialect.ir.regions import blocks_of, yielded
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops import OpaqueOp, RegionOp
 from ascend_tools.onnx.emission import check_plain, emit
-from ascend_tools.onnx.emitter import Body, Emitter, Node, Value
+from ascend_tools.onnx.emitter import Body, Emitter, NewNode, Value
 from ascend_tools.onnx.export_opaque import emit_opaque
 from ascend_tools.onnx.inner_tensors import InnerTensors
 from ascend_tools.onnx.saving import Weight
@@ -34,7 +28,7 @@ def _printable(name: str) -> str:
     return name.encode(errors="replace").decode()
 
 
-def _all_nodes(nodes: Iterable[Node]) -> Iterable[Node]:
+def _all_nodes(nodes: Iterable[NewNode]) -> Iterable[NewNode]:
     for node in nodes:
         yield node
         for body in (node.bodies or {}).values():
@@ -55,7 +49,7 @@ class GraphWriter:
         self._node_names: Names | None = None
         self._seen: set[str] = set()
         self._op_names: set[str] = set()
-        self._parts: set[Node] = set()
+        self._parts: set[NewNode] = set()
         """The nodes that are named after their op. They give way to an op of the same name."""
 
     def emit(self, block: Block, values: dict[SSAValue, Value]) -> list[Value]:
@@ -86,7 +80,9 @@ class GraphWriter:
             if value in free:
                 free.remove(value)
             elif _is_small(value):
-                e.nodes.append(Node("Constant", [], [own := Value(value.dtype)], {"value": value}))
+                e.nodes.append(
+                    NewNode("Constant", [], [own := Value(value.dtype)], {"value": value})
+                )
                 value = own
             else:
                 value = e("Identity", value)
@@ -100,7 +96,7 @@ class GraphWriter:
         emitter, first = self.emitter, len(self.emitter.nodes)
         try:
             if isinstance(op, OpaqueOp):
-                results = emit_opaque(emitter, op, operands, emitter.header)
+                results = emit_opaque(emitter, op, operands)
             else:
                 results = emit(emitter, op, operands, bodies)
         except AscendError as error:
@@ -143,7 +139,9 @@ class GraphWriter:
             self.define(value, self._new_name(value, wish))
         return "" if value is None else self.names[value]
 
-    def write_nodes(self, nodes: Sequence[Node], graph: GraphProto, is_body: bool = False) -> None:
+    def write_nodes(
+        self, nodes: Sequence[NewNode], graph: GraphProto, is_body: bool = False
+    ) -> None:
         copies: dict[Value, str] = {}
         if self._node_names is None:
             self._node_names = Names(_printable(node.name) for node in _all_nodes(nodes))
@@ -159,8 +157,8 @@ class GraphWriter:
         for node in nodes:
             proto: NodeProto = graph.node.add()
             node.describe(proto)
-            if node.opaque is not None:
-                captured = {name: read(value) for name, value in node.opaque[1].items()}
+            if node.captured is not None:
+                captured = {name: read(value) for name, value in node.captured.items()}
                 rename_inside(proto, captured, self.taken.fresh)
             proto.ClearField("name")
             if node.name:
@@ -188,7 +186,7 @@ class GraphWriter:
             graph.output.add(name=own, type=export_type(ssa.type))
         self.write_nodes(body.nodes, graph, is_body=True)
 
-    def _describe(self, nodes: Sequence[Node], graph: GraphProto) -> None:
+    def _describe(self, nodes: Sequence[NewNode], graph: GraphProto) -> None:
         e, ports = self.emitter, {value.name for value in graph.output}
         made = (value for node in nodes for value in node.outputs if value)
         inner = {value: name for value in made if (name := self.names[value]) not in ports}

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from google.protobuf.message import DecodeError, Message
-from onnx import FunctionProto, ModelProto, NodeProto, OperatorSetIdProto, helper
+from onnx import FunctionProto, ModelProto, NodeProto, helper
 from xdsl.dialects.builtin import (
     ArrayAttr,
     FileLineColLoc,
@@ -26,6 +26,7 @@ from ascend_dialect.ir.constants import blob, read_bytes
 from ascend_dialect.ir.names import name_attr, read_name
 from ascend_tools.atc.parsers import PREFERRED_OPSET
 from ascend_tools.atc.profile import ForAtc, opsets_to_try
+from ascend_tools.onnx.accessors import domain_of, imports_of
 from ascend_tools.onnx.schemas import DEFAULT_OPSET, NEWEST_OPSET, OLDEST_OPSET
 from ascend_tools.onnx.scopes import nested_nodes
 
@@ -41,10 +42,6 @@ def decode(contents: Attribute, kind: type[_Message]) -> _Message:
         raise AscendError(f"the bytes that should hold an ONNX {kind.__name__} do not") from error
 
 
-def domain_of(item: NodeProto | FunctionProto | OperatorSetIdProto) -> str:
-    return "" if item.domain == "ai.onnx" else item.domain
-
-
 class Header:
     """A model whose graph is only its declared inputs and outputs."""
 
@@ -53,9 +50,9 @@ class Header:
     ) -> None:
         self.model, self.atc = model, atc
         self.opsets = {
-            "" if entry.domain == "ai.onnx" else entry.domain: entry.version
+            domain: version
             for each in (*model.functions, model)
-            for entry in each.opset_import
+            for domain, version in imports_of(each).items()
         }
         for version in (model.ir_version, *self.opsets.values()):
             if not 0 <= version < 2**31:

@@ -1,6 +1,6 @@
 """An ONNX model as a module: its interface, its graph and what else it holds."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,9 +13,7 @@ from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.constants import contents_from
 from ascend_dialect.ir.graph import resized_inputs
-from ascend_dialect.ir.names import (
-    Port,
-)
+from ascend_dialect.ir.names import Port
 from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ir.weights import Source
 from ascend_tools.atc.profile import ForAtc
@@ -27,14 +25,10 @@ from ascend_tools.onnx.header import Header, remember_files
 from ascend_tools.onnx.inner_tensors import reserve_names
 from ascend_tools.onnx.loading import ModelFile, shape_of_tensor, text
 from ascend_tools.onnx.local_functions import read_functions
-from ascend_tools.onnx.scopes import (
-    nested_graphs,
-    nested_tensors,
-)
+from ascend_tools.onnx.scopes import nested_tensors
 from ascend_tools.onnx.value_types import dtype_for, export_type, import_type
 from ascend_tools.streams.progress import progress
-
-InputShapes = Mapping[str, Sequence[int | None]]
+from ascend_tools.surgery.edits import InputShapes
 
 
 def read(
@@ -82,14 +76,6 @@ class Importer:
     def _header(self, opset: int | None, atc: ForAtc | None) -> Header:
         model = self.file.header
         model.ClearField("training_info")  # It names weights that fusions replace.
-        if model.ir_version < 4:  # Every initializer is listed as an input, but is a constant.
-            weights = {tensor.name for tensor in self.graph.initializer}
-            del model.graph.input[:]
-            model.graph.input.extend(v for v in self.graph.input if v.name not in weights)
-            for body in list(nested_graphs(self.graph))[1:]:
-                constants = {tensor.name for tensor in body.initializer}
-                for value in [each for each in body.input if each.name in constants]:
-                    body.input.remove(value)
         for tensor in nested_tensors(node for each in model.functions for node in each.node):
             self.file.embed(tensor)
         return Header(model, opset, atc)
@@ -126,17 +112,11 @@ class Importer:
                 kept.append(node)
         for tensor in nested_tensors(kept) if self.file.data_files else ():
             self.file.embed(tensor)
-        external = TensorProto.EXTERNAL
         try:
-            weights = [
-                (tensor, self.file.source(tensor) if tensor.data_location == external else lazy)
-                for tensor, lazy in weights
-            ]
+            weights = [(tensor, self.file.stored(tensor, lazy)) for tensor, lazy in weights]
         except AscendError:  # The data of a weight that nothing uses is missing.
             return False
-        model = validity.outline(self.header.model, kept, weights)
-        model.ir_version = max(model.ir_version, 4)
-        return validity.fault(model) is None
+        return validity.fault(validity.outline(self.header.model, kept, weights)) is None
 
     def _arguments(self, input_shapes: InputShapes) -> None:
         inputs = self.header.model.graph.input

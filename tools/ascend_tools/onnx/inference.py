@@ -8,7 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from onnx import ModelProto, NodeProto, TensorProto, TypeProto, numpy_helper
 from onnx.shape_inference import infer_shapes
 
-from ascend_tools.onnx.header import Header, domain_of
+from ascend_tools.onnx.accessors import domain_of
+from ascend_tools.onnx.header import Header
 from ascend_tools.onnx.opaque import ONNX_ERRORS
 from ascend_tools.onnx.scopes import nested_nodes, subgraphs
 from ascend_tools.onnx.value_types import shape_of

@@ -14,7 +14,8 @@ from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.tensors import MAX_RANK
 from ascend_dialect.ir.weight_file import WeightFile
 from ascend_dialect.ir.weights import FileRange, InMemory, Source
-from ascend_tools.onnx.scopes import defined_names, nested_nodes, subgraphs
+from ascend_tools.onnx.accessors import keep
+from ascend_tools.onnx.scopes import defined_names, nested_graphs, nested_nodes, subgraphs
 from ascend_tools.onnx.value_types import dtype_for, element_name
 from ascend_tools.onnx.wire import Field, fields, prefix
 from ascend_tools.streams.input import MAX_STREAM_BYTES, check_size, read_up_to
@@ -28,6 +29,8 @@ _BODY = {
     GraphProto.QUANTIZATION_ANNOTATION_FIELD_NUMBER,
 }
 _LFS = b"version https://git-lfs"
+IN_MEMORY = Path("<model>")
+"""The place of a model that is given as bytes. Its data files are in the working directory."""
 
 
 def text(value: str | bytes) -> str:
@@ -83,6 +86,13 @@ def _check_names(header: ModelProto, main: GraphProto) -> None:
         text(name)
 
 
+def _unlist_weights(header: ModelProto, main: GraphProto) -> None:
+    """Before IR version 4, every initializer is listed as an input, but is a constant."""
+    for listed, graph in ((header.graph, main), *((each, each) for each in nested_graphs(main))):
+        weights = {tensor.name for tensor in graph.initializer}
+        keep(listed.input, [value.name not in weights for value in listed.input])
+
+
 class ModelFile:
     """A parsed model, whose large initializers have no data until `source` is asked.
 
@@ -133,6 +143,8 @@ class ModelFile:
                 "the file is truncated or not an ONNX model: it has no graph or opset"
             )
         _check_names(model, self.graph)
+        if model.ir_version < 4:
+            _unlist_weights(model, self.graph)
         return model
 
     def _graph(self, data: bytes | mmap, graph: Field) -> bytes:
@@ -169,10 +181,14 @@ class ModelFile:
         except (ValueError, TypeError, OverflowError, ValidationError) as error:
             raise AscendError(f"the data of '{text(tensor.name)}' do not fit its shape") from error
 
+    def stored(self, tensor: TensorProto, lazy: Source | None = None) -> Source | None:
+        """Where the tensor's bytes are, or None if it holds them itself."""
+        is_external = tensor.data_location == TensorProto.EXTERNAL
+        return lazy or (self._external(tensor) if is_external else None)
+
     def embed(self, tensor: TensorProto, lazy: Source | None = None) -> None:
         """Make a tensor hold its own data."""
-        if lazy or tensor.data_location == TensorProto.EXTERNAL:
-            source = lazy or self._external(tensor)
+        if source := self.stored(tensor, lazy):
             tensor.raw_data = bytes(source.read(0, source.size))
             tensor.ClearField("data_location")
             tensor.ClearField("external_data")
@@ -209,6 +225,10 @@ class ModelFile:
             raise AscendError(f"the data file {path} is a Git LFS pointer; run 'git lfs pull'")
         self.data_files[location] = path
         return path
+
+
+def open_model(source: Path | bytes) -> ModelFile:
+    return ModelFile(IN_MEMORY, source) if isinstance(source, bytes) else ModelFile(source)
 
 
 def shape_of_tensor(tensor: TensorProto) -> tuple[int, ...]:

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 
-from onnx import AttributeProto, FunctionProto, GraphProto, ModelProto, NodeProto, helper
+from onnx import AttributeProto, FunctionProto, GraphProto, ModelProto, NodeProto
 from xdsl.dialects.builtin import IntegerAttr, ModuleOp, StringAttr, i64
 from xdsl.dialects.func import FuncOp
 from xdsl.utils.exceptions import VerifyException
@@ -21,12 +21,14 @@ from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops import OpaqueOp
 from ascend_dialect.ops.control import either
 from ascend_tools.onnx import opaque
+from ascend_tools.onnx.accessors import domain_of, imports_of
+from ascend_tools.onnx.constant_nodes import constant_node
 from ascend_tools.onnx.custom import custom_kind
 from ascend_tools.onnx.emitter import Emitter, Value
 from ascend_tools.onnx.functions import bind_attributes
 from ascend_tools.onnx.graph_reader import GraphReader
 from ascend_tools.onnx.graph_writer import GraphWriter
-from ascend_tools.onnx.header import Header, domain_of
+from ascend_tools.onnx.header import Header
 from ascend_tools.onnx.loading import ModelFile
 from ascend_tools.onnx.scopes import nested_nodes
 
@@ -58,8 +60,7 @@ def _common_attributes(
 def _read(
     function: FunctionProto, calls: Sequence[_Call], file: ModelFile, header: Header
 ) -> FuncOp:
-    versions = {each.version for each in function.opset_import if each.domain in ("", "ai.onnx")}
-    check(versions == {header.opset}, "it has another opset")
+    check(imports_of(function).get("") == header.opset, "it has another opset")
     check(all(len(op.operands) == len(function.input) for op, _ in calls), "an input is left out")
     check(not any(custom_kind(x) for x in nested_nodes(function.node)), "it holds a user's op")
     graph = GraphProto(node=function.node, value_info=function.value_info)
@@ -127,7 +128,7 @@ def _write(func: FuncOp, function: FunctionProto, main: Emitter) -> None:
     del function.node[:], function.value_info[:]
     for tensor, source in writer.weights:
         name, tensor.raw_data = tensor.name, bytes(source.read(0, source.size))
-        function.node.append(helper.make_node("Constant", [], [name], value=tensor))
+        function.node.append(constant_node(tensor, name))
     function.node.extend(graph.node)
     function.output[:] = names
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from onnx import AttributeProto, GraphProto, NodeProto, helper
+from onnx import AttributeProto, GraphProto, NodeProto
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
@@ -13,21 +13,15 @@ from ascend_dialect.dtypes import I64, DType
 from ascend_dialect.errors import check
 from ascend_dialect.ir.dims import Shape
 from ascend_dialect.ir.graph import GraphBuilder
-from ascend_dialect.ir.tensors import Array, Tensor
+from ascend_dialect.ir.tensors import Tensor
 from ascend_dialect.ops import ConstOp, RegionOp, TypedOp
-from ascend_dialect.ops.structure import const_of
+from ascend_tools.onnx.accessors import attribute_value
 
 _REQUIRED: Any = object()
 
 
-def constant_array(value: SSAValue) -> Array:
-    if (const := const_of(value)) is None:
-        raise VerifyException("an input is not constant")
-    return const.array()
-
-
 class Builder(GraphBuilder):
-    """Makes each of the lists that stand for attributes only once.
+    """Makes one constant for all equal lists, and one for all equal scalars.
 
     Constants go in the outermost block, where every body can use them.
     """
@@ -37,7 +31,7 @@ class Builder(GraphBuilder):
         self._lists: dict[tuple[tuple[int, ...], DType], SSAValue] = {}
         self._scalars: dict[tuple[str, DType], SSAValue] = {}
         self.built: list[Operation] = []
-        """What the reader at work has added, but for constants."""
+        """The ops that the current node's reader has added, constants aside."""
         self._bodies: list[Block] = []
 
     @property
@@ -118,8 +112,7 @@ class Node:
         if name not in self.unread:
             check(default is not _REQUIRED, "an attribute is missing")
             return default
-        value = helper.get_attribute_value(self.unread.pop(name))
-        return value.decode(errors="replace") if isinstance(value, bytes) else value
+        return attribute_value(self.unread.pop(name))
 
     def expect(self, **defaults: object) -> None:
         """These attributes must have these values, which are their defaults."""

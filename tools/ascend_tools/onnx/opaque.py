@@ -30,18 +30,23 @@ from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.opaque_nodes import NodeReader, OpaqueNode, built_node
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops import OpaqueOp
-from ascend_tools.onnx.header import Header, decode, domain_of
+from ascend_tools.onnx.accessors import attribute_value, domain_of
+from ascend_tools.onnx.header import Header, decode
 from ascend_tools.onnx.schemas import NEWEST_OPSET, signature
 from ascend_tools.onnx.scopes import Names, captures, rename_inside, subgraphs
 from ascend_tools.onnx.value_types import CODES, element_code, export_type
 
 INITIALIZER = "Initializer"
 
-_IMPURE = {
-    *("Bernoulli", "Dropout", "Multinomial"),
+RANDOM = {
+    *("Bernoulli", "Multinomial"),
     *("RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike"),
+}
+_IMPURE = {
+    *RANDOM,
+    "Dropout",  # It may be training.
     "Loop",  # It may never end.
-    *("QuantizeLinear", "DequantizeLinear"),  # Folded or merged, they would mark nothing.
+    *("QuantizeLinear", "DequantizeLinear"),  # They mark what a backend is to quantise.
 }
 
 ONNX_ERRORS = (checker.ValidationError, InferenceError, RuntimeError, ValueError, IndexError)
@@ -61,7 +66,7 @@ def result_names(node: NodeProto) -> list[str]:
 
 
 def anonymous(node: NodeProto) -> NodeProto:
-    """A copy without the names that would tell it from its twin."""
+    """A copy whose values are named by position, so that equal nodes have equal bytes for CSE."""
     copy = NodeProto(op_type=node.op_type, attribute=node.attribute)
     if domain_of(node):
         copy.domain = node.domain
@@ -75,7 +80,7 @@ def anonymous(node: NodeProto) -> NodeProto:
 
 
 def is_pure(node: NodeProto, header: Header) -> bool:
-    """Whether all that the node runs are standard ops without chance or effects."""
+    """Whether all that the node runs are standard ops without randomness or effects."""
     return header.opset <= NEWEST_OPSET and all(
         header.function(each) is not None
         or (
@@ -116,9 +121,7 @@ def _graph_for(op: OpaqueOp, built: OpaqueNode) -> GraphProto:
 def _python(value: Any) -> Any:
     if isinstance(value, list):
         return tuple(map(_python, value))
-    if isinstance(value, TensorProto):
-        return numpy_helper.to_array(value)
-    return value.decode(errors="replace") if isinstance(value, bytes) else value
+    return numpy_helper.to_array(value) if isinstance(value, TensorProto) else value
 
 
 def node_reader(module: ModuleOp) -> NodeReader:
@@ -137,7 +140,7 @@ def node_reader(module: ModuleOp) -> NodeReader:
                 declared = defs.get_schema(op.op_type, version, op.domain).attributes
                 given = {name: each.default_value for name, each in declared.items()}
         given |= {each.name: each for each in node.attribute}
-        values = {k: _python(helper.get_attribute_value(v)) for k, v in given.items() if v.type}
+        values = {k: _python(attribute_value(v)) for k, v in given.items() if v.type}
         return OpaqueNode(values, [place for place, name in enumerate(node.input) if not name])
 
     return read
@@ -152,6 +155,13 @@ def payload_of(op: OpaqueOp) -> GraphProto:
     if counts != [(len(op.operands), len(op.results))]:
         raise AscendError(f"the payload of {op.op_type} does not fit its operands and results", op)
     return graph
+
+
+def result_ports(op: OpaqueOp) -> list[int]:
+    """Which output of the node each result is. One that the node leaves out has no result."""
+    if is_initializer(op):
+        return [0]
+    return [index for index, name in enumerate(payload_of(op).node[0].output) if name]
 
 
 def model_of(

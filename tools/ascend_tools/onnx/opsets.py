@@ -12,12 +12,13 @@ from onnx.shape_inference import infer_shapes
 
 from ascend_dialect.errors import AscendError
 from ascend_tools.onnx import opaque, validity
-from ascend_tools.onnx.constant_nodes import tensor_of_constant
+from ascend_tools.onnx.accessors import attribute_value, domain_of, imports_of
+from ascend_tools.onnx.constant_nodes import constants_of
 from ascend_tools.onnx.functions import definition, inlined
-from ascend_tools.onnx.header import Header, domain_of
+from ascend_tools.onnx.header import Header
 from ascend_tools.onnx.inference import forget_declared_sizes
 from ascend_tools.onnx.schemas import EXPERIMENTAL, signature
-from ascend_tools.onnx.scopes import Names, defined_names, nested_graphs, nested_nodes, subgraphs
+from ascend_tools.onnx.scopes import names_in, nested_graphs, nested_nodes, subgraphs
 from ascend_tools.onnx.steps import DOWN, NEWEST_KNOWN, UP, Draft, Scope, need
 
 _MAX_NESTING = 4
@@ -88,12 +89,8 @@ def _replace(graph: GraphProto, expand: Callable[[NodeProto], Sequence[NodeProto
     graph.node.extend(nodes)
 
 
-def _names(model: ModelProto) -> Names:
-    return Names(name for graph in nested_graphs(model.graph) for name in defined_names(graph))
-
-
 def _scope(model: ModelProto) -> Scope:
-    scope, bare = Scope(_names(model), {}, {}), ModelProto()
+    scope, bare = Scope(names_in(model.graph), {}, {}), ModelProto()
     bare.CopyFrom(model)
     forget_declared_sizes(bare.graph.node)
     for dim in (dim for value in bare.graph.input for dim in value.type.tensor_type.shape.dim):
@@ -103,10 +100,7 @@ def _scope(model: ModelProto) -> Scope:
         scope.types.update((v.name, v.type) for v in (*graph.value_info, *graph.input))
         scope.types.update((v.name, v.type) for v in graph.output if v.name not in scope.types)
         fed = {value.name for value in graph.input if graph.name != model.graph.name}
-        scope.constants.update((t.name, t) for t in graph.initializer if t.name not in fed)
-        for node in graph.node:
-            if (tensor := tensor_of_constant(node)) is not None:
-                scope.constants[node.output[0]] = tensor
+        scope.constants.update((k, t) for k, t in constants_of(graph).items() if k not in fed)
     for name, tensor in scope.constants.items():
         scope.types[name] = helper.make_tensor_type_proto(tensor.data_type, tensor.dims)
     return scope
@@ -118,8 +112,7 @@ def _follow_schemas(draft: Draft, old: defs.OpSchema, new: defs.OpSchema) -> Non
     draft.pop("consumed_inputs")  # A hint of opsets 1 to 5.
     for name, attribute in old.attributes.items():
         has_default = bool(attribute.default_value.type)
-        default = helper.get_attribute_value(attribute.default_value) if has_default else None
-        default = default.decode() if isinstance(default, bytes) else default
+        default = attribute_value(attribute.default_value) if has_default else None
         if name not in theirs:
             value = draft.pop(name, default)
             is_neutral = name == "dilations" and set(value or ()) <= {1}
@@ -160,14 +153,14 @@ def _all_stepped(
 
 
 def _inline_calls(model: ModelProto, header: Header) -> None:
-    fresh = _names(model).fresh
+    fresh = names_in(model.graph).fresh
 
     def expand(node: NodeProto) -> list[NodeProto]:
         if (function := header.function(node)) is None:
             return [node]
-        own = {entry.version for entry in function.opset_import if entry.domain in ("", "ai.onnx")}
+        own = imports_of(function).get("", header.opset)
         for each in (each for each in nested_nodes(function.node) if not domain_of(each)):
-            versions = {_version(each.op_type, opset) for opset in (*own, header.opset)}
+            versions = {_version(each.op_type, opset) for opset in (own, header.opset)}
             need(len(versions) == 1, f"{each.op_type} differs between its opset and the model's")
         return inlined(node, function, fresh)
 

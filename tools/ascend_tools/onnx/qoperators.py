@@ -8,7 +8,11 @@ from typing import Any
 
 from onnx import AttributeProto, GraphProto, ModelProto, NodeProto, helper
 
-from ascend_tools.onnx.scopes import Names, defined_names, nested_nodes, subgraphs
+from ascend_tools.onnx.accessors import attribute_value, imports_of
+from ascend_tools.onnx.scopes import (
+    names_in,
+    nested_graphs,
+)
 
 _DOMAIN = "com.microsoft"
 _ARITIES = {"Add": 2, "Mul": 2, "Where": 2, "Sigmoid": 1, "LeakyRelu": 1, "Softmax": 1}
@@ -31,7 +35,7 @@ def _is_known(attribute: AttributeProto) -> bool:
 
 class _Splitter:
     def __init__(self, graph: GraphProto, opset: int) -> None:
-        self.names, self.opset = Names(defined_names(graph)), opset
+        self.names, self.opset = names_in(graph), opset
         self.scalars = {each.name for each in graph.initializer if each.dims in ([], [1])}
         self.parts: list[NodeProto] = []
 
@@ -46,7 +50,7 @@ class _Splitter:
         if not all(map(_is_known, node.attribute)):
             return [node]
         self.parts = []
-        own = {each.name: helper.get_attribute_value(each) for each in node.attribute}
+        own = {each.name: attribute_value(each) for each in node.attribute}
         # A Softmax means what it does in the opset that the node names.
         is_same_softmax = (own.pop("opset", self.opset) >= 13) == (self.opset >= 13)
         if len(node.output) != 1 or own.pop("channels_last", 0) or not is_same_softmax:
@@ -103,12 +107,11 @@ class _Splitter:
 
 def split_qoperators(graph: GraphProto, model: ModelProto) -> None:
     """Edit the graph and its bodies in place. `model` has the opset imports."""
-    opsets = {each.domain or "ai.onnx": each.version for each in model.opset_import}
-    if _DOMAIN not in opsets or "ai.onnx" not in opsets:
+    opsets = imports_of(model)
+    if _DOMAIN not in opsets or "" not in opsets:
         return
-    splitter = _Splitter(graph, opsets["ai.onnx"])
-    bodies = [body for node in nested_nodes(graph.node) for body in subgraphs(node)]
-    for each in (*bodies, graph):
+    splitter = _Splitter(graph, opsets[""])
+    for each in list(nested_graphs(graph)):
         for index, node in reversed(list(enumerate(each.node))):
             if node.domain == _DOMAIN and (parts := splitter.split(node))[0] is not node:
                 del each.node[index]

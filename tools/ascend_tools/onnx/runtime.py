@@ -25,15 +25,12 @@ from ascend_dialect.reference.execute import Evaluator, ExecutionError
 from ascend_tools import budget
 from ascend_tools.budget import OverBudget
 from ascend_tools.onnx import opaque
-from ascend_tools.onnx.header import Header, domain_of
+from ascend_tools.onnx.accessors import domain_of
+from ascend_tools.onnx.header import Header
 from ascend_tools.onnx.stand_ins import save_runnable
 from ascend_tools.onnx.value_types import export_type, tensor_proto_type
 
 _NUMPY_LACKS = ("bfloat16", "float8", "float6", "float4", "int4)", "int2)")
-_RANDOM = {
-    *("Bernoulli", "Multinomial"),
-    *("RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike"),
-}
 _UNREGISTERED = re.compile(r"([\w.-]+):(\w+)\(-?\d+\) is not a registered function/op")
 
 
@@ -171,7 +168,7 @@ def random_op(op: OpaqueOp, module: ModuleOp) -> str | None:
     is_off = isinstance(mode, ConstOp) and mode.inline_values() == (0,)
     for each in Header.of(module).reached(node)[0]:
         trains = each.op_type == "Dropout" and any(each.input[2:]) and not (each == node and is_off)
-        if not domain_of(each) and (each.op_type in _RANDOM or trains):
+        if not domain_of(each) and (each.op_type in opaque.RANDOM or trains):
             return each.op_type
     return None
 

@@ -6,12 +6,15 @@ from mmap import mmap
 from pathlib import Path
 from typing import IO, NamedTuple
 
+import onnx
 from onnx import GraphProto, ModelProto, TensorProto
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.weights import Source, chunks
 from ascend_tools.onnx.header import InputFiles
+from ascend_tools.onnx.loading import ModelFile
 from ascend_tools.onnx.references import MODEL_START, references
+from ascend_tools.onnx.scopes import nested_tensors
 from ascend_tools.onnx.wire import prefix
 from ascend_tools.streams.output import is_stream
 from ascend_tools.streams.pairs import Pair, write_pair
@@ -51,6 +54,21 @@ def save(
         pair = _OnnxPair(model, embedded, external, advance)
         pair.inputs = inputs.models if inputs else ()
         write_pair(pair, path, check)
+
+
+def save_whole(file: ModelFile, path: Path) -> None:
+    """Save the model as it now stands, with its weights in a file beside it. It is used up."""
+    model, graph = file.header, file.graph
+    for tensor, lazy in zip(graph.initializer, file.lazy):
+        file.embed(tensor, lazy)
+    bodies = (node for each in (graph, *model.functions) for node in each.node)
+    for tensor in nested_tensors(bodies):
+        file.embed(tensor)
+    model.graph.CopyFrom(graph)
+    model.ir_version = max(
+        model.ir_version, 4
+    )  # From then on, an initializer need not be an input.
+    onnx.save(model, path, save_as_external_data=True, size_threshold=1 << 16)
 
 
 class _OnnxPair(Pair):

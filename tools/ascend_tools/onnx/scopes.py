@@ -92,3 +92,8 @@ class Names:
             name = f"{wish}_{self._last[wish]}"
         self._last[name] = 0
         return name
+
+
+def names_in(graph: GraphProto) -> Names:
+    """Hands out names that neither the graph nor its bodies define."""
+    return Names(name for each in nested_graphs(graph) for name in defined_names(each))

@@ -10,6 +10,7 @@ from onnx import FunctionProto, NodeProto, helper
 from xdsl.ir import SSAValue
 
 from ascend_dialect.analysis.facts import Facts
+from ascend_tools.onnx.accessors import imports_of
 from ascend_tools.onnx.custom import FIRST_IR_WITH_FUNCTIONS, as_function
 from ascend_tools.onnx.emission import emit
 from ascend_tools.onnx.emitter import Emitter, Value, value_for
@@ -18,8 +19,8 @@ from ascend_tools.onnx.header import Header
 from ascend_tools.onnx.importer import Importer
 from ascend_tools.onnx.loading import ModelFile
 from ascend_tools.onnx.ops.npu_nodes import is_npu_node
+from ascend_tools.onnx.saving import save_whole
 from ascend_tools.onnx.scopes import nested_nodes
-from ascend_tools.onnx.surgery import save_whole
 
 _DOMAIN = "ascend_opt.stand_in"
 
@@ -57,7 +58,7 @@ def save_runnable(source: Path, path: Path) -> bool:
             del node.attribute[:]
             model.functions.append(_function(node, reading, header, reader.build.tensor))
     model.opset_import.append(helper.make_opsetid(_DOMAIN, 1))
-    if not any(entry.domain in ("", "ai.onnx") for entry in model.opset_import):
+    if "" not in imports_of(model):
         model.opset_import.append(helper.make_opsetid("", header.opset))
     model.ir_version = max(model.ir_version, FIRST_IR_WITH_FUNCTIONS)
     save_whole(file, path)

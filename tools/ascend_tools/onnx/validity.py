@@ -37,6 +37,7 @@ def outline(
     """`model` with these nodes and weights added. A weight without a source holds its own data."""
     result = ModelProto()
     result.CopyFrom(model)
+    result.ir_version = max(model.ir_version, 4)  # From then on, a weight need not be an input.
     graph, inputs = result.graph, {value.name for value in model.graph.input}
     graph.node.extend(nodes)
     for tensor, source in weights:

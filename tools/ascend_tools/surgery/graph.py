@@ -1,4 +1,4 @@
-"""The edits, made on a module. An ONNX file gets them before import, in `onnx/surgery.py`."""
+"""The edits, made on a module. An ONNX file gets them before import, in `onnx/editing.py`."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from onnx import GraphProto, TensorProto
 
-from ascend_tools.onnx.mends.mend import MAX_UNROLLED_NODES, Mend, constant_node, is_true, mends
+from ascend_tools.onnx.constant_nodes import constant_node
+from ascend_tools.onnx.mends.mend import MAX_UNROLLED_NODES, Mend, is_true, mends
 from ascend_tools.onnx.scopes import defined_names, nested_nodes, rename_node
 from ascend_tools.onnx.steps import need
 from ascend_tools.onnx.value_types import shape_of

@@ -11,9 +11,9 @@ from ascend_tools.atc.errors import lacks_parser
 from ascend_tools.atc.graph import Graph, Node
 from ascend_tools.atc.limits import broken_limits
 from ascend_tools.atc.parsers import OPSETS, registered_opsets
+from ascend_tools.onnx.accessors import domain_of, keep
 from ascend_tools.onnx.atc_graph import View, name_apart
 from ascend_tools.onnx.functions import definition, inlined
-from ascend_tools.onnx.header import domain_of
 from ascend_tools.onnx.mends.mend import MENDS, Mend, Mender
 from ascend_tools.onnx.mends.narrowing import Narrowing
 from ascend_tools.onnx.opaque import ONNX_ERRORS, first_line, operand_names
@@ -121,9 +121,7 @@ def _prune(graph: GraphProto, spared: set[str]) -> None:
             _prune(body, spared)
         live.update(operand_names(node))
     made = {name for node in graph.node for name in node.output} - {x.name for x in graph.output}
-    for index in reversed(range(len(graph.value_info))):
-        if graph.value_info[index].name not in made:
-            del graph.value_info[index]
+    keep(graph.value_info, [value.name in made for value in graph.value_info])
 
 
 def _drop_unused_imports(model: ModelProto) -> None:

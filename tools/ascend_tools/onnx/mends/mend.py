@@ -93,10 +93,6 @@ class Mend(Draft):
         return self.before
 
 
-def constant_node(tensor: TensorProto, name: str) -> NodeProto:
-    return helper.make_node("Constant", [], [name], value=tensor)
-
-
 def is_true(tensor: TensorProto | None) -> bool:
     return tensor is not None and bool(np.all(numpy_helper.to_array(tensor)))
 

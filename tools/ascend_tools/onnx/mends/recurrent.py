@@ -40,7 +40,7 @@ def _steps_first(m: Mend) -> list[str]:
 def _activations(m: Mend, sides: int) -> Iterator[_Activation]:
     """Each takes the next of the node's alphas and betas, if it has such a parameter."""
     given = {key: list(m.get(f"activation_{key}", ())) for key in ("alpha", "beta")}
-    listed = [name.decode().lower() for name in m.get("activations", ())]
+    listed = [name.lower() for name in m.get("activations", ())]
     for name in listed or DEFAULT_ACTIVATIONS[m.node.op_type] * sides:
         need(name in _ACTIVATIONS, f"its activation {name} is not modelled")
         op_type, keys = _ACTIVATIONS[name]

@@ -14,8 +14,8 @@ from ascend_dialect.analysis.implied import check_implied, implied_properties
 from ascend_dialect.dtypes import I8, I32
 from ascend_dialect.errors import check
 from ascend_dialect.ir.tensors import tensor_of
+from ascend_tools.onnx.accessors import domain_of
 from ascend_tools.onnx.emitter import Emitter, Value
-from ascend_tools.onnx.header import domain_of
 from ascend_tools.onnx.node import Node
 from ascend_tools.onnx.ops.npu_nodes import may_write, npu_node
 from ascend_tools.onnx.ops.table import Reader

@@ -15,8 +15,8 @@ from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops.base import AscendOp, TypedOp
 from ascend_dialect.ops.fused import Expansion
 from ascend_tools.atc.parsers import registered_opsets
-from ascend_tools.onnx.emitter import Emitter, Node, Value
-from ascend_tools.onnx.header import domain_of
+from ascend_tools.onnx.accessors import domain_of
+from ascend_tools.onnx.emitter import Emitter, NewNode, Value
 from ascend_tools.onnx.ops.table import Reader, Writer
 from ascend_tools.onnx.value_types import export_type
 
@@ -78,7 +78,7 @@ def npu_node(
     for value, tensor in zip(outputs, tensors):
         e.declared[value] = helper.make_value_info("", export_type(tensor.type))
     proto = NodeProto(op_type=op_type, domain=_domain(e, op_type) or None)
-    e.nodes.append(Node(op_type, inputs, outputs, attributes, opaque=(proto, {})))
+    e.nodes.append(NewNode(op_type, inputs, outputs, attributes, proto=proto))
     return outputs
 
 
@@ -145,7 +145,7 @@ def has_npu_form(op: Operation) -> bool:
     return type(op) in _FORMS
 
 
-def worth_of(nodes: Sequence[Node]) -> int:
+def worth_of(nodes: Sequence[NewNode]) -> int:
     worths = {form.op_type: form.worth for forms in _FORMS.values() for form in forms}
     return sum(worths.get(node.op_type, 0) for node in nodes)
 

@@ -7,8 +7,7 @@ from ascend_dialect.dtypes import UI8, DType
 from ascend_dialect.errors import check
 from ascend_dialect.ir.tensors import all_static, tensor_of
 from ascend_dialect.ops.qdq import ConvolvingOp, LinearMapOp, QuantizedOp
-from ascend_tools.onnx import emitter
-from ascend_tools.onnx.emitter import Emitter, Value
+from ascend_tools.onnx.emitter import Emitter, NewNode, Value
 from ascend_tools.onnx.node import Node
 from ascend_tools.onnx.ops.convolutions import SLACK
 from ascend_tools.onnx.ops.table import reads, writes
@@ -29,7 +28,7 @@ def _node(
         return None
     while inputs[-1] is None:
         inputs.pop()
-    e.nodes.append(emitter.Node(op_type, inputs, outputs, attributes))
+    e.nodes.append(NewNode(op_type, inputs, outputs, attributes))
     return outputs
 
 

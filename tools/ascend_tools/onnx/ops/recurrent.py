@@ -9,7 +9,7 @@ from ascend_tools.onnx.node import Node
 from ascend_tools.onnx.ops.table import reads, writes
 
 
-def _read(kind: type[ops.RecurrentOp], node: Node, activations: bytes, **more: Any) -> ops.TypedOp:
+def _read(kind: type[ops.RecurrentOp], node: Node, activations: str, **more: Any) -> ops.TypedOp:
     direction = node.attribute("direction", "forward")
     usual = activations.split() * (2 if direction == "bidirectional" else 1)
     check(node.attribute("activations", usual) == usual, "its activations are not the default")
@@ -44,7 +44,7 @@ def _write(
 @reads("LSTM")
 def _read_lstm(node: Node) -> ops.TypedOp:
     node.expect(input_forget=0)
-    return _read(ops.CommonLSTMOp, node, b"Sigmoid Tanh Tanh")
+    return _read(ops.CommonLSTMOp, node, "Sigmoid Tanh Tanh")
 
 
 @writes(ops.CommonLSTMOp)
@@ -55,7 +55,7 @@ def _write_lstm(e: Emitter, op: ops.CommonLSTMOp, *operands: Value | None) -> li
 @reads("GRU")
 def _read_gru(node: Node) -> ops.TypedOp:
     linear = node.attribute("linear_before_reset", 0)
-    return _read(ops.CommonGRUOp, node, b"Sigmoid Tanh", linear_before_reset=linear)
+    return _read(ops.CommonGRUOp, node, "Sigmoid Tanh", linear_before_reset=linear)
 
 
 @writes(ops.CommonGRUOp)

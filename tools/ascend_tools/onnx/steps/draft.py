@@ -9,6 +9,7 @@ from onnx import AttributeProto, NodeProto, TensorProto, TypeProto, helper, nump
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.tensors import Array, Pattern
+from ascend_tools.onnx.accessors import attribute_of, keep
 from ascend_tools.onnx.scopes import Names
 from ascend_tools.onnx.value_types import shape_of
 
@@ -40,14 +41,11 @@ class Draft:
         self.after: list[NodeProto] = []
 
     def get(self, name: str, default: Any = None) -> Any:
-        found = [helper.get_attribute_value(a) for a in self.node.attribute if a.name == name]
-        value = found[0] if found else default
-        return value.decode(errors="replace") if isinstance(value, bytes) else value
+        return attribute_of(self.node, name, default)
 
     def pop(self, name: str, default: Any = None) -> Any:
         value = self.get(name, default)
-        for attribute in [each for each in self.node.attribute if each.name == name]:
-            self.node.attribute.remove(attribute)
+        keep(self.node.attribute, [each.name != name for each in self.node.attribute])
         return value
 
     def set(self, name: str, value: Any) -> None:

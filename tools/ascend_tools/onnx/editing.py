@@ -1,39 +1,34 @@
 """`--input-value` and `--out-nodes` on a model, before import.
 
-So ONNX's inference sees the new constants, any output of a node can be asked for, and onnxruntime
-can run the edited original.
+Other formats are edited after import, by `surgery/graph.py`. Here, ONNX's inference has to see the
+new constants, any output of a node can be asked for, and onnxruntime has to run the edited model.
 """
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, MutableSequence, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-import onnx
 from onnx import NodeProto, ValueInfoProto, helper, numpy_helper
 from xdsl.dialects.builtin import ModuleOp
 
 from ascend_dialect.ir.names import Port
 from ascend_dialect.ir.tensors import tensor_of
-from ascend_dialect.ops import OpaqueOp
 from ascend_tools.atc.profile import ForAtc
 from ascend_tools.onnx import opaque
+from ascend_tools.onnx.accessors import keep
 from ascend_tools.onnx.header import Header
 from ascend_tools.onnx.importer import import_model, placed_in
-from ascend_tools.onnx.loading import ModelFile, text
+from ascend_tools.onnx.loading import IN_MEMORY, ModelFile, open_model, text
 from ascend_tools.onnx.qoperators import split_qoperators
-from ascend_tools.onnx.scopes import defined_names, nested_tensors
+from ascend_tools.onnx.saving import save_whole
+from ascend_tools.onnx.scopes import defined_names
 from ascend_tools.onnx.value_types import import_type
 from ascend_tools.surgery.edits import Edits, InputShapes
 from ascend_tools.surgery.inputs import constant_inputs
 from ascend_tools.surgery.outputs import find_outputs
-
-_IN_MEMORY = Path("<model>")
-"""The place of a model that is given as bytes. Its data files are in the working directory."""
-_MIN_EXTERNAL_BYTES = 1 << 16
 
 
 def read_edited(
@@ -45,7 +40,7 @@ def read_edited(
     for_npu: bool = False,
 ) -> ModuleOp:
     """With `inline`, calls of local functions become their bodies, even in the same opset."""
-    with placed_in(_IN_MEMORY if isinstance(source, bytes) else source):
+    with placed_in(IN_MEMORY if isinstance(source, bytes) else source):
         file = open_model(source)
         removed = [each for each in file.graph.input if each.name in edits.input_values]
         shapes = _edit(file, edits)
@@ -71,36 +66,8 @@ def edited_file(source: Path | bytes, edits: Edits) -> Iterator[Path]:
         yield path
 
 
-def save_whole(file: ModelFile, path: Path) -> None:
-    """Save the model as it now stands, with its weights in a file beside it. It is used up."""
-    model, graph = file.header, file.graph
-    for tensor, lazy in zip(graph.initializer, file.lazy):
-        file.embed(tensor, lazy)
-    bodies = (node for each in (graph, *model.functions) for node in each.node)
-    for tensor in nested_tensors(bodies):
-        file.embed(tensor)
-    model.graph.CopyFrom(graph)
-    model.ir_version = max(model.ir_version, 4)  # From then on, an initializer need be no input.
-    onnx.save(model, path, save_as_external_data=True, size_threshold=_MIN_EXTERNAL_BYTES)
-
-
-def result_ports(op: OpaqueOp) -> list[int]:
-    """An op has no result for an output that its node leaves out."""
-    return [0] if opaque.is_initializer(op) else list(_outputs(opaque.payload_of(op).node[0]))
-
-
 def _outputs(node: NodeProto) -> dict[int, str]:
     return {index: name for index, name in enumerate(node.output) if name}
-
-
-def open_model(source: Path | bytes) -> ModelFile:
-    return ModelFile(_IN_MEMORY, source) if isinstance(source, bytes) else ModelFile(source)
-
-
-def _keep(entries: MutableSequence[Any], are_kept: Sequence[bool]) -> None:
-    for index in reversed(range(len(entries))):
-        if not are_kept[index]:
-            del entries[index]
 
 
 def _edit(file: ModelFile, edits: Edits) -> InputShapes:
@@ -111,9 +78,7 @@ def _edit(file: ModelFile, edits: Edits) -> InputShapes:
 
 
 def _make_constants(file: ModelFile, edits: Edits) -> InputShapes:
-    graph = file.graph
-    weights = {tensor.name for tensor in graph.initializer if file.header.ir_version < 4}
-    inputs = [each for each in graph.input if each.name not in weights]
+    graph, inputs = file.graph, file.graph.input
     types = [each.type.tensor_type for each in inputs]
     arrays, shapes = constant_inputs(
         [
@@ -125,11 +90,11 @@ def _make_constants(file: ModelFile, edits: Edits) -> InputShapes:
         edits,
     )
     for each in (graph.input, file.header.graph.input):
-        _keep(each, [value.name not in arrays for value in each])
-    _keep(graph.sparse_initializer, [x.values.name not in arrays for x in graph.sparse_initializer])
+        keep(each, [value.name not in arrays for value in each])
+    keep(graph.sparse_initializer, [x.values.name not in arrays for x in graph.sparse_initializer])
     are_kept = [tensor.name not in arrays for tensor in graph.initializer]
-    _keep(graph.initializer, are_kept)
-    _keep(file.lazy, are_kept)
+    keep(graph.initializer, are_kept)
+    keep(file.lazy, are_kept)
     graph.initializer.extend(numpy_helper.from_array(x, name) for name, x in arrays.items())
     file.lazy += [None] * len(arrays)
     return {name: shape for name, shape in shapes.items() if name not in arrays}
@@ -149,7 +114,7 @@ def _cut(file: ModelFile, entries: Sequence[str]) -> None:
             needed.add(name)
             if name in makers:
                 pending += opaque.operand_names(makers[name])
-    _keep(graph.node, [not needed.isdisjoint(node.output) for node in graph.node])
+    keep(graph.node, [not needed.isdisjoint(node.output) for node in graph.node])
 
     old = {each.name: each for each in (*graph.input, *graph.output)}
     graph.value_info.extend(each for each in graph.output if each.name not in names)
