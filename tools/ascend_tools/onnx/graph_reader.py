@@ -1,13 +1,12 @@
 """The nodes of a graph and its bodies as ops: typed where a rule fits exactly, or else opaque."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple, cast
 
-from onnx import GraphProto, ModelProto, NodeProto, TensorProto, TypeProto, helper
+from onnx import GraphProto, NodeProto, TensorProto, TypeProto, helper
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute, Block, Operation, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.dtypes import OPAQUE
@@ -22,31 +21,27 @@ from ascend_dialect.ir.names import (
     set_tensor_name,
     tensor_name,
 )
-from ascend_dialect.ir.tensors import OpaqueType, Tensor, tensor_of, unknown_shape
+from ascend_dialect.ir.tensors import Tensor, tensor_of, unknown_shape
 from ascend_dialect.ir.weights import Source, WeightError
 from ascend_dialect.ops import ConstOp, OpaqueOp, TypedOp, YieldOp
 from ascend_tools.onnx import opaque, validity
 from ascend_tools.onnx import opsets as conversion
-from ascend_tools.onnx.constant_nodes import tensor_of_constant
-from ascend_tools.onnx.custom import custom_kind, read_custom
-from ascend_tools.onnx.header import Header, domain_of
-from ascend_tools.onnx.inference import forget_sizes, inferred_types
+from ascend_tools.onnx.accessors import domain_of
+from ascend_tools.onnx.constant_nodes import constants_of, tensor_of_constant
+from ascend_tools.onnx.header import Header
+from ascend_tools.onnx.import_opaque import LoneNode
 from ascend_tools.onnx.loading import ModelFile, shape_of_tensor
 from ascend_tools.onnx.node import Builder, Node
-from ascend_tools.onnx.ops.integer_nodes import is_integer_node, read_integer_node
-from ascend_tools.onnx.ops.npu_nodes import is_npu_node, npu_reader
-from ascend_tools.onnx.ops.table import MODELLED_OPSETS, READERS, Reader
-from ascend_tools.onnx.schemas import OLDEST_OPSET, is_rare, signature
+from ascend_tools.onnx.reader_choice import choose_reader, has_reader
+from ascend_tools.onnx.schemas import is_rare
 from ascend_tools.onnx.scopes import (
     Names,
     defined_names,
     nested_nodes,
-    nested_tensors,
     rename_inside,
-    rename_node,
     subgraphs,
 )
-from ascend_tools.onnx.value_types import CODES, dtype_for, export_type, import_type, tensor_type
+from ascend_tools.onnx.value_types import dtype_for, tensor_type
 
 _MAX_LITERAL_BYTES = 128
 
@@ -130,7 +125,7 @@ class GraphReader:
         return [self._value(output.name) for output in graph.output]
 
     def function(self, results: Sequence[SSAValue], ports: Sequence[Port]) -> FuncOp:
-        """End the graph, without what rules made before they gave up."""
+        """End the graph, without the bodies and constants of readers that then declined."""
         func = self.build.function(results, ports)
         for body in self._bodies:
             if not func.is_ancestor(body):
@@ -143,11 +138,7 @@ class GraphReader:
     def _body(self, graph: GraphProto, arguments: Sequence[Tensor]) -> Block:
         """A loop's reader may ask again, with other arguments. The constants are built once."""
         self._bodies.append(block := Block(arg_types=[tensor.type for tensor in arguments]))
-        own = defined_names(graph)
-        constants = [*graph.initializer, *(x for x in graph.node if tensor_of_constant(x))]
-        for each in constants:
-            own.pop(each.name if isinstance(each, TensorProto) else each.output[0], None)
-        for name in own:
+        for name in defined_names(graph).keys() - constants_of(graph).keys():
             self.values.pop(name, None)
         for value, argument, tensor in zip(graph.input, block.args, arguments):
             self.values[value.name] = argument
@@ -221,15 +212,16 @@ class GraphReader:
         except VerifyException as reason:
             if must_run and not any(subgraphs(node)):  # A body may never run.
                 self._check_sizes(node)
-            if conversion.is_spelled_out(node, self.header) and (parts := self._parts(node)):
+            is_spelled_out = conversion.is_spelled_out(node, self.header)
+            if is_spelled_out and (parts := self._alone(node).parts(self.names.fresh)):
+                self.used.update(name for part in parts for name in opaque.operand_names(part))
                 for part in parts:
                     self._node(part)
                 return
             self.build.insert(op := self._opaque(node))
             self.calls.append(node)
             built, results = [op], op.results
-            is_modelled = node.op_type in READERS and not domain_of(node)
-            if is_modelled or custom_kind(node) or is_npu_node(node):
+            if has_reader(node):
                 op.attributes[REASON] = name_attr(str(reason))
         for op in built:
             op.location = name_location(node.name)
@@ -257,7 +249,7 @@ class GraphReader:
         try:
             built = self._typed(node, without_sizes)[0]
         except VerifyException:
-            validity.check_sizes(self._alone(node)[1])
+            validity.check_sizes(self._alone(node).model)
         else:
             tensors = [[self.build.tensor(actual.get(x, x)) for x in op.operands] for op in built]
             self._erase(built)
@@ -274,20 +266,8 @@ class GraphReader:
         self, proto: NodeProto, value_of: Callable[[str], SSAValue]
     ) -> tuple[list[Operation], Sequence[SSAValue]]:
         """Add the typed ops for a node. Gives them, without their constants, and its results."""
-        kind = custom_kind(proto) if proto.domain else None
-        function = self.header.function(proto)
-        is_npu = kind is None and function is None and is_npu_node(proto)
-        if is_npu:
-            check(self.header.target >= OLDEST_OPSET, "the opset is too old to spell it in")
-            reader = npu_reader(proto)
-        else:
-            reader = partial(read_custom, kind) if kind else self._reader(proto)
-        check(function is None or not function.attribute_proto, "its function has defaults")
         inputs = [value_of(name) if name else None for name in proto.input]
-        if is_integer := is_integer_node(proto, inputs):
-            reader = partial(read_integer_node, reader)
-        if kind is None and not is_npu and not any(subgraphs(proto)):
-            self._check_signature(proto, inputs, any_dtypes=is_integer)
+        reader, is_npu, is_integer = choose_reader(proto, inputs, self.header)
         given = [*inputs]
         while inputs and inputs[-1] is None:
             inputs.pop()
@@ -319,91 +299,9 @@ class GraphReader:
             self.npu_readings[tuple(proto.output)] = NpuReading(given, built, results)
         return built, results
 
-    def _reader(self, proto: NodeProto) -> Reader:
-        opset, reader = self.header.opset, READERS.get(proto.op_type)
-        schema = signature(proto.op_type, opset) if reader and not domain_of(proto) else None
-        if reader is None or schema is None or self.header.function(proto) is not None:
-            raise VerifyException(f"it is no standard op of opset {opset}")
-        check(opset in MODELLED_OPSETS, "its opset is not modelled")
-        return reader
-
-    def _check_signature(
-        self, proto: NodeProto, inputs: Sequence[SSAValue | None], any_dtypes: bool
-    ) -> None:
-        schema = signature(proto.op_type, self.header.opset)
-        assert schema is not None
-        check(len(inputs) in schema.arity, "it has too few or too many inputs")
-        check(any(proto.output), "it has no output")
-        dtypes: dict[str, object] = {}
-        for index, value in enumerate(() if any_dtypes else inputs):
-            variable, allowed, is_optional = schema.input(index)
-            dtype = None if value is None else tensor_of(value).dtype
-            fits = dtype in allowed and dtypes.setdefault(variable, dtype) is dtype
-            check(fits or (value is None and is_optional), "the type of an input is not modelled")
-        for each in proto.attribute:
-            fits = schema.attributes.get(each.name) == each.type and not each.ref_attr_name
-            check(fits, f"its attribute {each.name} is not modelled")
-
-    def _alone(self, node: NodeProto) -> tuple[list[SSAValue], ModelProto]:
-        """A node's operands, and a model of its anonymous copy with all that is known of them."""
+    def _alone(self, node: NodeProto) -> LoneNode:
         operands = [self._value(name) for name in opaque.operand_names(node)]
-        bare = opaque.anonymous(node)
-        for tensor in nested_tensors([bare]):
-            self.file.embed(tensor)
-        opaque.check_node(bare, self.header)
-        known = map(self._known_contents, operands, opaque.operand_names(bare))
-        types = [export_type(operand.type) for operand in operands]
-        return operands, opaque.model_of(bare, self.header, types, (), filter(None, known))
-
-    def _parts(self, node: NodeProto) -> Sequence[NodeProto]:
-        """The nodes that define `node`. Imported in its place, they can be folded and fused."""
-        model = self._alone(node)[1]
-        bare, parts = model.graph.node[0], conversion.spelled_out(model, self.header).graph.node
-        if any(conversion.is_spelled_out(part, self.header) for part in parts):
-            return []
-        names = dict(zip(opaque.operand_names(bare), opaque.operand_names(node)))
-        names.update(zip(opaque.result_names(bare), opaque.result_names(node)))
-        for part in parts:
-            inner = [name for name in opaque.result_names(part) if name not in names]
-            names.update((name, self.names.fresh(name)) for name in inner)
-            rename_node(part, names, self.names.fresh)
-            part.name = node.name and f"{node.name}/{part.op_type}"
-            self.used.update(opaque.operand_names(part))
-        return parts
+        return LoneNode(node, operands, self.build.tensor, self.file, self.header)
 
     def _opaque(self, node: NodeProto) -> OpaqueOp:
-        operands, model = self._alone(node)
-        payload = GraphProto(node=model.graph.node)
-        bare = payload.node[0]
-        results: list[Attribute] = []
-        for name, alias, type in zip(
-            opaque.result_names(node), opaque.result_names(bare), inferred_types(model, self.header)
-        ):
-            if import_type(type) == import_type(TypeProto()) and name in self.declared:
-                # Only the model knows this type. Its sizes may be stale, so they only pass through.
-                payload.value_info.add(name=alias, type=self.declared[name])
-                type.CopyFrom(self.declared[name])
-                forget_sizes(type)
-            results.append(import_type(type))
-            tensor_of(results[-1])
-        # Merged, two outputs would need an Identity, which takes few types but tensors.
-        is_pinned = any(
-            isinstance(type, OpaqueType) and name in self.outputs
-            for name, type in zip(opaque.result_names(node), results)
-        )
-        return OpaqueOp(
-            operands,
-            results,
-            op_type=node.op_type,
-            domain="onnx:ge" if node.domain == "ge" else domain_of(node),
-            pure=opaque.is_pure(bare, self.header) and not is_pinned,
-            payload=blob(payload.SerializeToString()),
-        )
-
-    def _known_contents(self, value: SSAValue, name: str) -> TensorProto | None:
-        """A small constant, which a result's shape may depend on."""
-        tensor, owner = self.build.tensor(value), value.owner
-        values = owner.inline_values() if isinstance(owner, ConstOp) else tensor.ints
-        if values is None or tensor.static_shape is None:
-            return None
-        return helper.make_tensor(name, CODES[tensor.dtype], tensor.static_shape, values)
+        return self._alone(node).op(self.declared, self.outputs)
