@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 import ml_dtypes
@@ -109,3 +109,8 @@ def dtype_of(element_type: Attribute) -> DType:
 
 def dtype_named(numpy_name: str) -> DType:
     return _BY_NUMPY_NAME.get(numpy_name, OPAQUE)
+
+
+@lru_cache(maxsize=64)  # numpy works a dtype's name out anew each time, in Python.
+def dtype_of_numpy(dtype: np.dtype[Any]) -> DType:
+    return dtype_named(dtype.name)

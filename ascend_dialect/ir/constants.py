@@ -20,7 +20,7 @@ from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
-from ascend_dialect.dtypes import BOOL, OPAQUE, DType, dtype_named
+from ascend_dialect.dtypes import BOOL, OPAQUE, DType, dtype_of_numpy
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.names import quote, unquote
 from ascend_dialect.ir.packing import unpack
@@ -142,7 +142,7 @@ def _inline(data: bytes, tensor: Tensor) -> Contents:
 
 
 def dtype_of_array(array: Array) -> DType:
-    dtype = dtype_named(array.dtype.name)
+    dtype = dtype_of_numpy(array.dtype)
     if dtype is OPAQUE:
         raise AscendError(f"the dialect has no element type for {array.dtype}")
     return dtype

@@ -19,7 +19,7 @@ from xdsl.ir import Attribute, OpResult, ParametrizedAttribute, SSAValue, TypeAt
 from xdsl.irdl import irdl_attr_definition
 from xdsl.utils.exceptions import VerifyException
 
-from ascend_dialect.dtypes import OPAQUE, DType, dtype_of
+from ascend_dialect.dtypes import OPAQUE, DType, dtype_of, dtype_of_numpy
 from ascend_dialect.errors import check
 from ascend_dialect.formats import BLOCKED, ND, Encoding, FormatAttr, Layout, storage_shape
 from ascend_dialect.ir.dims import Dim, Shape, differ, product, symbol
@@ -178,6 +178,20 @@ def tensor_of(item: SSAValue | Attribute) -> Tensor:
 def layout_of(item: SSAValue | Attribute) -> Layout:
     """`tensor_of(item).layout`, without the cost of new symbols."""
     return _remembered(item)[0].layout
+
+
+def element_dtype(item: SSAValue | Attribute) -> DType:
+    """`tensor_of(item).dtype`, without the cost of new symbols."""
+    return _remembered(item)[0].dtype
+
+
+def fits(array: Array, item: SSAValue | Attribute) -> bool:
+    """Whether `array` has the type's dtype and origin shape."""
+    declared = _remembered(item)[0]
+    if dtype_of_numpy(array.dtype) is not declared.dtype:
+        return False
+    a, b = declared.shape, array.shape
+    return a is None or a == b or (len(a) == len(b) and not any(map(differ, a, b)))
 
 
 def stored_shape(tensor: Tensor) -> tuple[int, ...]:

@@ -22,7 +22,7 @@ from ascend_dialect.ops.base import OPS, TypedOp, label_of
 from ascend_dialect.ops.structure import const_of
 from ascend_dialect.ops.traits import Elementwise, Kernel, has
 from ascend_dialect.reference.arithmetic import cast
-from ascend_dialect.reference.execute import describe, run_op, run_ops
+from ascend_dialect.reference.execute import Schedule, describe, run_op
 
 COMPOSITE = Kernel(dtypes=DTYPES)
 """The trait of an op that needs no kernel of its own, since every target runs its expansion."""
@@ -121,6 +121,14 @@ class Expansion(NamedTuple):
     results: Sequence[SSAValue]
 
 
+class Program(NamedTuple):
+    """An expansion that is ready to run. Its ops are shared, and must not be changed."""
+
+    arguments: Sequence[SSAValue]
+    expansion: Expansion
+    schedule: Schedule
+
+
 class FusedOp(TypedOp):
     """An op that `expand` defines. It runs on no target but those that its `Kernel` traits list.
 
@@ -164,8 +172,8 @@ class FusedOp(TypedOp):
                 )
         return [body.tensor(y) for y in results]
 
-    def program(self, present: Sequence[Array]) -> tuple[Sequence[SSAValue], Expansion]:
-        """`on_arguments` for these arrays. The ops are shared, and must not be changed."""
+    def program(self, present: Sequence[Array]) -> Program:
+        """`on_arguments` for these arrays."""
         inputs: list[Tensor] = []
         for array, value in zip(present, self.operands):
             layout = ND if has(self, Elementwise) else plain(layout_of(value).origin)
@@ -175,8 +183,8 @@ class FusedOp(TypedOp):
 
     def compute(self, *arrays: Any, **unused: Any) -> Any:
         present = [x for x in arrays if x is not None]
-        arguments, (body, results) = self.program(present)
-        ys: list[Array] = run_ops(body.ops, dict(zip(arguments, present)), results, run_op)
+        arguments, _, schedule = self.program(present)
+        ys: list[Array] = schedule.run(dict(zip(arguments, present)), run_op)
         return ys[0] if len(ys) == 1 else ys
 
 
@@ -186,7 +194,8 @@ def _program(
     properties: tuple[tuple[str, Attribute], ...],
     result_types: tuple[Attribute, ...],
     inputs: tuple[Tensor, ...],
-) -> tuple[Sequence[SSAValue], Expansion]:
+) -> Program:
     operands = Block(arg_types=[x.type for x in inputs]).args
     op = kind.create(operands=operands, result_types=result_types, properties=dict(properties))
-    return op.on_arguments(inputs)
+    arguments, expansion = op.on_arguments(inputs)
+    return Program(arguments, expansion, Schedule(expansion.body.ops, expansion.results))

@@ -95,8 +95,15 @@ class ConstOp(AscendOp):
         return source_of(self.value, tensor_of(self.y))
 
     def array(self) -> Array:
-        """The value, in its origin shape."""
-        return read_array(self.value, tensor_of(self.y))
+        """The value, in its origin shape. The array may be read-only."""
+        kept = getattr(self, "_small", None)
+        if kept is not None and kept[0] is self.value and kept[1] is self.results:
+            return kept[2]
+        array = read_array(self.value, tensor_of(self.y))
+        if array.size <= MAX_INLINE_ELEMENTS and not isinstance(self.value, WeightAttr):
+            array.flags.writeable = False
+            self._small = self.value, self.results, array
+        return array
 
     def compute(self) -> Array:
         return self.array()

@@ -15,19 +15,19 @@ from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Operation, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from ascend_dialect.dtypes import OPAQUE, dtype_named
+from ascend_dialect.dtypes import OPAQUE, dtype_of_numpy
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.constants import MAX_INLINE_ELEMENTS
 from ascend_dialect.ir.names import REASON, read_name
 from ascend_dialect.ir.packing import pack, unpack
 from ascend_dialect.ir.regions import captures, yielded
-from ascend_dialect.ir.tensors import Array, Tensor, layout_of, tensor_of
+from ascend_dialect.ir.tensors import Array, Tensor, element_dtype, fits, layout_of, tensor_of
 from ascend_dialect.ops.base import AscendOp, TypedOp, roles_of
 from ascend_dialect.ops.control import RegionOp, RegionRunner
 from ascend_dialect.ops.structure import OpaqueOp, const_of
 from ascend_dialect.ops.traits import Role
 from ascend_dialect.reference import foreign
-from ascend_dialect.reference.arithmetic import indices, stored_as
+from ascend_dialect.reference.arithmetic import stored_as
 
 Evaluator: TypeAlias = Callable[[OpaqueOp, Sequence[Any]], Sequence[Any]]
 """A front end's way to run its opaque ops. It raises ExecutionError for one that it cannot."""
@@ -47,26 +47,42 @@ class ExecutionError(AscendError):
     """A graph cannot be run, or not on these inputs."""
 
 
+def _elements(array: Array) -> tuple[int, ...] | None:
+    is_list = array.dtype.kind in "iu" and array.size <= MAX_INLINE_ELEMENTS
+    return tuple(array.ravel().tolist()) if is_list else None
+
+
 def describe(array: Array, declared: Tensor) -> Tensor:
     """All that a shape rule may want to know of an array."""
-    is_list = array.dtype.kind in "iu" and array.size <= MAX_INLINE_ELEMENTS
-    elements = tuple(indices(array)) if is_list else None
-    return Tensor(declared.dtype, array.shape, declared.layout, elements)
+    return Tensor(declared.dtype, array.shape, declared.layout, _elements(array))
+
+
+def _check_shapes(op: TypedOp, arrays: Sequence[Array]) -> None:
+    """The shape rule, on the true shapes, refuses what numpy would broadcast or wrap around.
+
+    It costs more than a small op, and so is not asked the same question twice in a row.
+    """
+    shapes = [(array.shape, _elements(array)) for array in arrays]
+    question = shapes, tuple(op.operands), op.results, op.properties.copy()
+    fields: Any = op.__dict__
+    if question == fields.get("_accepted"):
+        return
+    inputs = [describe(array, tensor_of(value)) for array, value in zip(arrays, op.operands)]
+    for result in op.infer_results(inputs):
+        if isinstance(size := result.size, int) and size * result.dtype.size > MAX_TENSOR_BYTES:
+            raise MemoryError(f"{result} is above the limit of {MAX_TENSOR_BYTES >> 30} GiB")
+    fields["_accepted"] = question
 
 
 def _run_typed(op: TypedOp, arrays: Sequence[Array]) -> list[Array]:
     try:
-        # The shape rule, on the true shapes, refuses what numpy would broadcast or wrap around.
-        inputs = [describe(array, tensor_of(value)) for array, value in zip(arrays, op.operands)]
-        for result in op.infer_results(inputs):
-            if isinstance(size := result.size, int) and size * result.dtype.size > MAX_TENSOR_BYTES:
-                raise MemoryError(f"{result} is above the limit of {MAX_TENSOR_BYTES >> 30} GiB")
+        _check_shapes(op, arrays)
         with np.errstate(all="ignore"):
             results = op.compute(*op.in_place(arrays))
             return [
-                stored_as(np.asarray(array), tensor_of(value).dtype)
+                stored_as(np.asarray(array), element_dtype(value))
                 for array, value in zip(
-                    results if isinstance(results, list | tuple) else [results], op.results
+                    results if isinstance(results, (list, tuple)) else [results], op.results
                 )
             ]
     except (VerifyException, ValueError, IndexError, ArithmeticError, MemoryError) as error:
@@ -89,7 +105,7 @@ def check_value(array: Any, value: SSAValue, what: str, op: Operation | None = N
         return
     if not isinstance(array, np.ndarray):
         raise ExecutionError(f"{what} must be {value.type}, not {type(array).__name__}", op)
-    if not declared.may_be(Tensor(dtype_named(array.dtype.name), array.shape, declared.layout)):
+    if not declared.may_be(Tensor(dtype_of_numpy(array.dtype), array.shape, declared.layout)):
         actual = f"{array.dtype.name} {list(array.shape)}"
         raise ExecutionError(f"{what} must be {value.type}, not {actual}", op)
 
@@ -113,7 +129,8 @@ def run_op(op: Operation, arrays: Sequence[Any], evaluate: Evaluator | None = No
     else:
         raise ExecutionError(f"there is no numpy function for '{op.name}'", op)
     for array, value in zip(results, op.results, strict=True):
-        check_value(array, value, f"the result of '{op.name}'", op)
+        if not (isinstance(array, np.ndarray) and fits(array, value)):
+            check_value(array, value, f"the result of '{op.name}'", op)
     return results
 
 
@@ -127,8 +144,18 @@ def flows(op: Operation) -> Sequence[tuple[SSAValue, SSAValue]]:
     return op.flows() if isinstance(op, RegionOp) else foreign.flows(op)
 
 
-class _Schedule:
-    """Those of some ops whose results flow into `wanted`. Waiting for an op changes no value."""
+def _constant(value: SSAValue) -> Array:
+    """A weight is read at each use, so that it does not stay in memory in between."""
+    if (const := const_of(value)) is None:
+        raise ExecutionError("a value comes from outside the function")
+    return const.array()
+
+
+class Schedule:
+    """Those of some ops whose results flow into `wanted`. Waiting for an op changes no value.
+
+    It can run many times, for as long as the ops stay as they are.
+    """
 
     def __init__(self, ops: Sequence[Operation], wanted: Sequence[SSAValue]) -> None:
         self.wanted = wanted
@@ -144,15 +171,19 @@ class _Schedule:
             live.update(touched)
         self.steps.reverse()
 
-    def run(self, known: Mapping[SSAValue, Any], outer: _Fetch, step: Step) -> list[Any]:
+    def run(
+        self, known: Mapping[SSAValue, Any], step: Step, outer: _Fetch = _constant
+    ) -> list[Any]:
         values = dict(known)
 
         def fetch(value: SSAValue) -> Any:
             return values[value] if value in values else outer(value)
 
         for op, operands, dead in self.steps:
-            bodies = [_body(region, fetch, step) for region in op.regions]
-            values.update(zip(op.results, step(op, [*map(fetch, operands), *bodies])))
+            arrays = list(map(fetch, operands))
+            if op.regions:
+                arrays += [_body(region, fetch, step) for region in op.regions]
+            values.update(zip(op.results, step(op, arrays)))
             for value in dead:
                 values.pop(value, None)
         return [fetch(value) for value in self.wanted]
@@ -160,8 +191,8 @@ class _Schedule:
 
 def _body(region: Region, outer: _Fetch, step: Step) -> RegionRunner:
     @cache
-    def schedule() -> _Schedule:
-        return _Schedule(list(region.block.ops), yielded(region.block))
+    def schedule() -> Schedule:
+        return Schedule(list(region.block.ops), yielded(region.block))
 
     def run(*arrays: Any) -> list[Any]:
         if not region.blocks:
@@ -169,16 +200,9 @@ def _body(region: Region, outer: _Fetch, step: Step) -> RegionRunner:
         op, arguments = region.parent, region.block.args
         for index, (array, argument) in enumerate(zip(arrays, arguments, strict=True)):
             check_value(array, argument, f"argument {index} of the body", op)
-        return schedule().run(dict(zip(arguments, arrays)), outer, step)
+        return schedule().run(dict(zip(arguments, arrays)), step, outer)
 
     return run
-
-
-def _constant(value: SSAValue) -> Array:
-    """A constant is read at each use, so that no weight stays in memory in between."""
-    if (const := const_of(value)) is None:
-        raise ExecutionError("a value comes from outside the function")
-    return const.array()
 
 
 def run_ops(
@@ -188,7 +212,7 @@ def run_ops(
 
     `step` also runs the ops inside their regions.
     """
-    return _Schedule(ops, wanted).run(known, _constant, step)
+    return Schedule(ops, wanted).run(known, step)
 
 
 class _Entered(Exception):

@@ -131,6 +131,7 @@ if __name__ == "__main__":
     parser.add_argument("--first", type=int, default=0, help="the number of the first graph")
     args = parser.parse_args()
     gc.freeze()
+    gc.set_threshold(100_000)  # So that most graphs are dead by their first collection.
     statuses, fired = hunt(tqdm(range(args.first, args.first + args.graphs), disable=None))
     for fusion in FUSIONS:
         print(f"{fired[fusion.name]:8} {fusion.name}")

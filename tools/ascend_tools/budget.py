@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import sys
 import time
 from collections.abc import Iterator
@@ -25,7 +26,7 @@ def _peak_bytes() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
 
 
-@dataclass(frozen=True)
+@dataclass
 class Budget:
     seconds: float
     bytes: int
@@ -36,6 +37,14 @@ class Budget:
     """For one run of a whole file in another runtime."""
     started: float = field(default_factory=time.monotonic)
     peak_at_start: int = field(default_factory=_peak_bytes)
+    _growth: int = field(default=0, init=False)
+    _measured: float = field(default=-math.inf, init=False)
+
+    def growth(self, now: float) -> int:
+        """Of the peak memory. A system call costs more than a small op, so it may be 2 ms old."""
+        if now - self._measured > 0.002:
+            self._growth, self._measured = _peak_bytes() - self.peak_at_start, now
+        return self._growth
 
 
 _current: ContextVar[Budget | None] = ContextVar("budget", default=None)
@@ -58,7 +67,7 @@ def check(needed_bytes: int = 0) -> None:
     """Raise OverBudget if the budget, where there is one, is spent or too small for the need."""
     if (budget := current()) is None:
         return
-    if time.monotonic() - budget.started > budget.seconds:
+    if (now := time.monotonic()) - budget.started > budget.seconds:
         raise OverBudget(f"the check reached its time limit of {budget.seconds:g} s")
-    if max(needed_bytes, _peak_bytes() - budget.peak_at_start) > budget.bytes:
+    if max(needed_bytes, budget.growth(now)) > budget.bytes:
         raise OverBudget(f"the check reached its memory limit of {budget.bytes / 2**30:.3g} GiB")

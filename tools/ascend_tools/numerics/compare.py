@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from xdsl.ir import SSAValue
 
-from ascend_dialect.dtypes import BF16, F8E4M3FN, F8E5M2, F16, F32, F64, DType, dtype_named
+from ascend_dialect.dtypes import BF16, F8E4M3FN, F8E5M2, F16, F32, F64, DType, dtype_of_numpy
 from ascend_dialect.ir.tensors import Array, tensor_of
 from ascend_tools import budget
 
@@ -47,7 +47,7 @@ def float_dtype(value: Any) -> DType | None:
     """The dtype of an array of floats."""
     if not isinstance(value, np.ndarray) or value.dtype.kind in "biu":
         return None
-    dtype = dtype_named(value.dtype.name)
+    dtype = dtype_of_numpy(value.dtype)
     return dtype if dtype.is_float else None
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.lib import format as npy
 
-from ascend_dialect.dtypes import dtype_named
+from ascend_dialect.dtypes import dtype_of_numpy
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.tensors import Array
 from ascend_dialect.reference.execute import MAX_TENSOR_BYTES
@@ -53,7 +53,7 @@ def _portable(name: str, value: Any) -> Array:
         value = np.array(value.tolist())  # Strings.
     if not isinstance(value, np.ndarray) or value.dtype.hasobject:
         raise AscendError(f"'{name}' is not a tensor, so an .npz file cannot hold it")
-    is_numpys = not dtype_named(value.dtype.name).is_float or value.dtype.isbuiltin == 1
+    is_numpys = not dtype_of_numpy(value.dtype).is_float or value.dtype.isbuiltin == 1
     return np.asarray(value, None if is_numpys else np.float32, order="C")
 
 

@@ -17,7 +17,7 @@ from ascend_dialect.ir.graph import GraphBuilder
 from ascend_dialect.ir.names import Port
 from ascend_dialect.ir.regions import inputs_of
 from ascend_dialect.ir.tensors import tensor_of
-from ascend_dialect.reference.execute import Step, run_ops
+from ascend_dialect.reference.execute import Schedule, Step
 from ascend_passes.engine.effects import producers
 from ascend_passes.engine.rewrite import Rewrite
 
@@ -112,13 +112,19 @@ class Region:
     def new_ops(self) -> list[Operation]:
         return ops_between(set(self.inputs), self.rewrite.build.replacements.values())
 
+    @cached_property
+    def _old_schedule(self) -> Schedule:
+        return Schedule(self.old_ops, list(self.rewrite.build.replacements))
+
+    @cached_property
+    def _new_schedule(self) -> Schedule:
+        return Schedule(self.new_ops, list(self.rewrite.build.replacements.values()))
+
     def old(self, arrays: Sequence[Any], step: Step) -> list[Any]:
-        wanted = list(self.rewrite.build.replacements)
-        return run_ops(self.old_ops, dict(zip(self.inputs, arrays)), wanted, step)
+        return self._old_schedule.run(dict(zip(self.inputs, arrays)), step)
 
     def new(self, arrays: Sequence[Any], step: Step) -> list[Any]:
-        wanted = list(self.rewrite.build.replacements.values())
-        return run_ops(self.new_ops, dict(zip(self.inputs, arrays)), wanted, step)
+        return self._new_schedule.run(dict(zip(self.inputs, arrays)), step)
 
     def extract(self) -> ModuleOp:
         """A graph on which the fusion should make the same rewrite."""

@@ -14,7 +14,7 @@ from xdsl.ir import Operation
 
 from ascend_dialect import ops
 from ascend_dialect.analysis.facts import names_a_size
-from ascend_dialect.dtypes import OPAQUE, DType, dtype_named
+from ascend_dialect.dtypes import OPAQUE, DType, dtype_of_numpy
 from ascend_dialect.errors import AscendError, no_such_input
 from ascend_dialect.ir.constants import read_array
 from ascend_dialect.ir.names import Port, input_ports
@@ -108,7 +108,7 @@ def _as_dtype(array: Array, dtype: DType) -> Array:
         array = array.astype(array.dtype.newbyteorder("="))
     if not dtype.is_float or dtype.numpy.isbuiltin == 1:
         return array
-    if array.dtype == np.dtype(f"V{dtype.size}") and dtype_named(array.dtype.name) is OPAQUE:
+    if array.dtype == np.dtype(f"V{dtype.size}") and dtype_of_numpy(array.dtype) is OPAQUE:
         return array.view(dtype.numpy)
     if array.dtype != np.float32:
         return array

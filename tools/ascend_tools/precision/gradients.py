@@ -20,7 +20,7 @@ from ascend_dialect.ops.base import roles_of
 from ascend_dialect.ops.fused import FusedOp
 from ascend_dialect.ops.traits import ConvertsDType, Elementwise, MovesData, NeedsNoKernel, has
 from ascend_dialect.reference.arithmetic import indices, wide
-from ascend_dialect.reference.execute import ExecutionError, Step, operands_read, run_op, run_ops
+from ascend_dialect.reference.execute import ExecutionError, Step, operands_read, run_op
 from ascend_tools.numerics.compare import float_dtype
 
 _NUDGE = 2.0**-11
@@ -107,14 +107,14 @@ def _of_sum(op: ops.ReduceSumOp | ops.ReduceMeanOp, xs: Sequence[Array], g: Arra
 
 
 def _of_expansion(op: FusedOp, xs: Sequence[Array], gs: Gradients) -> Gradients:
-    arguments, (body, results) = op.program(xs)
+    arguments, (_, results), schedule = op.program(xs)
     tape: list[tuple[Operation, Sequence[Any], Sequence[Any]]] = []
 
     def step(part: Operation, operands: Sequence[Any]) -> list[Any]:
         tape.append((part, operands, ys := run_op(part, operands)))
         return ys
 
-    run_ops(body.ops, dict(zip(arguments, xs)), results, step)
+    schedule.run(dict(zip(arguments, xs)), step)
     found: dict[SSAValue, Array] = {}
 
     def add(values: Sequence[SSAValue], terms: Gradients) -> None:
