@@ -10,6 +10,7 @@ import argparse
 import gc
 import io
 import multiprocessing
+import os
 import re
 import resource
 import sys
@@ -44,6 +45,8 @@ from ascend_tools import files, mlir, opt
 MEMORY_CAP = 4 << 30
 SECONDS_PER_INPUT = 60
 
+_SCRATCH = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+"""In memory if possible: on a disk, syncing the output takes as long as the rest of a run."""
 _OLD_OUTPUT = b"the old output"
 _HIDDEN_BUG = re.compile(
     r"error: (\w+ failed with .*|after ascend-.*|out of memory|the result would not be valid.*)"
@@ -185,6 +188,7 @@ class Campaign:
     def work(self, numbers: range, pipe: Connection) -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
         gc.freeze()
+        gc.set_threshold(100_000)
         for number in numbers:
             try:
                 pipe.send(self.attempt(number))
@@ -220,7 +224,7 @@ def fuzz(
     """How many inputs were accepted and refused, and those that were neither."""
     counts: Counter[str] = Counter()
     findings: list[Finding] = []
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(dir=_SCRATCH) as folder:
         campaign = Campaign(READERS[name], Path(folder), seed, extra)
         for number, outcome in zip(numbers, campaign.outcomes(numbers), strict=True):
             if outcome in ("accepted", "refused"):

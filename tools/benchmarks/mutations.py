@@ -1,6 +1,7 @@
 """Seeded ways to damage a file: by byte, by token, by protobuf field and by ONNX node."""
 
 import re
+from functools import lru_cache
 from random import Random
 
 from google.protobuf.message import DecodeError
@@ -38,6 +39,15 @@ def mutate_bytes(data: bytes, random: Random) -> bytes:
     return data[:start] + random.choice(middles) + data[end:]
 
 
+@lru_cache(64)
+def _split(data: bytes, by_line: bool) -> tuple[list[bytes], list[int], list[int]]:
+    """The lines or tokens, the places of those that are not blank, and of words and numbers."""
+    pieces = data.splitlines(keepends=True) if by_line else _TOKEN.findall(data)
+    places = [index for index, piece in enumerate(pieces) if not piece.isspace()]
+    words = [index for index in places if len(pieces[index]) > 1 or pieces[index].isdigit()]
+    return pieces, places, words
+
+
 def mutate_text(data: bytes, random: Random) -> bytes:
     """Mostly a token for another of its kind, which gets past the syntax to what lies behind."""
     choice = random.random()
@@ -45,22 +55,19 @@ def mutate_text(data: bytes, random: Random) -> bytes:
         return resave(data, random)
     if choice < 0.1 or not data:
         return mutate_bytes(data, random)
-    pieces = data.splitlines(keepends=True) if choice < 0.2 else _TOKEN.findall(data)
-    places = [index for index, piece in enumerate(pieces) if not piece.isspace()] or [0]
-    if choice > 0.4:
-        places = [index for index in places if len(pieces[index]) > 1 or pieces[index].isdigit()]
-    index = random.choice(places or [0])
+    pieces, places, words = _split(data, choice < 0.2)
+    index = random.choice((words if choice > 0.4 else places) or [0])
     piece = pieces[index]
     if choice < 0.4:
-        pieces[index] = random.choice((b"", piece * 2, random.choice(pieces) + piece))
+        new = random.choice((b"", piece * 2, random.choice(pieces) + piece))
     elif choice < 0.5:
-        pieces[index] = random.choice(_WORDS).encode()
+        new = random.choice(_WORDS).encode()
     elif piece.isdigit():
-        pieces[index] = b"%d" % random.choice(_NUMBERS)
+        new = b"%d" % random.choice(_NUMBERS)
     else:
         alike = [each for each in pieces if each[:1] == piece[:1]]
-        pieces[index] = random.choice(alike)
-    return b"".join(pieces)
+        new = random.choice(alike)
+    return b"".join([*pieces[:index], new, *pieces[index + 1 :]])
 
 
 def _varint(value: int) -> bytes:
