@@ -61,6 +61,37 @@ def test_branches_of_opset_9_may_differ_in_shape(optimize):
     optimize(parse(text, 9), inputs=inputs)
 
 
+def unlike_branches(is_valid):
+    """ONNX cannot infer that one branch gives 2 elements. Declaring them fails its checker."""
+    text = """g (float[4] x, bool c) => (float[SIZE] y) {
+        [choice] y = If<then_branch = a () => (float[?] p) {
+            m = Constant<value = int64[1] {-2}>() n = Neg(m) p = ConstantOfShape(n)
+        }, else_branch = b () => (float[?] q) { q = Abs(x) }>(c)
+    }"""
+    return parse(text.replace("SIZE", "?" if is_valid else "2"), 9)
+
+
+def assert_branches_agree(folder):
+    inputs = [{"x": np.float32([1, -2, 3, -4]), "c": np.array(c)} for c in (True, False)]
+    error_of(*(outputs_of(folder / name, inputs) for name in ("out.onnx", "in.onnx")))
+
+
+@pytest.mark.parametrize("is_valid", [True, False])
+def test_branches_of_opset_9_do_not_declare_that_their_shapes_differ(tmp_path, is_valid):
+    run(tmp_path, unlike_branches(is_valid))
+    assert_branches_agree(tmp_path)
+
+
+@pytest.mark.parametrize("is_valid", [True, False])
+def test_branches_of_opset_9_are_refused_once_folding_shows_that_they_differ(tmp_path, is_valid):
+    model = unlike_branches(is_valid)
+    with pytest.raises(AscendError, match=r"If 'choice' differ in shape.*--onnx-opset=11"):
+        run(tmp_path, model, "--fusion-pipeline=910b")
+    assert not (tmp_path / "out.onnx").exists()
+    run(tmp_path, model, "--fusion-pipeline=910b", "--onnx-opset=11")
+    assert_branches_agree(tmp_path)
+
+
 def test_a_slope_that_widens_its_operand_is_not_folded_away(optimize):
     text = "g (float[1,3] x) => (int64[2] y) { t = PRelu(x, slope) y = Shape(t) }"
     optimize(parse(text, slope=(2, 3)))

@@ -35,7 +35,7 @@ from ascend_tools.onnx.local_functions import write_functions
 from ascend_tools.onnx.ops.npu_nodes import has_npu_form, npu_types_at
 from ascend_tools.onnx.saving import Weight, save
 from ascend_tools.onnx.scopes import nested_nodes
-from ascend_tools.onnx.validity import ensure_valid
+from ascend_tools.onnx.validity import ensure_branches_load, ensure_valid
 from ascend_tools.onnx.value_types import CODES
 
 UNWRITABLE = 1000
@@ -78,6 +78,7 @@ def _export(module: ModuleOp, header: Header) -> Written:
     write_functions(module, model, exporter.emitter)
     add_functions(model, exporter.emitter)
     name_apart(model.graph)
+    ensure_branches_load(model, weights)
     if header.is_valid:
         ensure_valid(model, weights)
     return model, weights

@@ -1,20 +1,31 @@
 """Whether a model passes ONNX's full checker, which sees it without its large weights."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
-from onnx import GraphProto, ModelProto, NodeProto, TensorProto, TensorShapeProto, checker, helper
+from onnx import (
+    GraphProto,
+    ModelProto,
+    NodeProto,
+    TensorProto,
+    TensorShapeProto,
+    ValueInfoProto,
+    checker,
+    helper,
+)
 from onnx.shape_inference import infer_shapes
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.graph import IMPOSSIBLE_SHAPES
 from ascend_dialect.ir.weights import Source
 from ascend_tools.atc.parsers import parsers
+from ascend_tools.onnx.accessors import domain_of, imports_of
 from ascend_tools.onnx.inference import forget_declared_sizes, forget_sizes
 from ascend_tools.onnx.opaque import ONNX_ERRORS
 from ascend_tools.onnx.ops.integer_nodes import suspected_integer_nodes
 from ascend_tools.onnx.schemas import EXPERIMENTAL, NEWEST_OPSET, signature
-from ascend_tools.onnx.scopes import nested_nodes
+from ascend_tools.onnx.scopes import nested_nodes, subgraphs
 from ascend_tools.onnx.value_types import shape_of
 
 MAX_SHOWN_BYTES = 1024
@@ -136,3 +147,42 @@ def ensure_valid(model: ModelProto, weights: Sequence[tuple[TensorProto, Source]
         found = fault(outline(model, (), weights))
     if found:
         raise AscendError(f"the result would not be valid ONNX: {found}")
+
+
+def _differ(a: ValueInfoProto, b: ValueInfoProto) -> bool:
+    """Whether their shapes are known to differ."""
+    first, second = shape_of(a.type), shape_of(b.type)
+    if first is None or second is None:
+        return False
+    known = (pair for pair in zip(first, second) if None not in pair)
+    return len(first) != len(second) or any(x != y for x, y in known)
+
+
+def _unlike_branches(graph: GraphProto) -> Iterator[tuple[NodeProto, Sequence[ValueInfoProto]]]:
+    """Each If, with each pair of its branches' outputs that differ in shape."""
+    for node in nested_nodes(graph.node):
+        if node.op_type == "If" and not domain_of(node):
+            pairs = zip(*(each.output for each in subgraphs(node)))
+            yield from ((node, pair) for pair in pairs if len(pair) == 2 and _differ(*pair))
+
+
+def ensure_branches_load(model: ModelProto, weights: Sequence[tuple[TensorProto, Source]]) -> None:
+    """Before opset 11, runtimes refuse an If once they can tell that its branches differ in shape.
+
+    Models that break this rule do run while inference cannot tell. So declared shapes that would
+    show it are dropped, and this raises if inference finds it all the same.
+    """
+    opset = imports_of(model).get("", NEWEST_OPSET)
+    if opset >= 11 or all(node.op_type != "If" for node in nested_nodes(model.graph.node)):
+        return
+    for _, pair in _unlike_branches(model.graph):
+        for value in pair:
+            value.type.tensor_type.ClearField("shape")
+    _loosen((shown := outline(model, (), weights)).graph)
+    with suppress(*ONNX_ERRORS):
+        shown = infer_shapes(shown)
+    for node, _ in _unlike_branches(shown.graph):
+        raise AscendError(
+            f"the branches of If '{node.name}' differ in shape, which opset {opset} does not allow;"
+            " --onnx-opset=11 does"
+        )
