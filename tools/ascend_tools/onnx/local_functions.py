@@ -39,7 +39,7 @@ _Call = tuple[OpaqueOp, NodeProto]
 
 
 def _calls(func: FuncOp, header: Header) -> Iterator[tuple[int, _Call]]:
-    """Each call, after the identity of its function."""
+    """Each call, with the `id` of the function that it calls."""
     for op in func.walk():
         if isinstance(op, OpaqueOp) and not opaque.is_initializer(op):
             node = opaque.payload_of(op).node[0]
@@ -110,6 +110,7 @@ def _size(nodes: Iterable[NodeProto]) -> int:
 
 
 def _write(func: FuncOp, function: FunctionProto, main: Emitter) -> None:
+    """Replace the body of `function` with `func`, if that has fewer nodes."""
     e, graph = Emitter(main.header), GraphProto()
     e.functions = dict(main.functions)
     writer, inputs = GraphWriter(func, e), [Value(tensor_of(x).dtype) for x in func.args]

@@ -3,7 +3,7 @@
 ONNX's own converter and inliner are not used: both change some results without a word.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
@@ -142,14 +142,9 @@ def stepped(node: NodeProto, opset: int, target: int, scope: Scope) -> list[Node
             step(draft)
         if node.op_type == op_type:
             _follow_schemas(draft, *(defs.get_schema(op_type, each) for each in (opset, other)))
-        return _all_stepped([*draft.before, node, *draft.after], other, target, scope)
+        nodes = (*draft.before, node, *draft.after)
+        return [new for each in nodes for new in stepped(each, other, target, scope)]
     return [node]
-
-
-def _all_stepped(
-    nodes: Iterable[NodeProto], opset: int, target: int, scope: Scope
-) -> list[NodeProto]:
-    return [new for node in nodes for new in stepped(node, opset, target, scope)]
 
 
 def _inline_calls(model: ModelProto, header: Header) -> None:
@@ -175,16 +170,19 @@ def _inline_calls(model: ModelProto, header: Header) -> None:
     raise AscendError(f"its functions call each other over {_MAX_CALL_DEPTH} deep")
 
 
+def by_definition(node: NodeProto, opset: int, scope: Scope) -> Sequence[NodeProto]:
+    """The nodes by which ONNX defines a standard node, in its own opset."""
+    function = definition(node, opset, [scope.types.get(name, TypeProto()) for name in node.input])
+    body = GraphProto(node=inlined(node, function, scope.names.fresh))
+    _replace(body, partial(stepped, opset=imports_of(function)[""], target=opset, scope=scope))
+    return body.node
+
+
 def _defined(node: NodeProto, header: Header, scope: Scope) -> Sequence[NodeProto]:
     if not _is_missing(node, header):
         return [node]
     with _blaming(node, header):
-        types = [scope.types.get(name, TypeProto()) for name in node.input]
-        function = definition(node, header.opset, types)
-        opset = next(entry.version for entry in function.opset_import if not entry.domain)
-        body = GraphProto(node=inlined(node, function, scope.names.fresh))
-        _replace(body, lambda each: stepped(each, opset, header.opset, scope))
-    return body.node
+        return by_definition(node, header.opset, scope)
 
 
 def spelled_out(model: ModelProto, header: Header) -> ModelProto:

@@ -145,12 +145,8 @@ def _widest_bounds(m: Mend) -> list[str]:
 
 @mends("one-infinity")
 def _signed_infinity(m: Mend) -> str:
-    x, is_positive, is_negative = (
-        m.input(0),
-        m.pop("detect_positive", 1),
-        m.pop("detect_negative", 1),
-    )
-    is_infinite = m.keep()[0]
+    is_positive, is_negative = m.pop("detect_positive", 1), m.pop("detect_negative", 1)
+    x, is_infinite = m.input(0), m.keep()[0]
     if is_positive and is_negative:
         return is_infinite
     if not is_positive and not is_negative:

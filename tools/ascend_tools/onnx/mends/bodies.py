@@ -5,18 +5,15 @@ from collections.abc import Sequence
 from onnx import GraphProto, TensorProto
 
 from ascend_tools.onnx.constant_nodes import constant_node
-from ascend_tools.onnx.mends.mend import MAX_UNROLLED_NODES, Mend, is_true, mends
+from ascend_tools.onnx.mends.mend import Mend, check_unrolled_size, is_true, mends
 from ascend_tools.onnx.scopes import defined_names, nested_nodes, rename_node
 from ascend_tools.onnx.steps import need
 from ascend_tools.onnx.value_types import shape_of
 
 
-def _check_size(body: GraphProto, trips: int) -> None:
-    size = trips * (len(list(nested_nodes(body.node))) + 1)
-    need(size <= MAX_UNROLLED_NODES, f"unrolled, it would have over {MAX_UNROLLED_NODES:,} nodes")
-
-
-def _shared_constants(m: Mend, body: GraphProto) -> None:
+def _prepare(m: Mend, body: GraphProto, trips: int) -> None:
+    """Check the size, and move the body's initializers out, for all its copies to share."""
+    check_unrolled_size(trips * (len(list(nested_nodes(body.node))) + 1))
     m.before += (constant_node(tensor, tensor.name) for tensor in body.initializer)
     need(not body.sparse_initializer, "its body has a sparse initializer")
     del body.initializer[:]
@@ -56,8 +53,7 @@ def _unrolled_loop(m: Mend) -> list[str]:
     trips = m.number(0, "trip count")
     starts = not m.input(1) or is_true(m.scope.constants.get(m.input(1)))
     need(starts and _goes_on(m, body), "its condition is computed, so its trip count is too")
-    _check_size(body, trips)
-    _shared_constants(m, body)
+    _prepare(m, body, trips)
     scanned: list[list[str]] = [[] for _ in body.output[1 + len(carried) :]]
     index, flag = (len(shape_of(value.type) or ()) for value in body.input[:2])
     true = m.constant([True] if flag else True, TensorProto.BOOL)
@@ -75,8 +71,7 @@ def _unrolled_scan(m: Mend) -> list[str]:
     carried, sequences = list(m.node.input[:-count]), m.node.input[-count:]
     axes, backwards = (m.get(f"scan_input_{x}", [0] * count) for x in ("axes", "directions"))
     trips = m.size(axes[0], len(carried))
-    _check_size(body, trips)
-    _shared_constants(m, body)
+    _prepare(m, body, trips)
     scanned: list[list[str]] = [[] for _ in body.output[len(carried) :]]
     for trip in range(trips):
         slices = (

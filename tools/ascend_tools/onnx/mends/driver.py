@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from onnx import GraphProto, ModelProto, NodeProto, TypeProto
+from onnx import GraphProto, ModelProto, NodeProto
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.targets import Target
@@ -13,29 +13,22 @@ from ascend_tools.atc.limits import broken_limits
 from ascend_tools.atc.parsers import OPSETS, registered_opsets
 from ascend_tools.onnx.accessors import domain_of, keep
 from ascend_tools.onnx.atc_graph import View, name_apart
-from ascend_tools.onnx.functions import definition, inlined
 from ascend_tools.onnx.mends.mend import MENDS, Mend, Mender
 from ascend_tools.onnx.mends.narrowing import Narrowing
 from ascend_tools.onnx.opaque import ONNX_ERRORS, first_line, operand_names
-from ascend_tools.onnx.opsets import stepped
+from ascend_tools.onnx.opsets import by_definition
 from ascend_tools.onnx.saving import Weight
 from ascend_tools.onnx.schemas import signature
 from ascend_tools.onnx.scopes import nested_graphs, nested_nodes, subgraphs
-from ascend_tools.onnx.steps import need
 
 _MAX_ROUNDS = 12
 """A mend may give nodes that need another, as an unrolled loop gives the loops inside it."""
 
 
 def _by_definition(m: Mend) -> list[str]:
-    types = [m.scope.types.get(name, TypeProto()) for name in m.node.input]
-    function = definition(m.node, m.opset, types)
-    opset = next(entry.version for entry in function.opset_import if not entry.domain)
-    m.node.output[:] = [name and m.scope.names.fresh(name) for name in m.node.output]
-    for node in inlined(m.node, function, m.scope.names.fresh):
-        need(opset == m.opset or not any(subgraphs(node)), "its definition is in another opset")
-        m.before += stepped(node, opset, m.opset, m.scope)
-    return list(m.node.output)
+    results = m.rename_results()
+    m.before += by_definition(m.node, m.opset, m.scope)
+    return results
 
 
 def _into_default_domain(m: Mend) -> list[str]:
@@ -78,7 +71,7 @@ def _replace(
 
 
 def _round(view: View, is_final: bool, reasons: dict[str, str]) -> bool:
-    """Mend the nodes of each graph, unless a graph around it has changed."""
+    """Mend each graph. One inside a changed graph has been copied, and waits for a new view."""
     opset, changed, skipped = view.graph.imports.get("", 0), False, set[int]()
 
     def mend(graph: GraphProto, proto: NodeProto, node: Node) -> list[NodeProto] | None:
@@ -110,7 +103,7 @@ def _narrow(view: View, target: Target) -> bool:
 
 
 def _prune(graph: GraphProto, spared: set[str]) -> None:
-    """Remove what the mends left unused. `spared` are the values that were never used."""
+    """Remove what the mends left unused. `spared` values were unused before, and stay."""
     live = {value.name for value in graph.output}
     for index in reversed(range(len(graph.node))):
         node = graph.node[index]

@@ -8,12 +8,13 @@ from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from ascend_dialect.errors import AscendError
 from ascend_tools.onnx.opsets import stepped
-from ascend_tools.onnx.scopes import rename_node
+from ascend_tools.onnx.scopes import rename_node, subgraphs
 from ascend_tools.onnx.steps import Draft, Scope, need
 
 _OWN_OPSET = 13
 END = 2**63 - 1
-MAX_UNROLLED_NODES = 100_000
+NEEDS_SIZES = "a size that it needs is dynamic; --input-shape may fix that"
+_MAX_UNROLLED_NODES = 100_000
 
 
 class Mend(Draft):
@@ -36,6 +37,10 @@ class Mend(Draft):
     def keep(self) -> list[str]:
         """Add the node itself, as it has been edited, and give its results."""
         self.before.append(self.node)
+        return self.rename_results()
+
+    def rename_results(self) -> list[str]:
+        """Free the outputs' names for the values that will stand for them."""
         self.node.output[:] = [name and self.scope.names.fresh(name) for name in self.node.output]
         return list(self.node.output)
 
@@ -46,7 +51,7 @@ class Mend(Draft):
     def size(self, axis: int, index: int = 0) -> int:
         shape = self.shape(index)
         if shape is None or (size := shape[axis]) is None:
-            raise AscendError("a size that it needs is dynamic; --input-shape may fix that")
+            raise AscendError(NEEDS_SIZES)
         return size
 
     def number(self, index: int, what: str) -> int:
@@ -83,7 +88,7 @@ class Mend(Draft):
             if old:
                 names[new if new in made and new not in names else self.add("Identity", new)] = old
         for node in self.before:
-            if names.keys() & {*node.input, *node.output} or node.op_type in ("If", "Loop", "Scan"):
+            if names.keys() & {*node.input, *node.output} or any(subgraphs(node)):
                 rename_node(node, names, lambda name: name)
             if self.node.name and node is not self.node:
                 node.name = f"{self.node.name}/{node.name or node.op_type}"
@@ -91,6 +96,11 @@ class Mend(Draft):
             self.before[-1].name = self.node.name
         self.declared = [each for each in self.declared if each.name not in names]
         return self.before
+
+
+def check_unrolled_size(count: int) -> None:
+    fits = count <= _MAX_UNROLLED_NODES
+    need(fits, f"unrolled, it would have over {_MAX_UNROLLED_NODES:,} nodes")
 
 
 def is_true(tensor: TensorProto | None) -> bool:

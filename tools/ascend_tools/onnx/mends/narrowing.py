@@ -1,5 +1,7 @@
 """Takes i64 and f64 nodes off the AI CPU, where 32 bits provably give the same results."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from onnx import NodeProto, TensorProto, helper
 
@@ -31,8 +33,13 @@ _ROUNDED_ONCE = {"Add", "Div", "Mul", "Reciprocal", "Sqrt", "Sub"}
 """On f32 operands, their f64 result rounds to their f32 one (Figueroa, 1995)."""
 
 
+def _data(node: Node) -> Sequence[str]:
+    """Its inputs without an axis or a count, whose dtypes are their own."""
+    return node.inputs[:1] if node.op_type in ("CumSum", "TopK") else node.inputs
+
+
 class Narrowing:
-    """Is offered the nodes of one graph in order. The wide nodes that it leaves unused go later."""
+    """Called for each node of one graph, in order. Wide nodes left unused are pruned later."""
 
     def __init__(self, view: View, target: Target, opset: int) -> None:
         self.view, self.graph, self.target, self.opset = view, view.graph, target, opset
@@ -54,9 +61,8 @@ class Narrowing:
         return self.graph.tensor(name).dtype
 
     def _in(self, m: Mend, node: Node, wide: DType, narrow: DType) -> list[str]:
-        """Add the node with its `wide` operands as `narrow`. Only data is narrowed, not indices."""
-        count = 1 if node.op_type in ("CumSum", "TopK") else len(node.inputs)
-        for index, name in enumerate(node.inputs[:count]):
+        """Add the node with its `wide` data as `narrow`."""
+        for index, name in enumerate(_data(node)):
             if name and self._dtype(name) is wide:
                 m.set_input(index, self._narrow(m, name, narrow))
         return m.keep()
@@ -82,8 +88,7 @@ class Narrowing:
             return m.keep()
         if dtype is not I64 or node.op_type not in _ON_INTEGERS:
             return None
-        data = node.inputs[: 1 if node.op_type in ("CumSum", "TopK") else None]
-        values = [*data, *(() if node.op_type in _ORDERING else node.outputs)]
+        values = [*_data(node), *(() if node.op_type in _ORDERING else node.outputs)]
         reach = max(self.ranges(name).reach for name in values)
         if engines.is_on_ai_core(ge_op, self.target, I32) and reach <= I32.max:
             narrow = I32

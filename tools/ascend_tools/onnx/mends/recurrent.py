@@ -7,7 +7,7 @@ from typing import TypeAlias
 from onnx import TensorProto
 
 from ascend_tools.atc.conditions import DEFAULT_ACTIVATIONS
-from ascend_tools.onnx.mends.mend import MAX_UNROLLED_NODES, Mend, mends
+from ascend_tools.onnx.mends.mend import Mend, check_unrolled_size, mends
 from ascend_tools.onnx.steps import need
 
 _NODES_PER_STEP = 40
@@ -144,8 +144,7 @@ def _unrolled(m: Mend) -> Sequence[str]:
         return _steps_first(m)  # It is unrolled in the next round.
     count, direction = m.size(0), m.get("direction", "forward")
     orders = {"forward": [1], "reverse": [-1], "bidirectional": [1, -1]}[direction]
-    fits = count * len(orders) * _NODES_PER_STEP <= MAX_UNROLLED_NODES
-    need(fits, f"unrolled, it would have over {MAX_UNROLLED_NODES:,} nodes")
+    check_unrolled_size(count * len(orders) * _NODES_PER_STEP)
     activations, each = list(_activations(m, len(orders))), len(DEFAULT_ACTIVATIONS[m.node.op_type])
     need(len(activations) >= each * len(orders), "it has too few activations")
     sides = [

@@ -9,13 +9,12 @@ from fractions import Fraction
 import numpy as np
 
 from ascend_dialect.reference.interpolation import Axis, nearest
-from ascend_tools.onnx.mends.mend import Mend, mends
+from ascend_tools.onnx.mends.mend import NEEDS_SIZES, Mend, mends
 from ascend_tools.onnx.steps import need
 
 _MAX_NUMERATOR = 32
 """Of a scale. With a larger one, a runtime's f32 coordinates soon round to other elements."""
 _MAX_INDICES = 1 << 20
-_NEEDS_SIZES = "a size that it needs is dynamic; --input-shape may fix that"
 
 
 def _computed_indices(m: Mend, axis: int, scale: float, transform: str, rounding: str) -> str:
@@ -27,7 +26,7 @@ def _computed_indices(m: Mend, axis: int, scale: float, transform: str, rounding
     starts = {"asymmetric": 0, "tf_half_pixel_for_nn": q}
     starts |= dict.fromkeys(["half_pixel", "pytorch_half_pixel"], q - p)
     # Just above 1, a short axis keeps its size, and runtimes disagree on whether it changes.
-    need(transform in starts and p <= _MAX_NUMERATOR and not 1 < scale < 1.5, _NEEDS_SIZES)
+    need(transform in starts and p <= _MAX_NUMERATOR and not 1 < scale < 1.5, NEEDS_SIZES)
     shifts = {"floor": 0, "round_prefer_floor": p - 1, "round_prefer_ceil": p, "ceil": 2 * p - 1}
     size, one = m.dims(m.input(0), axis), m.constant(1)
     count = m.add("Div", m.add("Mul", size, m.constant(p)), m.constant(q))

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from xdsl.utils.exceptions import VerifyException
+
 from ascend_dialect import ops
 from ascend_dialect.dtypes import F32, I8
 from ascend_dialect.errors import AscendError, check
@@ -29,22 +31,23 @@ SLACK = 1
 """A 1x1 filter at a stride of 2 leaves one element over, and all runtimes leave the last."""
 
 
-def _window(node: Node) -> Sequence[Dim]:
-    window = list(node.shape(1)[2:])
+def filter_window(node: Node, filter: int = 1) -> Sequence[Dim]:
+    """The spatial sizes of this input, which `kernel_shape` may only repeat."""
+    window = list(node.shape(filter)[2:])
     node.expect(kernel_shape=window)
     return window
 
 
 @reads("Conv")
 def _read_conv(node: Node) -> ops.TypedOp:
-    window = _window(node)
+    window = filter_window(node)
     kind, groups = of_rank(_FORWARD, len(window)), node.attribute("group", 1)
     return kind(*node.inputs, groups=groups, **read_window(node, window, SLACK))
 
 
 @reads("ConvTranspose")
 def _read_conv_transpose(node: Node) -> ops.TypedOp:
-    window = _window(node)
+    window = filter_window(node)
     kind, rank = of_rank(_TRANSPOSED, len(window)), len(window)
     (mode, pads), shape = read_padding(node, rank), node.attribute("output_shape", [])
     check(not (shape and any(pads)), "runtimes disagree on pads beside output_shape")
@@ -62,7 +65,7 @@ def _read_conv_transpose(node: Node) -> ops.TypedOp:
     pads = op.explicit_pads(op.sizes(node.tensor()), window)
     if mode != "NOTSET" and not (min(pads) >= 0 if pads else shape):
         op.drop_all_references()
-        check(False, NEGATIVE_PADS)
+        raise VerifyException(NEGATIVE_PADS)
     return op
 
 

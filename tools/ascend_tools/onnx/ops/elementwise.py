@@ -39,21 +39,10 @@ twin("Sub", ops.SubOp)
 twin("Tanh", ops.TanhOp)
 twin("Where", ops.SelectV2Op)
 
-
-for _type in [
-    "Tan",
-    "Sinh",
-    "Cosh",
-    "Asin",
-    "Acos",
-    "Atan",
-    "Asinh",
-    "Acosh",
-    "Atanh",
-    "Round",
-    "Sign",
-]:
+for _type in ("Tan", "Sinh", "Cosh", "Asin", "Acos", "Atan", "Asinh", "Acosh", "Atanh"):
     twin(_type, getattr(ops, f"{_type}Op"))
+twin("Round", ops.RoundOp)
+twin("Sign", ops.SignOp)
 twin("IsNaN", ops.IsNanOp)
 twin("Xor", ops.LogicalXorOp)
 twin("BitwiseAnd", ops.BitwiseAndOp)

@@ -14,16 +14,13 @@ _ENDLESS = "runtimes disagree on going backwards to the largest integer"
 
 
 @writes(ops.ConstOp)
-def _write_const(
-    e: Emitter,
-    op: ops.ConstOp,
-) -> Value:
+def _write_const(e: Emitter, op: ops.ConstOp) -> Value:
     return value_for(op.y)
 
 
 @writes(ops.DependOp)
 def _write_depend(e: Emitter, op: ops.DependOp, x: Value, *after: Value) -> Value:
-    return x  # The nodes keep their order, and no more.
+    return x  # ONNX has no control edges. The nodes only keep their order.
 
 
 @reads("Transpose")

@@ -9,7 +9,7 @@ from ascend_dialect.ir.tensors import all_static, tensor_of
 from ascend_dialect.ops.qdq import ConvolvingOp, LinearMapOp, QuantizedOp
 from ascend_tools.onnx.emitter import Emitter, NewNode, Value
 from ascend_tools.onnx.node import Node
-from ascend_tools.onnx.ops.convolutions import SLACK
+from ascend_tools.onnx.ops.convolutions import SLACK, filter_window
 from ascend_tools.onnx.ops.table import reads, writes
 from ascend_tools.onnx.ops.windows import onnx_pads, read_window
 from ascend_tools.onnx.schemas import signature
@@ -95,9 +95,7 @@ def _without_attributes(op_type: str, kind: type[QuantizedOp]) -> None:
 def _convolving(op_type: str, kind: type[ConvolvingOp], filter: int) -> None:
     @reads(op_type)
     def read(node: Node) -> ops.TypedOp:
-        window = list(node.shape(filter)[2:])
-        node.expect(kernel_shape=window)
-        groups = node.attribute("group", 1)
+        window, groups = filter_window(node, filter), node.attribute("group", 1)
         return kind(*node.inputs, groups=groups, **read_window(node, window, SLACK))
 
     @writes(kind)

@@ -14,12 +14,13 @@ from ascend_tools.onnx.emitter import Emitter, Value
 from ascend_tools.onnx.node import Node
 from ascend_tools.onnx.ops.resizing_forms import as_blends, nearest_for_atc, sampling_of
 from ascend_tools.onnx.ops.table import reads, writes
+from ascend_tools.onnx.steps.meanings import SHRINKS
 
 _TRANSFORM = "coordinate_transformation_mode"
 _OWN = "enlarges"
+"""The one property that ONNX has no attribute for."""
 _SINCE_18 = "antialias", "keep_aspect_ratio_policy"
 _OF_CUBIC = "cubic_coeff_a", "exclude_outside"
-_SHRINKS = "runtimes disagree on the nearest element where it shrinks"
 
 
 def _enlarges(scales: SSAValue | None) -> bool:
@@ -36,7 +37,7 @@ def _read_old(node: Node, scales: SSAValue, **values: Any) -> ops.TypedOp:
     check(mode in ("nearest", "linear"), "its mode is unknown")
     _check_dtype(node, mode)
     if mode == "nearest":
-        check(values or _enlarges(scales), _SHRINKS)
+        check(values or _enlarges(scales), SHRINKS)
         values["nearest_mode"] = "floor"
     values[_TRANSFORM] = "asymmetric"
     return ops.ResizeOp(node[0], None, scales, mode=mode, **values)
@@ -110,7 +111,7 @@ def _old_scales(e: Emitter, op: ops.ResizeOp, b: Body, scales: SSAValue | None) 
         factors = [plan[axis].scale if axis in plan else 1 for axis in range(e.rank(op.x))]
         scales = b.const(np.array(factors, np.float32))
     if not (op.enlarges or _enlarges(scales)) and (op.mode == "nearest" or e.opset < 10):
-        raise AscendError("Upsample cannot shrink" if e.opset < 10 else _SHRINKS)
+        raise AscendError("Upsample cannot shrink" if e.opset < 10 else SHRINKS)
     return scales
 
 

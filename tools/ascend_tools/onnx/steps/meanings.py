@@ -42,7 +42,7 @@ def _check_enlarges(d: Draft, index: int, reason: str) -> None:
     )
 
 
-_SHRINKS = "runtimes disagree on the nearest element where it shrinks"
+SHRINKS = "runtimes disagree on the nearest element where it shrinks"
 
 
 @step(DOWN, 10, "Resize")
@@ -54,7 +54,7 @@ def _resize_to_upsample(d: Draft) -> None:
 @step(UP, 11, "Resize")
 def _resize_11_up(d: Draft) -> None:
     if d.get("mode", "nearest") == "nearest":
-        _check_enlarges(d, 1, _SHRINKS)
+        _check_enlarges(d, 1, SHRINKS)
         d.set("nearest_mode", "floor")
     d.set("coordinate_transformation_mode", "asymmetric")
     d.node.input.insert(1, d.constant([], TensorProto.FLOAT))
@@ -67,7 +67,7 @@ def _resize_11_down(d: Draft) -> None:
     is_old &= mode == "linear" or (mode, rounding) == ("nearest", "floor")
     need(is_old, "the older op samples other points")
     if mode == "nearest":
-        _check_enlarges(d, 2, _SHRINKS)
+        _check_enlarges(d, 2, SHRINKS)
     d.pop("cubic_coeff_a")
     d.pop("extrapolation_value")
     del d.node.input[3:], d.node.input[1]
