@@ -77,7 +77,7 @@ class Tensor(NamedTuple):
         shape = self.shape
         if shape is None and self.layout.origin != "ND":
             shape = unknown_shape(len(self.layout.origin))
-        return _make_type(self.dtype, None if shape is None else _pattern(shape), self.layout)
+        return _make_type(self.dtype, None if shape is None else pattern_of(shape), self.layout)
 
     def with_shape(self, shape: Iterable[Dim] | None) -> Tensor:
         return Tensor(self.dtype, None if shape is None else tuple(shape), self.layout)
@@ -110,7 +110,7 @@ def unknown_shape(rank: int) -> Shape:
     return tuple(symbol() for _ in range(rank))
 
 
-def _pattern(shape: Shape) -> Pattern:
+def pattern_of(shape: Shape) -> Pattern:
     return tuple(dim if isinstance(dim, int) else None for dim in shape)
 
 
@@ -122,7 +122,7 @@ def _shape(pattern: Pattern) -> Shape:
 def _make_type(dtype: DType, shape: Pattern | None, layout: Layout) -> TypeAttribute:
     if shape is None:
         return UnrankedTensorType(dtype.type)
-    stored = _pattern(storage_shape(layout, _shape(shape)))
+    stored = pattern_of(storage_shape(layout, _shape(shape)))
     dims = [DYNAMIC_INDEX if dim is None else dim for dim in stored]
     if layout == ND:
         return TensorType(dtype.type, dims)

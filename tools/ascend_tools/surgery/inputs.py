@@ -12,7 +12,7 @@ import numpy as np
 from ascend_dialect.errors import AscendError, no_such_input, punctuation_hint
 from ascend_dialect.ir.graph import resized_inputs
 from ascend_dialect.ir.names import Port
-from ascend_dialect.ir.tensors import Array, Tensor
+from ascend_dialect.ir.tensors import Array, Tensor, pattern_of
 from ascend_tools.surgery.edits import Edits
 
 MAX_VALUE_BYTES = 1 << 30
@@ -100,7 +100,7 @@ def constant_inputs(
         if tensor.static_shape is None and is_shaped and tensor.rank in (None, array.ndim):
             tensors = resized_inputs(ports, tensors, {name: array.shape})
     shapes = {
-        port.name: [dim if isinstance(dim, int) else None for dim in tensor.shape]
+        port.name: pattern_of(tensor.shape)
         for port, tensor in zip(ports, tensors)
         if tensor.shape is not None
     }

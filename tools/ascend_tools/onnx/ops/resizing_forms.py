@@ -5,8 +5,7 @@ from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import I64
-from ascend_dialect.ir.dims import Shape
-from ascend_dialect.ir.tensors import Pattern, tensor_of
+from ascend_dialect.ir.tensors import pattern_of, tensor_of
 from ascend_dialect.ops.fused import Body
 from ascend_dialect.ops.resizing import constant_floats
 from ascend_tools.atc.resizing import Change, Sampling
@@ -31,13 +30,10 @@ def as_blends(op: ops.ResizeOp, b: Body) -> SSAValue | None:
     return b.cast(y, tensor_of(op.x).dtype)
 
 
-def _pattern(shape: Shape | None) -> Pattern | None:
-    return None if shape is None else tuple(x if isinstance(x, int) else None for x in shape)
-
-
 def sampling_of(op: ops.ResizeOp, b: Body) -> Sampling:
     _, scales, sizes = op.lists()
-    old, new = (_pattern(b.tensor(each).shape) for each in (op.x, op.y))
+    shapes = b.tensor(op.x).shape, b.tensor(op.y).shape
+    old, new = (None if shape is None else pattern_of(shape) for shape in shapes)
     how = op.coordinate_transformation_mode, op.nearest_mode
     return Sampling(old, new, constant_floats(scales), sizes is not None, *how, op.axes)
 
