@@ -1,6 +1,6 @@
 """Shape arithmetic: running ops on small integer tensors that are only partly known.
 
-tf2onnx moves sizes about in f32, so they are followed through that too, but not its arithmetic.
+tf2onnx keeps sizes in f32, so casts and moves of f32 are followed too. Float arithmetic is not.
 """
 
 import math

@@ -13,11 +13,10 @@ from ascend_dialect import ops
 from ascend_dialect.dtypes import I32, UI64
 from ascend_dialect.errors import check
 from ascend_dialect.ir.tensors import tensor_of
+from ascend_dialect.ops.quantization import SCALE_BITS
 from ascend_dialect.ops.structure import const_of
 
 _PRODUCTS = ops.ProductOp | ops.VectorMatMulOp
-SCALE_BITS = np.uint64(2**32 - 1 | 1 << 46)
-"""The bits of a u64 `deq_scale` that are modelled: an f32, and a flag that changes no result."""
 
 
 def _source(value: SSAValue, *through: type[Operation]) -> object:
@@ -37,7 +36,7 @@ def _zero_point(x: SSAValue) -> int:
 
 
 def _channel_axis(x: SSAValue, deq_scale: SSAValue) -> int:
-    """It is told by the op that made the sums, or else by its size."""
+    """The axis that deq_scale runs along. The op that made x tells it, or else the scale's size."""
     tensor, count = tensor_of(x), tensor_of(deq_scale).size
     source, shape = _source(x, ops.AddOp, ops.SqueezeOp), tensor.shape or ()
     if count == 1 or len(shape) in (1, 2) or isinstance(source, _PRODUCTS):
@@ -59,7 +58,7 @@ def _channels(x: SSAValue) -> int:
 
 
 def implied_properties(kind: type[ops.TypedOp], operands: Sequence[Any]) -> dict[str, int]:
-    """Those of a file's node with these operands. Raises VerifyException if they are unclear."""
+    """What ATC would take for a node with these operands. Raises VerifyException if unclear."""
     if issubclass(kind, ops.FilterOp | _PRODUCTS):
         x = operands[issubclass(kind, ops.TransposedConvolutionOp)]
         groups = {"groups": _channels(x)} if kind is ops.DepthwiseConv2DOp else {}
@@ -70,7 +69,7 @@ def implied_properties(kind: type[ops.TypedOp], operands: Sequence[Any]) -> dict
         return {}
     x, deq_scale = operands
     if (const := const_of(deq_scale)) and tensor_of(deq_scale).dtype is UI64:
-        is_plain = not (const.array() & ~SCALE_BITS).any()
+        is_plain = not (const.array() & ~np.uint64(SCALE_BITS)).any()
         check(is_plain, "its deq_scale also holds a shift or an offset")
     return {"axis": _channel_axis(x, deq_scale)}
 

@@ -114,6 +114,11 @@ def differ(a: Dim, b: Dim) -> bool:
     return isinstance(a, int) and isinstance(b, int) and a != b
 
 
+def may_be_multiple(size: Dim, factor: int) -> bool:
+    """False only for a static size that `factor` does not divide."""
+    return not isinstance(size, int) or size % factor == 0
+
+
 def product(dims: Iterable[Dim]) -> Dim:
     total: Dim = 1
     for dim in dims:

@@ -82,6 +82,15 @@ class Tensor(NamedTuple):
     def with_shape(self, shape: Iterable[Dim] | None) -> Tensor:
         return Tensor(self.dtype, None if shape is None else tuple(shape), self.layout)
 
+    def with_dim(self, axis: int | None, size: Dim) -> Tensor:
+        """With `size` along `axis`, counted from the front. An axis of None may be any."""
+        if self.shape is None or axis is None:
+            return self.with_unknown_dims()
+        return self.with_shape((*self.shape[:axis], size, *self.shape[axis + 1 :]))
+
+    def with_unknown_dims(self) -> Tensor:
+        return self.with_shape(None if self.shape is None else unknown_shape(len(self.shape)))
+
     def with_dtype(self, dtype: DType) -> Tensor:
         return Tensor(dtype, self.shape, self.layout)
 

@@ -20,11 +20,11 @@ from ascend_dialect.ops.fixpipe import *
 from ascend_dialect.ops.gates import *
 from ascend_dialect.ops.image_norms import *
 from ascend_dialect.ops.indexing import *
-from ascend_dialect.ops.max_pools import *
 from ascend_dialect.ops.movement import *
 from ascend_dialect.ops.noise import *
 from ascend_dialect.ops.norms import *
 from ascend_dialect.ops.pixels import *
+from ascend_dialect.ops.pools import *
 from ascend_dialect.ops.product_forms import *
 from ascend_dialect.ops.products import *
 from ascend_dialect.ops.qdq import *

@@ -1,6 +1,7 @@
 """Activation functions."""
 
 import math
+from typing import ClassVar
 
 import numpy as np
 from xdsl.ir import SSAValue
@@ -22,7 +23,6 @@ from ascend_dialect.ops.traits import (
     Saturates,
 )
 from ascend_dialect.ops.unary import FloatUnaryOp, NumericUnaryOp
-from ascend_dialect.reference.arithmetic import wide
 
 
 @ascend_op
@@ -48,11 +48,10 @@ class SigmoidOp(FloatUnaryOp):
 
 
 class FusedActivationOp(FusedOp, FloatUnaryOp):
+    ROUNDS_ONCE: ClassVar[bool] = True
+
     def infer(self, x: Tensor) -> Tensor:
         return FloatUnaryOp.infer(self, x)
-
-    def compute(self, x: Array) -> Array:
-        return super().compute(wide(x))  # Like any other elementwise op, it rounds only once.
 
 
 @ascend_op

@@ -13,7 +13,7 @@ from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.dtypes import BOOL, I64, DType
 from ascend_dialect.errors import check
-from ascend_dialect.ir.dims import Dim, differ, floor_div, unify
+from ascend_dialect.ir.dims import Dim, differ, floor_div, may_be_multiple, unify
 from ascend_dialect.ir.tensors import Array, Tensor, tensor_of
 from ascend_dialect.ops.checks import (
     check_broadcasts_to,
@@ -47,7 +47,7 @@ class Sizes(NamedTuple):
             shape = shape_of_rank(x, 4, name)
             return Sizes(*(shape[layout.index(axis)] for axis in "BNSD"))
         batch, length, hidden = shape_of_rank(x, 3, name)
-        is_even = count > 0 and (not isinstance(hidden, int) or hidden % count == 0)
+        is_even = count > 0 and may_be_multiple(hidden, count)
         check(is_even, f"the number of heads must divide {name}'s last dimension")
         return Sizes(batch, count, length, floor_div(hidden, count))
 

@@ -11,7 +11,7 @@ from xdsl.irdl import result_def, traits_def
 from ascend_dialect.dtypes import BF16, BOOL, F16
 from ascend_dialect.errors import check
 from ascend_dialect.ir.dims import Dim, differ
-from ascend_dialect.ir.tensors import Array, Tensor
+from ascend_dialect.ir.tensors import Tensor
 from ascend_dialect.ops.attention import Sizes, check_heads, from_bnsd, size_along, to_bnsd
 from ascend_dialect.ops.checks import check_float, check_same_dtype, shape_of_rank
 from ascend_dialect.ops.declaration import ascend_op
@@ -19,7 +19,6 @@ from ascend_dialect.ops.fused import Body, FusedOp
 from ascend_dialect.ops.operands import operand, optional_operand
 from ascend_dialect.ops.properties import integer, number, text
 from ascend_dialect.ops.traits import Kernel
-from ascend_dialect.reference.arithmetic import wide
 from ascend_dialect.targets import ASCEND_310P, Target
 
 WHOLE_WINDOW = 2**31 - 1
@@ -30,17 +29,16 @@ _FIX_SHAPES = "--input-shape may show that"
 
 
 class _Call(NamedTuple):
-    """What the limits are about."""
+    """What a kernel's limits depend on."""
 
     q: Sizes
     k: Sizes
-    has_bias: bool
     has_mask: bool
     is_310p: bool
 
 
 def _at_most(size: Dim, limit: int, what: str) -> None:
-    """A dynamic size is taken to be."""
+    """A dynamic size is assumed to be within the limit."""
     is_within = not isinstance(size, int) or 0 < size <= limit
     check(is_within, f"takes {what} of 1 to {limit}, not {size}")
 
@@ -66,6 +64,7 @@ class AttentionKernelOp(FusedOp):
     input_layout = text("BSH")
     inner_precise = integer(1)
 
+    ROUNDS_ONCE: ClassVar[bool] = True
     SCALE: ClassVar[str] = "scale_value"
     """The name of the property that multiplies the scores."""
     SHARES_MASKS: ClassVar[bool] = False
@@ -77,7 +76,7 @@ class AttentionKernelOp(FusedOp):
 
     @classmethod
     def zeros_empty_rows(cls, target: Target) -> bool:
-        """Whether it can, with 2 added to `inner_precise`."""
+        """Whether a query that sees no key gives zeros once 2 is added to `inner_precise`."""
         return False
 
     @staticmethod
@@ -85,8 +84,12 @@ class AttentionKernelOp(FusedOp):
         """The `inner_precise` that sums in f32. 310p has only mode 1, which does so there."""
         return int(target is ASCEND_310P)
 
+    @property
+    def key_heads(self) -> int:
+        return self.num_key_value_heads or self.num_heads
+
     def sizes(self, query: Tensor, key: Tensor, value: Tensor) -> tuple[Sizes, Sizes, Sizes]:
-        layout, groups = self.input_layout[:4], self.num_key_value_heads or self.num_heads
+        layout, groups = self.input_layout[:4], self.key_heads
         return (
             Sizes.of(query, layout, self.num_heads, "query"),
             Sizes.of(key, layout, groups, "key"),
@@ -101,7 +104,7 @@ class AttentionKernelOp(FusedOp):
         check_float(query, "query")
         check_same_dtype(query, key, value, bias)
         q, k, v = self.sizes(query, key, value)
-        counts = self.num_heads, self.num_key_value_heads or self.num_heads
+        counts = self.num_heads, self.key_heads
         check(not any(map(differ, (q.heads, k.heads), counts)), "the numbers of heads are wrong")
         check_heads(q, k, v)
         if bias:
@@ -121,17 +124,13 @@ class AttentionKernelOp(FusedOp):
         bias: SSAValue | None,
         mask: SSAValue | None,
     ) -> SSAValue:
-        layout, groups = self.input_layout[:4], self.num_key_value_heads or self.num_heads
+        layout, groups = self.input_layout[:4], self.key_heads
         q = to_bnsd(b, query, layout, self.num_heads)
         k, v = (to_bnsd(b, each, layout, groups) for each in (key, value))
         if mask:
             bias = b.select_v2(mask, -np.inf, bias) if bias else b.logical_not(mask)
         y = b.attention(q, k, v, bias, scale=getattr(self, self.SCALE))
         return from_bnsd(b, y, self.input_layout[-4:])
-
-    def compute(self, *arrays: Array | None) -> Array:
-        widened = (x if x is None or x.dtype == bool else wide(x) for x in arrays)
-        return super().compute(*widened)  # It rounds only once.
 
     def with_bias_and_mask(self, b: Body) -> SSAValue:
         """The same op, with zeros for whichever of the two is absent."""
@@ -165,11 +164,11 @@ class AttentionKernelOp(FusedOp):
         _at_most(self._group, 64, "groups")
         if self.input_layout.startswith("BS"):
             _at_most(q.heads * q.width, 65534, "all heads together")
-        self.check_call(_Call(q, k, bias is not None, mask is not None, is_310p))
+        self.check_call(_Call(q, k, mask is not None, is_310p))
 
     @property
     def _group(self) -> int:
-        return self.num_heads // (self.num_key_value_heads or self.num_heads)
+        return self.num_heads // self.key_heads
 
     def check_call(self, call: _Call) -> None:
         raise NotImplementedError

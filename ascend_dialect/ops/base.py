@@ -77,7 +77,7 @@ class AscendOp(IRDLOperation, metaclass=_OpClass):
 
     @property
     def is_pure(self) -> bool:
-        """Whether the op may be removed, merged with its twin, or run at compile time."""
+        """Whether the op may be removed, merged with an equal op, or run at compile time."""
         return self.ALWAYS_PURE or is_side_effect_free(self)
 
     @property

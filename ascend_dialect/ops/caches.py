@@ -7,7 +7,7 @@ import numpy as np
 from xdsl.ir import SSAValue
 from xdsl.irdl import result_def, traits_def
 
-from ascend_dialect.dtypes import BF16, F8E4M3FN, F8E5M2, F16, F32, I4, I8, I32, I64, DType
+from ascend_dialect.dtypes import BF16, F8E4M3FN, F8E5M2, F16, F32, I4, I8, I32, I64
 from ascend_dialect.errors import check
 from ascend_dialect.ir.dims import Shape, normal_axis, unify
 from ascend_dialect.ir.tensors import Array, Tensor, tensor_of
@@ -17,7 +17,7 @@ from ascend_dialect.ops.declaration import ascend_op
 from ascend_dialect.ops.fused import COMPOSITE, Body, FusedOp
 from ascend_dialect.ops.operands import operand, optional_operand
 from ascend_dialect.ops.properties import flag, integer, text
-from ascend_dialect.ops.quantization import along, check_per_axis
+from ascend_dialect.ops.quantization import along, check_per_axis, rounded
 from ascend_dialect.ops.traits import InPlace, KeepsPrecision, Kernel, Quantizes, Role
 
 _QUANTIZED = (I8, F8E4M3FN, F8E5M2)
@@ -36,12 +36,6 @@ def _check_scales(x: Tensor, axis: int, *scales: Tensor | None) -> None:
 def _listed(b: Body, values: SSAValue, x: SSAValue, axis: int) -> SSAValue:
     values = b.cast(values, F32)
     return along(b, values, x, axis) if tensor_of(values).rank == 1 else values
-
-
-def _rounded(b: Body, y: SSAValue, dtype: DType, mode: str = "round") -> SSAValue:
-    if dtype is I8:  # The cast truncates.
-        y = b.clip_by_value(y if mode == "trunc" else getattr(b, mode)(y), I8.min, I8.max)
-    return b.cast(y, dtype)
 
 
 @ascend_op
@@ -69,7 +63,7 @@ class AscendQuantV2Op(FusedOp):
         factor = _listed(b, scale, x, self.axis)
         y = b.mul(b.widen(x), b.mul(factor, factor) if self.sqrt_mode else factor)
         y = b.add(y, _listed(b, offset, x, self.axis)) if offset else y
-        return _rounded(b, y, self.requested.dtype, self.round_mode)
+        return rounded(b, y, self.requested.dtype, self.round_mode)
 
 
 class CacheScatterOp(FusedOp):
@@ -162,7 +156,7 @@ class QuantUpdateScatterOp(CacheScatterOp):
         scale = b.mul if self.reciprocal_scale else b.real_div
         y = scale(b.widen(updates), _listed(b, scales, updates, -1))
         y = b.add(y, _listed(b, zero_points, updates, -1)) if zero_points else y
-        return self.written(b, var, indices, _rounded(b, y, tensor_of(var).dtype))
+        return self.written(b, var, indices, rounded(b, y, tensor_of(var).dtype))
 
 
 class Int4QuantOp(TypedOp):

@@ -78,7 +78,7 @@ def shape_of_rank(x: Tensor, rank: int, name: str) -> Shape:
 
 
 def known_rank(x: SSAValue, name: str) -> int:
-    """For an expansion that depends on it."""
+    """x's rank, for an expansion that cannot be built without it."""
     rank = tensor_of(x).rank
     if rank is None:
         raise VerifyException(f"needs {name}'s rank to be known")

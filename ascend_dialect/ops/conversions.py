@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from xdsl.irdl import result_def, traits_def
+from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.dtypes import F32, I32, I64
 from ascend_dialect.errors import check
@@ -104,7 +105,7 @@ class Transposition(TypedOp):
     def permuted(self, x: Tensor, perm: Sequence[int]) -> Tensor:
         shape = unknown_shape(len(perm)) if x.shape is None else x.shape
         if sorted(perm) != list(range(len(shape))):
-            check(False, f"{list(perm)} is not a permutation of x's {len(shape)} axes")
+            raise VerifyException(f"{list(perm)} is not a permutation of x's {len(shape)} axes")
         return Tensor(x.dtype, tuple(shape[i] for i in perm), check_plain(self.requested.layout))
 
 
@@ -157,9 +158,8 @@ class TransposeOp(Transposition):
         check_index_list(perm, "perm")
         if perm.ints is not None:
             return self.permuted(x, perm.ints)
-        shape = None if x.rank is None else unknown_shape(x.rank)
         check(x.rank is None or not differ(perm.size, x.rank), "perm needs one entry for each axis")
-        return Tensor(x.dtype, shape, check_plain(self.requested.layout))
+        return x.with_unknown_dims().with_layout(check_plain(self.requested.layout))
 
     def compute(self, x: Array, perm: Array) -> Array:
         return x.transpose(indices(perm))

@@ -9,7 +9,7 @@ from xdsl.irdl import traits_def
 
 from ascend_dialect.dtypes import I8, I32, I64
 from ascend_dialect.errors import check
-from ascend_dialect.ir.dims import Dim, differ
+from ascend_dialect.ir.dims import Dim, differ, may_be_multiple
 from ascend_dialect.ir.tensors import Array, Tensor, tensor_of
 from ascend_dialect.ops.checks import check_float, check_index_list, shape_of_rank
 from ascend_dialect.ops.declaration import ascend_op
@@ -77,19 +77,13 @@ class ConvolutionOp(FilterOp):
         channels, weights, groups = self.image(x)["C"], self.filter_dims(filter), self.groups
         check(not differ(channels, weights["C"] * groups), "the filter does not fit x's channels")
         window, outputs = self.window(filter), with_bias(weights["N"], bias)
-        check(
-            not isinstance(outputs, int) or outputs % groups == 0, "groups must divide the outputs"
-        )
+        check(may_be_multiple(outputs, groups), "groups must divide the outputs")
         return self.result(self.slide(x, window) | {"C": outputs}, x, filter, bias)
 
     def compute(self, x: Array, filter: Array, bias: Array | None) -> Array:
         filter = accumulated(filter).transpose(self.to_channels_first(self.filter))
-        rank, groups, outputs, window = (
-            len(self.SPATIAL),
-            self.groups,
-            len(filter),
-            filter.shape[2:],
-        )
+        rank, groups = len(self.SPATIAL), self.groups
+        outputs, _, *window = filter.shape
         windows = self.windows(self.padded(centred(x, self.zero_point), window, 0), window)
         batch, places, depth = len(windows), windows.shape[2:-rank], math.prod(filter.shape[1:])
         columns = np.moveaxis(windows, range(2, 2 + rank), range(-rank, 0))
@@ -230,7 +224,7 @@ class TransposedConvolutionOp(FilterOp):
         dims, weights, groups = self.image(x), self.filter_dims(filter), self.groups
         inputs = weights["N"]
         check(not differ(dims["C"], inputs), "the filter does not fit x's channels")
-        check(not isinstance(inputs, int) or inputs % groups == 0, "groups must divide the inputs")
+        check(may_be_multiple(inputs, groups), "groups must divide the inputs")
         sizes = self.result_sizes(self.sizes(x), self.window(filter))
         check(not any(isinstance(n, int) and n < 1 for n in sizes), "the result would be empty")
         dims |= dict(zip(self.SPATIAL, sizes), C=with_bias(weights["C"] * groups, bias))

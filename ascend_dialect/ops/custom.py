@@ -150,7 +150,7 @@ def _method(
 
 
 def _op_named(op: FusedOp, name: str) -> type | None:
-    """An op from the user's own package goes before one of ours, which may be the newer."""
+    """An op of the user's own package wins over a built-in one, which a later release may add."""
     users = OPS.get(_PREFIX + name)
     if users is None or users.name == op.name:
         return built_in(name)

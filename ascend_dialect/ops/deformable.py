@@ -8,7 +8,7 @@ from xdsl.ir import SSAValue
 from xdsl.irdl import traits_def
 
 from ascend_dialect.errors import check
-from ascend_dialect.ir.dims import Dim, differ, unify
+from ascend_dialect.ir.dims import Dim, differ, may_be_multiple, unify
 from ascend_dialect.ir.tensors import Array, Tensor, all_static
 from ascend_dialect.ops.checks import check_float, check_same_dtype, shape_of_rank
 from ascend_dialect.ops.declaration import ascend_op
@@ -43,7 +43,7 @@ class DeformableOffsetsOp(DeformingOp):
         check(len(self.ksize) == 2 and min(self.ksize) > 0, "ksize needs 2 positive sizes")
         check(self.auto_pad == "NOTSET", "takes no auto_pad")
         dims, groups = self.slide(x, self.ksize), self.deformable_groups
-        divides = groups > 0 and not (isinstance(dims["C"], int) and dims["C"] % groups)
+        divides = groups > 0 and may_be_multiple(dims["C"], groups)
         check(divides, "deformable_groups must divide the channels")
         check(self.axes_of(offsets) == self.axes_of(x), "offsets must have x's order of axes")
         given = self.image(offsets)

@@ -21,7 +21,7 @@ from ascend_dialect.ops.traits import KeepsPrecision, Kernel, Quantizes
 from ascend_dialect.targets import ASCEND_950, Target
 
 MAX_ADDENDS = 6
-"""Of `multi_add_rms_norm_dynamic_quant`."""
+"""The most that `multi_add_rms_norm_dynamic_quant` takes."""
 _HALVES = (F16, BF16)
 
 

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from xdsl.ir import SSAValue
 from xdsl.irdl import result_def, traits_def
+from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.dtypes import BOOL, F32, F64, I64, DType
 from ascend_dialect.errors import check
@@ -66,7 +67,7 @@ def broadcast_tensors(dtype: DType, *inputs: Tensor) -> Tensor:
     layout = lead.layout
     for x in inputs:
         if x.layout != layout and x.size != 1 and (layout.is_blocked or x.layout != ND):
-            check(False, f"operands mix the formats {layout} and {x.layout}")
+            raise VerifyException(f"operands mix the formats {layout} and {x.layout}")
     if shape is not None and len(shape) != lead.rank and layout.origin != "ND":
         check(not layout.is_blocked, f"broadcasting cannot raise the rank of {layout.format}")
         return Tensor(dtype, shape)
@@ -145,34 +146,30 @@ class RealDivOp(_ArithmeticOp):
         return [self.x2]
 
 
+class _RemainderOp(_ArithmeticOp):
+    def compute(self, a: Array, b: Array) -> Array:
+        if np.issubdtype(b.dtype, np.integer) and np.any(b == 0):
+            raise ZeroDivisionError("integer division by zero")
+        return super().compute(a, b)
+
+    def magnified(self) -> Sequence[SSAValue]:
+        return [self.x2]
+
+
 @ascend_op
-class FloorModOp(_ArithmeticOp):
+class FloorModOp(_RemainderOp):
     """The remainder of x1 / x2, with the sign of x2."""
 
     name = "ascend.floor_mod"
-
-    def formula(self, a: Array, b: Array) -> Array:
-        if a.dtype.kind != "f" and np.any(b == 0):
-            raise ZeroDivisionError("integer division by zero")
-        return np.mod(a, b)
-
-    def magnified(self) -> Sequence[SSAValue]:
-        return [self.x2]
+    formula = plain_function(np.mod)
 
 
 @ascend_op
-class ModOp(_ArithmeticOp):
+class ModOp(_RemainderOp):
     """The remainder of x1 / x2, with the sign of x1."""
 
     name = "ascend.mod"
-
-    def formula(self, a: Array, b: Array) -> Array:
-        if a.dtype.kind != "f" and np.any(b == 0):
-            raise ZeroDivisionError("integer division by zero")
-        return np.fmod(a, b)
-
-    def magnified(self) -> Sequence[SSAValue]:
-        return [self.x2]
+    formula = plain_function(np.fmod)
 
 
 @ascend_op

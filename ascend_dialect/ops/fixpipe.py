@@ -2,68 +2,17 @@
 
 from typing import Any, ClassVar
 
-import numpy as np
 from xdsl.ir import SSAValue
 from xdsl.irdl import opt_result_def, result_def, traits_def
 
-from ascend_dialect.dtypes import F16, F32, I8, I32, UI64, DType
+from ascend_dialect.dtypes import F16, I8, I32, UI64, DType
 from ascend_dialect.errors import check
-from ascend_dialect.ir.tensors import Array, Tensor
 from ascend_dialect.ops.declaration import ascend_op
 from ascend_dialect.ops.fused import Body, FusedOp
 from ascend_dialect.ops.operands import operand, optional_operand
 from ascend_dialect.ops.properties import flag, integer, optional_dtype
-from ascend_dialect.ops.quantization import along, check_per_axis, unpack_scales
-from ascend_dialect.ops.structure import const_of
-from ascend_dialect.ops.traits import Cube, KeepsPrecision, Kernel, Quantizes, Role
+from ascend_dialect.ops.traits import Cube, Kernel, Role
 from ascend_dialect.ops.windows import Window3DOp, WindowOp
-
-OFFSET_BITS = 0x1FF << 37
-
-
-@ascend_op
-class AscendRequantOp(FusedOp):
-    """round(x * scale) + offset along `axis`, from i32 sums to i8. `relu_flag` clips the product.
-
-    A u64 of `req_scale` has the scale as an f32 in its low half, and the offset in bits 37 to 45.
-    """
-
-    name = "ascend.ascend_requant"
-    x = operand()
-    req_scale = operand(Role.PARAMETER)
-    y = result_def()
-    axis = integer(-1)
-    relu_flag = flag(False)
-    traits = traits_def(Quantizes(), KeepsPrecision(), Kernel(dtypes=(I32,)))
-
-    @staticmethod
-    def offsets(req_scale: Array) -> Array:
-        """The signed offsets in a `req_scale`, as f32."""
-        unsigned = ((req_scale & np.uint64(OFFSET_BITS)) >> np.uint64(37)).astype(np.int32)
-        return ((unsigned ^ 256) - 256).astype(np.float32)
-
-    def infer(self, x: Tensor, req_scale: Tensor) -> Tensor:
-        check((x.dtype, req_scale.dtype) == (I32, UI64), "needs an x of i32 and a scale of ui64")
-        check_per_axis(req_scale, x, self.axis, "req_scale")
-        return x.with_dtype(I8)
-
-    def compute(self, x: Array, req_scale: Array) -> Array:
-        after = [1] * (x.ndim - 1 - self.axis % max(x.ndim, 1))
-        packed = req_scale.reshape([-1, *after] if req_scale.size != 1 else [1] * x.ndim)
-        y = x.astype(np.float32) * unpack_scales(packed)
-        y = np.rint(np.maximum(y, 0) if self.relu_flag else y) + self.offsets(packed)
-        return np.clip(y, I8.min, I8.max).astype(np.int8)
-
-    def expand(self, b: Body, x: SSAValue, req_scale: SSAValue) -> SSAValue:
-        const: Any = const_of(req_scale)
-        check(const, "needs req_scale to be constant")
-        scales, offsets = (
-            along(b, b.const(unpack(const.array())), x, self.axis)
-            for unpack in (unpack_scales, self.offsets)
-        )
-        y = b.mul(b.cast(x, F32), scales)
-        y = b.add(b.round(b.relu(y) if self.relu_flag else y), offsets)
-        return b.cast(b.clip_by_value(y, I8.min, I8.max), I8)
 
 
 class FixPipeOp(WindowOp, FusedOp):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from xdsl.ir import Attribute, Block, Operation, SSAValue
@@ -21,7 +21,7 @@ from ascend_dialect.ir.tensors import Array, Tensor, layout_of, tensor_of
 from ascend_dialect.ops.base import OPS, TypedOp, label_of
 from ascend_dialect.ops.structure import const_of
 from ascend_dialect.ops.traits import Elementwise, Kernel, has
-from ascend_dialect.reference.arithmetic import cast
+from ascend_dialect.reference.arithmetic import cast, wide
 from ascend_dialect.reference.execute import Schedule, describe, run_op
 
 COMPOSITE = Kernel(dtypes=DTYPES)
@@ -137,6 +137,8 @@ class FusedOp(TypedOp):
     """
 
     traits = traits_def(Kernel(targets=()))
+    ROUNDS_ONCE: ClassVar[bool] = False
+    """Whether the expansion runs on floats of at least 32 bits, so that only the result rounds."""
 
     def expand(self, b: Body, *operands: Any, **unused: Any) -> SSAValue | Sequence[SSAValue]:
         raise NotImplementedError
@@ -182,7 +184,7 @@ class FusedOp(TypedOp):
         return _program(type(self), *form)
 
     def compute(self, *arrays: Any, **unused: Any) -> Any:
-        present = [x for x in arrays if x is not None]
+        present = [wide(x) if self.ROUNDS_ONCE else x for x in arrays if x is not None]
         arguments, _, schedule = self.program(present)
         ys: list[Array] = schedule.run(dict(zip(arguments, present)), run_op)
         return ys[0] if len(ys) == 1 else ys

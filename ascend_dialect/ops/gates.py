@@ -1,19 +1,20 @@
 """Gated activations: one half of x, activated, times the other half."""
 
+from typing import ClassVar
+
 from xdsl.ir import SSAValue
 from xdsl.irdl import result_def, traits_def
 
 from ascend_dialect.dtypes import F16, F32, I32
 from ascend_dialect.errors import check
-from ascend_dialect.ir.dims import exact_quotient, floor_div, normal_axis, product
-from ascend_dialect.ir.tensors import Array, Tensor
+from ascend_dialect.ir.dims import exact_quotient, floor_div, may_be_multiple, normal_axis, product
+from ascend_dialect.ir.tensors import Tensor
 from ascend_dialect.ops.checks import check_float
 from ascend_dialect.ops.declaration import ascend_op
 from ascend_dialect.ops.fused import Body, FusedOp
 from ascend_dialect.ops.operands import operand
 from ascend_dialect.ops.properties import flag, integer
 from ascend_dialect.ops.traits import Kernel
-from ascend_dialect.reference.arithmetic import wide
 from ascend_dialect.targets import ASCEND_310P, Target
 
 
@@ -24,20 +25,18 @@ class GatedOp(FusedOp):
     y = result_def()
     dim = integer(-1)
     traits = traits_def(Kernel(["310p"], (F16, F32)), Kernel(["910b", "A3", "950"]))
+    ROUNDS_ONCE: ClassVar[bool] = True
 
     def infer(self, x: Tensor) -> Tensor:
         check_float(x)
         if x.shape is None:
             return x
         size = x.shape[axis := normal_axis(self.dim, len(x.shape))]
-        check(not isinstance(size, int) or size % 2 == 0, "the dimension to halve must be even")
-        return x.with_shape((*x.shape[:axis], floor_div(size, 2), *x.shape[axis + 1 :]))
+        check(may_be_multiple(size, 2), "the dimension to halve must be even")
+        return x.with_dim(axis, floor_div(size, 2))
 
     def halves(self, b: Body, x: SSAValue) -> tuple[SSAValue, SSAValue]:
         return b.split(b.scalar(self.dim, I32), x, num_split=2)
-
-    def compute(self, x: Array) -> Array:
-        return super().compute(wide(x))  # It rounds only once.
 
     def check_limits(self, target: Target, x: Tensor) -> None:
         check(x.rank is not None and x.rank <= 8, "needs a known rank, up to 8")

@@ -1,13 +1,15 @@
 """Norms over the spatial axes of a tensor whose first two axes are batch and channel."""
 
+from typing import ClassVar
+
 import numpy as np
 from xdsl.ir import SSAValue
 from xdsl.irdl import result_def, traits_def
 
 from ascend_dialect.dtypes import F16, F32, I64
 from ascend_dialect.errors import check
-from ascend_dialect.ir.dims import Shape
-from ascend_dialect.ir.tensors import Array, Tensor, tensor_of
+from ascend_dialect.ir.dims import Shape, may_be_multiple
+from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops.checks import check_same_dtype, known_rank
 from ascend_dialect.ops.declaration import ascend_op
 from ascend_dialect.ops.fused import Body, FusedOp
@@ -16,7 +18,6 @@ from ascend_dialect.ops.operands import operand
 from ascend_dialect.ops.properties import integer, number
 from ascend_dialect.ops.structure import const_of
 from ascend_dialect.ops.traits import BoundedResult, Kernel
-from ascend_dialect.reference.arithmetic import wide
 from ascend_dialect.targets import Target
 
 
@@ -26,9 +27,7 @@ class _ImageNormOp(FusedOp):
     beta = operand()
     y = result_def()
     traits = traits_def(BoundedResult())
-
-    def compute(self, *arrays: Array) -> Array:
-        return super().compute(*map(wide, arrays))  # It rounds only once.
+    ROUNDS_ONCE: ClassVar[bool] = True
 
 
 def _channels(x: Tensor, least_rank: int) -> Shape | None:
@@ -76,8 +75,9 @@ class InstanceNormOp(_ImageNormOp):
 def _grouped_channels(x: Tensor, groups: int) -> Shape | None:
     check(groups > 0, "num_groups must be positive")
     channels = _channels(x, 2)
-    count = channels[0] if channels else None
-    check(not isinstance(count, int) or count % groups == 0, "num_groups must divide the channels")
+    check(
+        not channels or may_be_multiple(channels[0], groups), "num_groups must divide the channels"
+    )
     return channels
 
 

@@ -1,35 +1,34 @@
-"""Ops that pick elements, join tensors, or pad them."""
+"""Ops that slice a tensor, pad it, or gather its elements."""
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
-from typing import ClassVar, TypeVar
+from typing import TypeVar
 
 import numpy as np
-from xdsl.irdl import result_def, traits_def, var_result_def
+from xdsl.irdl import result_def, traits_def
 
 from ascend_dialect.errors import check
 from ascend_dialect.ir.dims import (
     Dim,
     Sym,
     clamp,
-    differ,
     is_size,
     normal_axes,
     normal_axis,
     symbol,
     unify,
 )
-from ascend_dialect.ir.tensors import MAX_RANK, Array, Tensor, unknown_shape
+from ascend_dialect.ir.tensors import MAX_RANK, Array, Tensor
 from ascend_dialect.ops.base import TypedOp, local_tensor
 from ascend_dialect.ops.checks import (
     check_index,
     check_one_element,
     check_same_dtype,
+    named_axis,
     shape_of_rank,
 )
 from ascend_dialect.ops.declaration import ascend_op
-from ascend_dialect.ops.operands import operand, optional_operand, variadic_operand
-from ascend_dialect.ops.properties import flag, integer, ints, text
+from ascend_dialect.ops.operands import operand, optional_operand
+from ascend_dialect.ops.properties import flag, integer, text
 from ascend_dialect.ops.shapes import entries
 from ascend_dialect.ops.traits import (
     AnyAxisOrder,
@@ -42,67 +41,6 @@ TO_THE_END = 2**31 - 1
 """No dimension is longer, so a slice that ends here or later takes the rest."""
 
 _T = TypeVar("_T")
-
-
-def joined(xs: Sequence[Tensor], concat_dim: int) -> Tensor:
-    check(xs, "needs an operand")
-    check_same_dtype(*xs)
-    check(all(x.layout == xs[0].layout for x in xs), "the operands' formats differ")
-    rank = next((x.rank for x in xs if x.rank is not None), None)
-    if rank is None:
-        return xs[0].with_shape(None)
-    axis = normal_axis(concat_dim, rank)
-    dims = list(shape_of_rank(xs[0], rank, "each operand"))
-    for x in xs[1:]:
-        for i, dim in enumerate(shape_of_rank(x, rank, "each operand")):
-            dims[i] = dims[i] + dim if i == axis else unify(dims[i], dim, "other dimensions")
-    return xs[0].with_shape(dims)
-
-
-@ascend_op
-class ConcatDOp(TypedOp):
-    """The operands joined along `concat_dim`."""
-
-    name = "ascend.concat_d"
-    xs = variadic_operand()
-    y = result_def()
-    concat_dim = integer()
-    TAKES_BLOCKED: ClassVar[bool] = True
-    traits = traits_def(MovesData(), AnyAxisOrder("concat_dim"))
-
-    def infer(self, *xs: Tensor) -> Tensor:
-        return joined(xs, self.concat_dim)
-
-    def compute(self, *xs: Array) -> Array:
-        return np.concatenate(xs, self.concat_dim)
-
-
-@ascend_op
-class SplitVDOp(TypedOp):
-    """x cut along `split_dim` into pieces of the sizes `size_splits`."""
-
-    name = "ascend.split_v_d"
-    x = operand()
-    ys = var_result_def()
-    size_splits = ints()
-    split_dim = integer()
-    traits = traits_def(MovesData(), AnyAxisOrder("split_dim"))
-
-    def infer(self, x: Tensor) -> list[Tensor]:
-        sizes = self.size_splits
-        check(sizes and min(sizes) >= 0, "size_splits needs sizes, none of them negative")
-        if x.shape is None:
-            return [x.with_shape(None)] * len(sizes)
-        axis = normal_axis(self.split_dim, len(x.shape))
-        check(not differ(x.shape[axis], sum(sizes)), "size_splits does not add up to the dimension")
-        parts = [x.with_shape((*x.shape[:axis], size, *x.shape[axis + 1 :])) for size in sizes]
-        if x.elements is None or x.rank != 1:
-            return parts
-        bounds = pairwise(accumulate(sizes, initial=0))
-        return [y._replace(elements=x.elements[a:b]) for y, (a, b) in zip(parts, bounds)]
-
-    def compute(self, x: Array) -> list[Array]:
-        return np.split(x, np.cumsum(self.size_splits[:-1], dtype=np.int64), self.split_dim)
 
 
 def python_slice(size: int, begin: int, end: int, stride: int) -> slice:
@@ -140,7 +78,7 @@ class StridedSliceV2Op(TypedOp):
         lengths = {len(each) for each in [*lists, entries(axes, "axes")] if each is not None}
         check(len(lengths) <= 1, "begin, end, axes and strides differ in length")
         if x.shape is None or axes.ints is None:
-            return x.with_shape(None if x.rank is None else unknown_shape(x.rank))
+            return x.with_unknown_dims()
         dims = list(x.shape)
         for i, axis in enumerate(normal_axes(axes.ints, len(dims))):
             dims[axis] = _sliced(dims[axis], *(each[i] if each else None for each in lists))
@@ -222,11 +160,9 @@ class GatherV2Op(TypedOp):
 
     def infer(self, x: Tensor, indices: Tensor, axis: Tensor) -> Tensor:
         check_index(indices, "indices")
-        check_index(axis, "axis")
-        check_one_element(axis, "axis")
-        if x.shape is None or indices.shape is None or axis.ints is None:
+        at = named_axis(x, axis, "axis")
+        if x.shape is None or indices.shape is None or at is None:
             return Tensor(x.dtype, None)
-        at = normal_axis(axis.ints[0], len(x.shape))
         return Tensor(x.dtype, x.shape[:at] + indices.shape + x.shape[at + 1 :])
 
     def compute(self, x: Array, index: Array, axis: Array) -> Array:

@@ -9,7 +9,7 @@ from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.errors import check
 from ascend_dialect.formats import permutation
-from ascend_dialect.ir.dims import Dim, floor_div, unify
+from ascend_dialect.ir.dims import Dim, floor_div, may_be_multiple, unify
 from ascend_dialect.ir.tensors import Array, Tensor, layout_of
 from ascend_dialect.ops.base import TypedOp
 from ascend_dialect.ops.checks import check_float, check_same_dtype, shape_of_rank
@@ -122,7 +122,7 @@ class PixelBlockOp(TypedOp):
 
 
 def _divided(size: Dim, divisor: int, what: str) -> Dim:
-    check(not isinstance(size, int) or size % divisor == 0, f"{divisor} does not divide x's {what}")
+    check(may_be_multiple(size, divisor), f"{divisor} does not divide x's {what}")
     return floor_div(size, divisor)
 
 

@@ -110,10 +110,8 @@ class TransposeBatchMatMulOp(FusedOp):
     def infer(self, x1: Tensor, x2: Tensor) -> Tensor:
         check_float(x1)
         check_same_dtype(x1, x2)
-        is_known = self.perm_x1 in (IN_ORDER, ROWS_FIRST) and self.perm_x2 in (
-            IN_ORDER,
-            COLUMNS_FIRST,
-        )
+        is_known = self.perm_x1 in (IN_ORDER, ROWS_FIRST)
+        is_known &= self.perm_x2 in (IN_ORDER, COLUMNS_FIRST)
         check(is_known, "perm_x1 may swap the first two axes, and perm_x2 the last two")
         (batch, m, k), (other, depth, n) = (
             [shape_of_rank(x, 3, "each operand")[axis] for axis in perm]

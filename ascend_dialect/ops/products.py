@@ -7,7 +7,7 @@ from xdsl.irdl import result_def, traits_def
 
 from ascend_dialect.dtypes import BF16, F16, F32, I8, I32, DType
 from ascend_dialect.errors import check
-from ascend_dialect.ir.dims import Dim, broadcast, unify
+from ascend_dialect.ir.dims import Dim, Shape, broadcast, unify
 from ascend_dialect.ir.tensors import Array, Tensor
 from ascend_dialect.ops.base import TypedOp
 from ascend_dialect.ops.checks import check_number, check_same_dtype, shape_of_rank
@@ -57,7 +57,22 @@ def matrix_product(a: Array, b: Array) -> Array:
     return a @ b
 
 
-class ProductOp(TypedOp):
+class TransposingOp(TypedOp):
+    """Its first two operands are batches of matrices, and each has a flag that transposes it."""
+
+    FLAGS: ClassVar[tuple[str, str]] = ("transpose_x1", "transpose_x2")
+    """The names of those properties."""
+
+    @property
+    def transposed(self) -> tuple[bool, bool]:
+        return getattr(self, self.FLAGS[0]), getattr(self, self.FLAGS[1])
+
+    def matrices(self, *shapes: Shape) -> list[Shape]:
+        """Each operand's rows and columns, after its transposition."""
+        return [each[:-3:-1] if flip else each[-2:] for each, flip in zip(shapes, self.transposed)]
+
+
+class ProductOp(TransposingOp):
     """The matrix product of the last two dimensions, either of them transposed, plus a bias.
 
     `zero_point` is first taken from an x1 of i8.
@@ -70,12 +85,6 @@ class ProductOp(TypedOp):
     zero_point = integer(0)
     traits = traits_def(Cube())
     TAKES_BLOCKED: ClassVar[bool] = True
-    FLAGS: ClassVar[tuple[str, str]] = ("", "")
-    """The names of the properties that transpose x1 and x2."""
-
-    @property
-    def transposed(self) -> tuple[bool, bool]:
-        return getattr(self, self.FLAGS[0]), getattr(self, self.FLAGS[1])
 
     def infer(self, x1: Tensor, x2: Tensor, bias: Tensor | None) -> Tensor:
         dtype, layout = product_dtype(self, x1, x2, bias), self.requested.layout
@@ -84,8 +93,7 @@ class ProductOp(TypedOp):
         if x1.shape is None or x2.shape is None:
             return Tensor(dtype, None, layout)
         check(min(len(x1.shape), len(x2.shape)) >= 2, "both operands need rank 2 or more")
-        m, k1 = x1.shape[:-3:-1] if self.transposed[0] else x1.shape[-2:]
-        k2, n = x2.shape[:-3:-1] if self.transposed[1] else x2.shape[-2:]
+        (m, k1), (k2, n) = self.matrices(x1.shape, x2.shape)
         unify(k1, k2, "the inner dimensions")
         batch = broadcast(x1.shape[:-2], x2.shape[:-2])
         return Tensor(dtype, (*batch, m, with_bias(n, bias)), layout)
@@ -103,7 +111,6 @@ class ProductOp(TypedOp):
 class MatMulOp(ProductOp):
     transpose_x1 = flag(False)
     transpose_x2 = flag(False)
-    FLAGS: ClassVar[tuple[str, str]] = ("transpose_x1", "transpose_x2")
 
     def infer(self, x1: Tensor, x2: Tensor, bias: Tensor | None) -> Tensor:
         x1, x2 = (x.with_shape(shape_of_rank(x, 2, "each operand")) for x in (x1, x2))

@@ -19,7 +19,7 @@ from ascend_dialect.ops.fused import COMPOSITE, Body, FusedOp
 from ascend_dialect.ops.operands import operand, optional_operand
 from ascend_dialect.ops.products import BatchMatMulV2Op, MatMulV2Op
 from ascend_dialect.ops.properties import integer, ints, text
-from ascend_dialect.ops.quantization import along, check_per_axis
+from ascend_dialect.ops.quantization import along, check_per_axis, saturated
 from ascend_dialect.ops.traits import Quantizes, Role
 
 _CODES = (I8, UI8, I16, UI16)
@@ -79,7 +79,7 @@ class QuantizeLinearOp(LinearMapOp):
         y = b.round(b.real_div(b.widen(x), along(b, b.widen(scale), x, self.axis)))
         if zero_point is not None and not b.is_all(zero_point, 0):
             y = b.add(y, along(b, b.cast(zero_point, tensor_of(y).dtype), x, self.axis))
-        return b.cast(b.clip_by_value(y, dtype.min, dtype.max), dtype)
+        return saturated(b, y, dtype)
 
 
 @ascend_op
@@ -140,7 +140,7 @@ class IntegerOp(QuantizedOp):
     x2_zero_point = optional_operand(Role.PARAMETER)
 
     def axes(self) -> tuple[int, int]:
-        """Those of x1 and x2 along which a list of zero points runs."""
+        """The axes of x1 and x2 that a list of zero points runs along."""
         raise NotImplementedError
 
     def product(self, b: Body, x1: SSAValue, x2: SSAValue) -> SSAValue:
@@ -241,7 +241,7 @@ class QLinearMatMulOp(QLinearOp):
 
 
 class _BiasedOp(QuantizedOp):
-    """A base's operands come after those of the bases before it."""
+    """A base of its own, so that the bias comes after `QLinearOp`'s operands."""
 
     bias = optional_operand(Role.PARAMETER)
 

@@ -16,9 +16,14 @@ from ascend_dialect.ops.fused import Body, FusedOp
 from ascend_dialect.ops.operands import operand
 from ascend_dialect.ops.properties import flag, integer, number, text
 from ascend_dialect.ops.structure import const_of
-from ascend_dialect.ops.traits import Kernel, Quantizes, Role
+from ascend_dialect.ops.traits import KeepsPrecision, Kernel, Quantizes, Role
 
 _ROUND_MODES = ("Round", "Floor", "Ceil", "Trunc")
+
+SCALE_BITS = 2**32 - 1 | 1 << 46
+"""The bits of a u64 scale that are modelled: an f32, and a flag that changes no result."""
+OFFSET_BITS = 0x1FF << 37
+"""The bits of a u64 scale that hold a signed offset for a result of i8."""
 
 
 def pack_scales(scales: Array) -> Array:
@@ -31,6 +36,29 @@ def unpack_scales(deq_scale: Array) -> Array:
     if deq_scale.dtype != np.uint64:
         return deq_scale.astype(np.float32)
     return deq_scale.astype(np.uint32).view(np.float32)
+
+
+def unpack_offsets(req_scale: Array) -> Array:
+    """The offsets in a `req_scale`, as f32."""
+    unsigned = ((req_scale & np.uint64(OFFSET_BITS)) >> np.uint64(37)).astype(np.int32)
+    return ((unsigned ^ 256) - 256).astype(np.float32)
+
+
+def saturated(b: Body, x: SSAValue, dtype: DType) -> SSAValue:
+    """x clipped to the range of an integer dtype, and truncated to it."""
+    return b.cast(b.clip_by_value(x, dtype.min, dtype.max), dtype)
+
+
+def rounded(b: Body, x: SSAValue, dtype: DType, mode: str = "round") -> SSAValue:
+    """x in `dtype`. For an integer, it is rounded by round, floor, ceil or trunc, and saturated."""
+    if dtype.is_float:
+        return b.cast(x, dtype)
+    return saturated(b, x if mode == "trunc" else getattr(b, mode)(x), dtype)
+
+
+def _array_along(values: Array, x: Array, axis: int) -> Array:
+    """`along`, for arrays."""
+    return values.reshape([-1, *[1] * (x.ndim - 1 - axis % x.ndim)] if values.size != 1 else [])
 
 
 def along(b: Body, values: SSAValue, x: SSAValue, axis: int) -> SSAValue:
@@ -87,9 +115,7 @@ class AscendQuantOp(_ScalingOp):
     def expand(self, b: Body, x: SSAValue) -> SSAValue:
         y = self.scaled(b, b.widen(x), self.scale)
         y = b.add(y, self.offset) if self.offset else y
-        if self.round_mode != "Trunc":  # That is what the cast does.
-            y = getattr(b, self.round_mode.lower())(y)
-        return b.cast(b.clip_by_value(y, I8.min, I8.max), I8)
+        return rounded(b, y, I8, self.round_mode.lower())
 
 
 @ascend_op
@@ -132,8 +158,7 @@ class AscendDequantOp(_ScalingOp):
         return x.with_dtype(self.float_dtype)
 
     def compute(self, x: Array, deq_scale: Array) -> Array:
-        after = [1] * (x.ndim - 1 - self.axis % max(x.ndim, 1))
-        scales = unpack_scales(deq_scale).reshape([-1, *after] if deq_scale.size != 1 else [])
+        scales = _array_along(unpack_scales(deq_scale), x, self.axis)
         y = x.astype(np.float32) * scales
         y = y * scales if self.sqrt_mode else y
         return np.maximum(y, 0) if self.relu_flag else y
@@ -144,3 +169,40 @@ class AscendDequantOp(_ScalingOp):
         scales = b.const(unpack_scales(const.array())) if const else b.widen(deq_scale)
         y = self.scaled(b, b.cast(x, F32), along(b, scales, x, self.axis))
         return b.cast(b.relu(y) if self.relu_flag else y, self.float_dtype)
+
+
+@ascend_op
+class AscendRequantOp(FusedOp):
+    """round(x * scale) + offset along `axis`, from i32 sums to i8. `relu_flag` clips the product.
+
+    A u64 of `req_scale` has the scale as an f32 in its low half, and the offset in bits 37 to 45.
+    """
+
+    name = "ascend.ascend_requant"
+    x = operand()
+    req_scale = operand(Role.PARAMETER)
+    y = result_def()
+    axis = integer(-1)
+    relu_flag = flag(False)
+    traits = traits_def(Quantizes(), KeepsPrecision(), Kernel(dtypes=(I32,)))
+
+    def infer(self, x: Tensor, req_scale: Tensor) -> Tensor:
+        check((x.dtype, req_scale.dtype) == (I32, UI64), "needs an x of i32 and a scale of ui64")
+        check_per_axis(req_scale, x, self.axis, "req_scale")
+        return x.with_dtype(I8)
+
+    def compute(self, x: Array, req_scale: Array) -> Array:
+        packed = _array_along(req_scale, x, self.axis)
+        y = x.astype(np.float32) * unpack_scales(packed)
+        y = np.rint(np.maximum(y, 0) if self.relu_flag else y) + unpack_offsets(packed)
+        return np.clip(y, I8.min, I8.max).astype(np.int8)
+
+    def expand(self, b: Body, x: SSAValue, req_scale: SSAValue) -> SSAValue:
+        const: Any = const_of(req_scale)
+        check(const, "needs req_scale to be constant")
+        scales, offsets = (
+            along(b, b.const(unpack(const.array())), x, self.axis)
+            for unpack in (unpack_scales, unpack_offsets)
+        )
+        y = b.mul(b.cast(x, F32), scales)
+        return saturated(b, b.add(b.round(b.relu(y) if self.relu_flag else y), offsets), I8)

@@ -17,7 +17,9 @@ from ascend_dialect.ops.checks import check_broadcasts_to
 from ascend_dialect.ops.declaration import ascend_op
 from ascend_dialect.ops.fused import Body, FusedOp
 from ascend_dialect.ops.operands import operand, optional_operand
+from ascend_dialect.ops.products import TransposingOp
 from ascend_dialect.ops.properties import flag, integer
+from ascend_dialect.ops.quantization import rounded, saturated
 from ascend_dialect.ops.scales import (
     FOUR_BITS,
     PACKED_SCALES,
@@ -46,16 +48,10 @@ def _blocks_of(x: Tensor, scale: Tensor | None) -> Tensor:
     return scale
 
 
-class QuantizedProductOp(FusedOp):
+class QuantizedProductOp(FusedOp, TransposingOp):
     traits = traits_def(Quantizes(), KeepsPrecision())
-    FLAGS: ClassVar[tuple[str, str]] = ("transpose_x1", "transpose_x2")
-    """The names of the properties that transpose the first two operands."""
     SCALES: ClassVar[tuple[Sequence[int], Sequence[int]]] = ((), ())
-    """For each of the two, the places of the operands that its flag transposes too."""
-
-    @property
-    def transposed(self) -> tuple[bool, bool]:
-        return getattr(self, self.FLAGS[0]), getattr(self, self.FLAGS[1])
+    """For each flag, the places of the scales that it transposes too."""
 
     def is_packed_along_k(self, x1: Tensor, x2: Tensor) -> bool:
         """GE's rule: x2's last axis is packed, unless the shapes show a transposed view of it."""
@@ -66,8 +62,7 @@ class QuantizedProductOp(FusedOp):
         """The result's type, and the length of the sums."""
         check(min(x1.rank or 0, x2.rank or 0) >= 2, "both operands need a known rank of 2 or more")
         own, other = _dims(x1), _dims(x2)
-        m, k1 = own[:-3:-1] if self.transposed[0] else own[-2:]
-        k2, n = other[:-3:-1] if self.transposed[1] else other[-2:]
+        (m, k1), (k2, n) = self.matrices(own, other)
         if x2.dtype in FOUR_BITS:
             check(isinstance(k1, int) and isinstance(k2, int), "a packed weight needs a static k")
             k2, n = (k2 * 8, n) if self.is_packed_along_k(x1, x2) else (k2, n * 8)
@@ -169,7 +164,7 @@ class QuantBatchMatmulOp(QuantizedProductOp):
             return self.finished(b, b.mul(y, b.unsqueeze(rows, axes=[-1])) if rows else y, bias)
         offset = offset_in(b, scale) if tensor_of(scale).dtype in PACKED_SCALES else offset
         y = _nine_bits(b, y) if offset is None else b.add(_nine_bits(b, y), _nine_bits(b, offset))
-        return b.cast(b.clip_by_value(y, I8.min, I8.max), I8)
+        return saturated(b, y, I8)
 
 
 def _nine_bits(b: Body, x: SSAValue) -> SSAValue:
@@ -329,5 +324,4 @@ class WeightQuantBatchMatmulV2Op(QuantizedProductOp):
         if not quant_scale:
             return self.finished(b, y, bias)
         y = b.mul(b.add(y, b.cast(bias, F32)) if bias else y, quant_scale)
-        y = b.round(b.add(y, quant_offset) if quant_offset else y)
-        return b.cast(b.clip_by_value(y, I8.min, I8.max), I8)
+        return rounded(b, b.add(y, quant_offset) if quant_offset else y, I8)

@@ -75,7 +75,7 @@ class ReductionOp(TypedOp):
             return reduced(x, self.reduced_axes(listed, x.rank), self.keep_dims)
         check(not isinstance(count, int) or count <= x.rank, "there are more axes than x has")
         if self.keep_dims:
-            return x.with_shape(unknown_shape(x.rank))
+            return x.with_unknown_dims()
         return Tensor(x.dtype, unknown_shape(x.rank - count) if isinstance(count, int) else None)
 
     def reduce(self, x: Array, axes: tuple[int, ...]) -> Array:

@@ -11,14 +11,14 @@ from xdsl.irdl import result_def
 from ascend_dialect.dtypes import F32, I32, I64
 from ascend_dialect.errors import check
 from ascend_dialect.ir.dims import Dim, differ, floor_div, normal_axes, symbol
-from ascend_dialect.ir.tensors import Array, Tensor, all_static, layout_of, tensor_of
+from ascend_dialect.ir.tensors import Array, Tensor, all_static, layout_of, tensor_of, unknown_shape
 from ascend_dialect.ops.base import TypedOp
 from ascend_dialect.ops.checks import check_float, known_rank, shape_of_rank
 from ascend_dialect.ops.declaration import ascend_op
 from ascend_dialect.ops.fused import Body
 from ascend_dialect.ops.operands import operand, optional_operand
 from ascend_dialect.ops.properties import flag, ints, number, text
-from ascend_dialect.ops.shapes import entries
+from ascend_dialect.ops.shapes import listed_shape
 from ascend_dialect.ops.structure import const_of
 from ascend_dialect.ops.traits import Role
 from ascend_dialect.reference.arithmetic import indices, wide
@@ -70,14 +70,6 @@ def _scaled(size: Dim, scale: float) -> Dim:
 
 def _check_scales(scales: Sequence[float]) -> None:
     check(all(0 < scale < 2**31 for scale in scales), "scales must be positive")
-
-
-def _new_sizes(sizes: Tensor, name: str) -> list[Dim]:
-    dims = [symbol() if dim is None else dim for dim in entries(sizes, name) or ()]
-    check(
-        not any(isinstance(dim, int) and dim < 0 for dim in dims), f"{name} holds a negative size"
-    )
-    return dims
 
 
 @ascend_op
@@ -142,7 +134,7 @@ class ResizeOp(TypedOp):
         check(is_whole, "roi needs two entries for each axis")
         old, new = [dims[axis] for axis in axes], list[Dim]()
         if by_sizes:
-            new = _new_sizes(given, "sizes")
+            new = [*(listed_shape(given, "sizes") or ())]
             if self.keep_aspect_ratio_policy != "stretch":
                 before, after = all_static(tuple(old)), all_static(tuple(new))
                 new = [*self._fitted(before, after)[0]] if before and after else []
@@ -238,15 +230,11 @@ class ResizeOp(TypedOp):
         if transform == "half_pixel_symmetric":  # It differs only where the result covers less.
             _, scales, sizes = self.lists()
             is_whole = all(each.is_integer() for each in constant_floats(scales) or [0.5])
-            return (
-                plain
-                if is_whole or (sizes and self.keep_aspect_ratio_policy == "stretch")
-                else None
-            )
-        # These coordinates are half_pixel's plus one half, which two roundings can make up for.
-        rounding = {"floor": "round_prefer_ceil", "round_prefer_floor": "ceil"}.get(
-            self.nearest_mode
-        )
+            is_stretched = sizes and self.keep_aspect_ratio_policy == "stretch"
+            return plain if is_whole or is_stretched else None
+        # These coordinates are half_pixel's plus one half, which another rounding can make up for.
+        roundings = {"floor": "round_prefer_ceil", "round_prefer_floor": "ceil"}
+        rounding = roundings.get(self.nearest_mode)
         if transform == "tf_half_pixel_for_nn" and self.mode == "nearest" and rounding:
             return plain | {"nearest_mode": rounding}
         return None
@@ -296,7 +284,7 @@ class ResizeNearestNeighborV2Op(TypedOp):
         check(is_clear, "has both align_corners and half_pixel_centers")
         check(size.dtype is I32 and not differ(size.size, 2), "size must hold two i32")
         dims = list(shape_of_rank(x, 4, "x"))
-        for axis, dim in zip(self.image_axes, _new_sizes(size, "size") or (symbol(), symbol())):
+        for axis, dim in zip(self.image_axes, listed_shape(size, "size") or unknown_shape(2)):
             dims[axis] = dim
         return x.with_shape(dims)
 

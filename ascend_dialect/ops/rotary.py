@@ -1,7 +1,7 @@
 """Rotary position embedding: ONNX's op, and the two that have kernels."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import ClassVar, TypeAlias
 
 from xdsl.ir import SSAValue
 from xdsl.irdl import result_def, traits_def
@@ -9,7 +9,7 @@ from xdsl.irdl import result_def, traits_def
 from ascend_dialect.dtypes import F16, F32
 from ascend_dialect.errors import check
 from ascend_dialect.ir.dims import Dim, Shape, differ, product
-from ascend_dialect.ir.tensors import Array, Tensor, tensor_of
+from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops.checks import (
     check_broadcasts_to,
     check_float,
@@ -23,7 +23,6 @@ from ascend_dialect.ops.fused import COMPOSITE, Body, FusedOp
 from ascend_dialect.ops.operands import operand, optional_operand
 from ascend_dialect.ops.properties import flag, integer
 from ascend_dialect.ops.traits import Kernel, Role
-from ascend_dialect.reference.arithmetic import wide
 from ascend_dialect.targets import ASCEND_950, Target
 
 Rotate: TypeAlias = Callable[[Body, SSAValue, SSAValue, SSAValue, bool], SSAValue]
@@ -56,12 +55,14 @@ def _spelled_out(b: Body, x: SSAValue, cos: SSAValue, sin: SSAValue, interleaved
 
 
 def _is_below(size: Dim, limit: int) -> bool:
-    """A dynamic size is taken to be."""
+    """A dynamic size is assumed to be within the limit."""
     return not isinstance(size, int) or size < limit
 
 
 class RotationOp(FusedOp):
     """A kernel's rotation. Its operands are x, and cos and sin tables that are as wide as x."""
+
+    ROUNDS_ONCE: ClassVar[bool] = True
 
     @property
     def is_interleaved(self) -> bool:
@@ -80,9 +81,6 @@ class RotationOp(FusedOp):
 
     def expand(self, b: Body, x: SSAValue, cos: SSAValue, sin: SSAValue) -> SSAValue:
         return _spelled_out(b, x, cos, sin, self.is_interleaved)
-
-    def compute(self, *arrays: Array) -> Array:
-        return super().compute(*map(wide, arrays))  # It rounds only once.
 
 
 _SHARED = ({0, 1}, {0, 2}, {1, 2})
@@ -160,9 +158,10 @@ class RotaryPositionEmbeddingOp(RotationOp):
 
 @ascend_op
 class RotaryEmbeddingOp(FusedOp):
-    """ONNX's RotaryEmbedding: x is [B, N, S, D] or [B, S, N * D], and a table has an entry a pair.
+    """ONNX's RotaryEmbedding: x is [B, N, S, D] or [B, S, N * D].
 
-    The tables are [B, S, pairs], or else their rows are picked by `position_ids`.
+    The tables have an entry for each pair of elements. They are [B, S, pairs], or else
+    `position_ids` picks their rows.
     """
 
     name = "ascend.rotary_embedding"

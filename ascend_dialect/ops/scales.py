@@ -15,7 +15,7 @@ from ascend_dialect.ops.quantization import unpack_scales
 from ascend_dialect.ops.structure import const_of
 
 PACKED_SCALES = (UI64, I64)
-_SCALE_BITS = 0xFFFFE000
+_BITS_READ = 0xFFFFE000
 """The bits of an f32 that the kernels read from a 64-bit scale."""
 _E2M1 = (0, 0.5, 1, 1.5, 2, 3, 4, 6)
 FOUR_BITS = {I32: (*range(8), *range(-8, 0)), F32: (*_E2M1, *(-each for each in _E2M1))}
@@ -35,8 +35,8 @@ def as_f32(b: Body, scale: SSAValue) -> SSAValue:
     if tensor_of(scale).dtype not in PACKED_SCALES:
         return b.cast(scale, F32)
     if const := const_of(scale):
-        return b.const(unpack_scales(const.array().astype(np.uint64) & np.uint64(_SCALE_BITS)))
-    return b.bitcast(b.bitwise_and(b.cast(scale, UI32), _SCALE_BITS), to=F32)
+        return b.const(unpack_scales(const.array().astype(np.uint64) & np.uint64(_BITS_READ)))
+    return b.bitcast(b.bitwise_and(b.cast(scale, UI32), _BITS_READ), to=F32)
 
 
 def offset_in(b: Body, scale: SSAValue) -> SSAValue:

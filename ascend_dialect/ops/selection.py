@@ -26,7 +26,7 @@ from ascend_dialect.reference.arithmetic import wide
 
 
 class SelectionOp(TypedOp):
-    """Its result is positions, which the least change of a value can change."""
+    """An op that gives positions. The smallest change to a value can change them."""
 
     traits = traits_def(KeepsPrecision())
 

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 from xdsl.irdl import result_def, traits_def
+from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.dtypes import I32, I64
 from ascend_dialect.errors import check
@@ -133,7 +134,7 @@ class ReshapeOp(ViewOp):
             return symbol() if x.shape is None else x.shape[axis]
         check(not isinstance(entry, int) or entry >= -1, "shape holds a negative size")
         if isinstance(entry, Sym) and not self.allowzero and x.size == 0:
-            return symbol()  # Here a size that turns out to be 0, and so copies, would fit too.
+            return symbol()  # The entry may be 0 at run time, and then copies x's dimension.
         return entry if entry is not None and is_size(entry) else symbol()
 
     def infer(self, x: Tensor, shape: Tensor) -> Tensor:
@@ -151,11 +152,11 @@ class ReshapeOp(ViewOp):
             if solved is not None:
                 dims[axis] = solved
             elif isinstance(x.size, int) and isinstance(rest, int):
-                check(False, f"{x.size} elements do not fit the shape {list(wanted)}")
+                raise VerifyException(f"{x.size} elements do not fit the shape {list(wanted)}")
         elif differ(x.size, product(dims)):
-            check(False, f"{x.size} elements do not fit the shape {dims}")
+            raise VerifyException(f"{x.size} elements do not fit the shape {dims}")
         else:
-            # An entry such as n - 2 is no -1 in disguise if the entries multiply to x's size.
+            # An entry such as n - 2 could be -1, but not if the entries multiply to x's size.
             literal = [entry if isinstance(entry, Sym) else dim for entry, dim in zip(wanted, dims)]
             dims = literal if x.size != 0 and product(literal) == x.size else dims
         return Tensor(x.dtype, tuple(dims), layout)
@@ -300,7 +301,7 @@ class TileOp(TypedOp):
     def infer(self, x: Tensor, multiples: Tensor) -> Tensor:
         counts = listed_shape(multiples, "multiples")
         if counts is None:
-            return Tensor(x.dtype, None if x.rank is None else unknown_shape(x.rank))
+            return Tensor(x.dtype, x.with_unknown_dims().shape)
         dims = shape_of_rank(x, len(counts), "x")
         return Tensor(x.dtype, tuple(dim * count for dim, count in zip(dims, counts)))
 

@@ -1,6 +1,8 @@
-"""Splits and a concat whose sizes or axis are operands. `split_v_d` and `concat_d` fix them."""
+"""Ops that join tensors along an axis, or cut one into pieces."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import ClassVar
 
 import numpy as np
 from xdsl.ir import SSAValue
@@ -8,16 +10,24 @@ from xdsl.irdl import result_def, traits_def, var_result_def
 
 from ascend_dialect.dtypes import DTYPES, I64
 from ascend_dialect.errors import check
-from ascend_dialect.ir.dims import Dim, ceil_div, differ, exact_quotient, is_size, symbol
-from ascend_dialect.ir.tensors import Array, Tensor, unknown_shape
+from ascend_dialect.ir.dims import (
+    Dim,
+    ceil_div,
+    differ,
+    exact_quotient,
+    is_size,
+    normal_axis,
+    symbol,
+    unify,
+)
+from ascend_dialect.ir.tensors import Array, Tensor
 from ascend_dialect.ops.base import TypedOp
-from ascend_dialect.ops.checks import check_index_list, check_same_dtype, named_axis
+from ascend_dialect.ops.checks import check_index_list, check_same_dtype, named_axis, shape_of_rank
 from ascend_dialect.ops.declaration import ascend_op
 from ascend_dialect.ops.fused import Body, FusedOp
-from ascend_dialect.ops.movement import joined
 from ascend_dialect.ops.operands import operand, variadic_operand
-from ascend_dialect.ops.properties import flag, integer
-from ascend_dialect.ops.traits import Kernel, MovesData, Role
+from ascend_dialect.ops.properties import flag, integer, ints
+from ascend_dialect.ops.traits import AnyAxisOrder, Kernel, MovesData, Role
 
 _MAX_PIECES = 2**16
 
@@ -26,10 +36,65 @@ def _check_count(count: int) -> None:
     check(1 <= count <= _MAX_PIECES, f"num_split must be from 1 to {_MAX_PIECES}")
 
 
-def _pieces(x: Tensor, axis: int | None, sizes: Sequence[Dim]) -> list[Tensor]:
-    if x.shape is None or axis is None:
-        return [x.with_shape(None if x.rank is None else unknown_shape(x.rank)) for _ in sizes]
-    return [x.with_shape((*x.shape[:axis], size, *x.shape[axis + 1 :])) for size in sizes]
+def _joined(xs: Sequence[Tensor], concat_dim: int) -> Tensor:
+    check(xs, "needs an operand")
+    check_same_dtype(*xs)
+    check(all(x.layout == xs[0].layout for x in xs), "the operands' formats differ")
+    rank = next((x.rank for x in xs if x.rank is not None), None)
+    if rank is None:
+        return xs[0].with_shape(None)
+    axis = normal_axis(concat_dim, rank)
+    dims = list(shape_of_rank(xs[0], rank, "each operand"))
+    for x in xs[1:]:
+        for i, dim in enumerate(shape_of_rank(x, rank, "each operand")):
+            dims[i] = dims[i] + dim if i == axis else unify(dims[i], dim, "other dimensions")
+    return xs[0].with_shape(dims)
+
+
+@ascend_op
+class ConcatDOp(TypedOp):
+    """The operands joined along `concat_dim`."""
+
+    name = "ascend.concat_d"
+    xs = variadic_operand()
+    y = result_def()
+    concat_dim = integer()
+    TAKES_BLOCKED: ClassVar[bool] = True
+    traits = traits_def(MovesData(), AnyAxisOrder("concat_dim"))
+
+    def infer(self, *xs: Tensor) -> Tensor:
+        return _joined(xs, self.concat_dim)
+
+    def compute(self, *xs: Array) -> Array:
+        return np.concatenate(xs, self.concat_dim)
+
+
+@ascend_op
+class SplitVDOp(TypedOp):
+    """x cut along `split_dim` into pieces of the sizes `size_splits`."""
+
+    name = "ascend.split_v_d"
+    x = operand()
+    ys = var_result_def()
+    size_splits = ints()
+    split_dim = integer()
+    traits = traits_def(MovesData(), AnyAxisOrder("split_dim"))
+
+    def infer(self, x: Tensor) -> list[Tensor]:
+        sizes = self.size_splits
+        check(sizes and min(sizes) >= 0, "size_splits needs sizes, none of them negative")
+        if x.shape is None:
+            return [x.with_shape(None)] * len(sizes)
+        axis = normal_axis(self.split_dim, len(x.shape))
+        check(not differ(x.shape[axis], sum(sizes)), "size_splits does not add up to the dimension")
+        parts = [x.with_dim(axis, size) for size in sizes]
+        if x.elements is None or x.rank != 1:
+            return parts
+        bounds = pairwise(accumulate(sizes, initial=0))
+        return [y._replace(elements=x.elements[a:b]) for y, (a, b) in zip(parts, bounds)]
+
+    def compute(self, x: Array) -> list[Array]:
+        return np.split(x, np.cumsum(self.size_splits[:-1], dtype=np.int64), self.split_dim)
 
 
 @ascend_op
@@ -54,7 +119,7 @@ class SplitVOp(TypedOp):
         axis = named_axis(x, split_dim, "split_dim")
         if x.shape is not None and axis is not None:
             check(not differ(x.shape[axis], sum(sizes)), "the sizes do not add up to the dimension")
-        return _pieces(x, axis, sizes)
+        return [x.with_dim(axis, size) for size in sizes]
 
     def compute(self, x: Array, sizes: Array, axis: Array) -> list[Array]:
         ends = np.cumsum(sizes.reshape(-1))
@@ -76,7 +141,7 @@ class SplitOp(FusedOp):
     traits = traits_def(MovesData(), Kernel(dtypes=DTYPES))
 
     def sizes(self, size: Dim) -> list[Dim]:
-        """Those of the pieces, for a dimension of this size."""
+        """The sizes of the pieces that a dimension of `size` is cut into."""
         count = self.num_split
         if (piece := exact_quotient(size, count)) is not None:
             return [piece] * count
@@ -90,7 +155,7 @@ class SplitOp(FusedOp):
         _check_count(self.num_split)
         axis = named_axis(x, split_dim, "split_dim")
         size = symbol() if x.shape is None or axis is None else x.shape[axis]
-        return _pieces(x, axis, self.sizes(size))
+        return [x.with_dim(axis, each) for each in self.sizes(size)]
 
     def compute(self, axis: Array, x: Array) -> list[Array]:
         sizes = np.array(self.sizes(x.shape[axis.item()]))
@@ -118,9 +183,9 @@ class ConcatOp(TypedOp):
     def infer(self, concat_dim: Tensor, *xs: Tensor) -> Tensor:
         check(xs, "needs an operand")
         if (axis := named_axis(xs[0], concat_dim, "concat_dim")) is not None:
-            return joined(xs, axis)
+            return _joined(xs, axis)
         check_same_dtype(*xs)
-        return _pieces(xs[0], None, [0])[0]
+        return xs[0].with_unknown_dims()
 
     def compute(self, concat_dim: Array, *xs: Array) -> Array:
         return np.concatenate(xs, concat_dim.item())

@@ -113,7 +113,7 @@ class Quantizes(OpTrait):
     """It converts between floats and their integer codes. It is never folded into a constant."""
 
     is_marker: bool = False
-    """Whether it only marks where a back end may compute in integers. Twins then stay apart."""
+    """Whether it only marks where a back end may compute in integers. CSE leaves it alone then."""
 
 
 @dataclass(frozen=True)

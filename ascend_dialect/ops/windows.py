@@ -1,4 +1,4 @@
-"""What convolution and pooling share, over any number of spatial axes, and the pools."""
+"""What convolution and pooling share: a window that slides over any number of spatial axes."""
 
 from collections.abc import Sequence
 from typing import Any, ClassVar
@@ -12,12 +12,10 @@ from ascend_dialect.formats import permutation
 from ascend_dialect.ir.dims import Dim, ceil_div, floor_div, symbol
 from ascend_dialect.ir.tensors import Array, Tensor, tensor_of
 from ascend_dialect.ops.base import TypedOp
-from ascend_dialect.ops.checks import check_float, check_number, shape_of_rank
-from ascend_dialect.ops.declaration import ascend_op
+from ascend_dialect.ops.checks import shape_of_rank
 from ascend_dialect.ops.operands import operand
-from ascend_dialect.ops.properties import flag, ints, text
-from ascend_dialect.ops.traits import FormatBound, KernelTables
-from ascend_dialect.reference.arithmetic import extremes, wide, widest
+from ascend_dialect.ops.properties import ints, text
+from ascend_dialect.ops.traits import FormatBound
 
 
 def same_total(size: Dim, extent: Dim, stride: int) -> Dim:
@@ -173,109 +171,3 @@ class Window3DOp(WindowOp):
     strides = ints((1, 1, 1, 1, 1))
     pads = ints((0, 0, 0, 0, 0, 0))
     SPATIAL: ClassVar[str] = "DHW"
-
-
-class PoolOp(WindowOp):
-    ksize = ints()
-    ceil_mode = flag(False)
-
-    def infer(self, x: Tensor) -> Tensor:
-        check_number(x)
-        self.image(x)
-        window = self.spatial("ksize")
-        fits = all(pad < window[index // 2] for index, pad in enumerate(self.pads))
-        check(fits, "pads must be below the window")
-        check(self.auto_pad == "NOTSET" or not self.ceil_mode, "has both ceil_mode and auto_pad")
-        dims = self.slide(x, window, self.ceil_mode)
-        return x.with_shape(dims[axis] for axis in self.axes_of(x))
-
-    def floored_pads(self, x: Tensor) -> list[int] | None:
-        """Pads that give the same windows without `ceil_mode`, if the image's size is static."""
-        pads, window = list(self.pads), self.spatial("ksize")
-        counts, sizes = self.slide(x, window, ceil=True), self.sizes(x)
-        for index, (extent, stride) in enumerate(
-            zip(self.extents(window), self.spatial("strides"))
-        ):
-            end = (counts[self.SPATIAL[index]] - 1) * stride + extent
-            if not isinstance(reach := end - sizes[index] - pads[2 * index], int):
-                return None
-            pads[2 * index + 1] = max(reach, 0)
-        return pads
-
-    def pooled(self, x: Array, padding: float, beyond: float) -> Array:
-        """The `windows` of x. Under `ceil_mode` the last may reach `beyond` the padding."""
-        window = self.spatial("ksize")
-        counts = self.slide(tensor_of(self.x).with_shape(x.shape), window, self.ceil_mode)
-        x = self.padded(x, window, padding)
-        if self.ceil_mode:
-            amounts = [(0, stride - 1) for stride in (1, 1, *self.spatial("strides"))]
-            x = np.pad(x, amounts, constant_values=beyond)
-        return self.windows(x, window)[:, :, *(slice(counts[axis]) for axis in self.SPATIAL)]
-
-    def pool(self, x: Array, reduce: np.ufunc, padding: float, beyond: float) -> Array:
-        y = reduce.reduce(self.pooled(x, padding, beyond), tuple(range(-len(self.SPATIAL), 0)))
-        return y.transpose(self.from_channels_first())
-
-
-class MaxPoolingOp(PoolOp):
-    def compute(self, x: Array) -> Array:
-        lowest = extremes(x)[0]
-        return self.pool(wide(x), np.maximum, lowest, lowest)
-
-
-class AveragePoolingOp(PoolOp):
-    exclusive = flag(True)
-
-    def infer(self, x: Tensor) -> Tensor:
-        check_float(x)
-        return super().infer(x)
-
-    def compute(self, x: Array) -> Array:
-        axes = self.axes_of(tensor_of(self.x))
-        ones = np.ones([size if axis in self.SPATIAL else 1 for axis, size in zip(axes, x.shape)])
-        counts = self.pool(ones, np.add, 0 if self.exclusive else 1, 0)
-        return self.pool(widest(x), np.add, 0, 0) / counts
-
-
-@ascend_op
-class MaxPoolV3Op(MaxPoolingOp):
-    """The largest element in each window."""
-
-    name = "ascend.max_pool_v3"
-    traits = traits_def(KernelTables("MaxPoolV3"))
-
-
-@ascend_op
-class MaxPool1DOp(Window1DOp, MaxPoolingOp):
-    """`max_pool_v3` over one spatial axis."""
-
-    name = "ascend.max_pool1d"
-
-
-@ascend_op
-class MaxPool3DOp(Window3DOp, MaxPoolingOp):
-    """`max_pool_v3` over three spatial axes."""
-
-    name = "ascend.max_pool3d"
-
-
-@ascend_op
-class AvgPoolV2Op(AveragePoolingOp):
-    """The mean of each window. Padding counts unless `exclusive` is set."""
-
-    name = "ascend.avg_pool_v2"
-    traits = traits_def(KernelTables("AvgPoolV2"))
-
-
-@ascend_op
-class AvgPool1DOp(Window1DOp, AveragePoolingOp):
-    """`avg_pool_v2` over one spatial axis."""
-
-    name = "ascend.avg_pool1d"
-
-
-@ascend_op
-class AvgPool3DOp(Window3DOp, AveragePoolingOp):
-    """`avg_pool_v2` over three spatial axes."""
-
-    name = "ascend.avg_pool3d"

@@ -152,7 +152,7 @@ def _constant(value: SSAValue) -> Array:
 
 
 class Schedule:
-    """Those of some ops whose results flow into `wanted`. Waiting for an op changes no value.
+    """The ops that `wanted` is computed from. An op that is only waited for does not run.
 
     It can run many times, for as long as the ops stay as they are.
     """

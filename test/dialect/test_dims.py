@@ -23,7 +23,8 @@ from ascend_dialect.ir.dims import (
     normal_axes,
     symbol,
 )
-from ascend_dialect.ir.graph import fix_input_shapes, main_function
+from ascend_dialect.ir.graph import main_function
+from ascend_dialect.ir.input_shapes import fix_input_shapes
 from ascend_dialect.ir.tensors import Tensor
 
 A, B = symbol("a"), symbol("b")

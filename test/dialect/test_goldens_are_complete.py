@@ -53,7 +53,7 @@ def reachable_from_text(node):
 def rules():
     """Each call in the dialect that states a rule, as its file and its lines."""
     paths = [*DIALECT.glob("*.py"), *DIALECT.glob("ir/*.py"), *DIALECT.glob("ops/*.py")]
-    for path in sorted(set(paths) - {DIALECT / "ops/custom.py", DIALECT / "ir/graph.py"}):
+    for path in sorted(set(paths) - {DIALECT / "ops/custom.py", DIALECT / "ir/input_shapes.py"}):
         for node in reachable_from_text(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Call):
                 name = ast.unparse(node.func)

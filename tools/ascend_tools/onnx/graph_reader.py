@@ -12,7 +12,7 @@ from xdsl.utils.exceptions import VerifyException
 from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.errors import AscendError, check
 from ascend_dialect.ir.constants import blob
-from ascend_dialect.ir.graph import check_sizes
+from ascend_dialect.ir.input_shapes import check_sizes
 from ascend_dialect.ir.names import (
     REASON,
     Port,

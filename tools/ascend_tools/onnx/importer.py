@@ -12,7 +12,7 @@ from xdsl.utils.exceptions import VerifyException
 from ascend_dialect.dtypes import OPAQUE
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.constants import contents_from
-from ascend_dialect.ir.graph import resized_inputs
+from ascend_dialect.ir.input_shapes import resized_inputs
 from ascend_dialect.ir.names import Port
 from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ir.weights import Source

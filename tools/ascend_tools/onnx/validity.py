@@ -17,7 +17,7 @@ from onnx import (
 from onnx.shape_inference import infer_shapes
 
 from ascend_dialect.errors import AscendError
-from ascend_dialect.ir.graph import IMPOSSIBLE_SHAPES
+from ascend_dialect.ir.input_shapes import IMPOSSIBLE_SHAPES
 from ascend_dialect.ir.weights import Source
 from ascend_tools.atc.parsers import parsers
 from ascend_tools.onnx.accessors import domain_of, imports_of

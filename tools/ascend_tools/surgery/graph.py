@@ -12,7 +12,8 @@ from xdsl.rewriter import InsertPoint, Rewriter
 
 from ascend_dialect import AscendError
 from ascend_dialect.dtypes import OPAQUE
-from ascend_dialect.ir.graph import fix_input_shapes, main_function
+from ascend_dialect.ir.graph import main_function
+from ascend_dialect.ir.input_shapes import fix_input_shapes
 from ascend_dialect.ir.names import (
     Port,
     input_ports,

@@ -10,7 +10,7 @@ import ml_dtypes
 import numpy as np
 
 from ascend_dialect.errors import AscendError, no_such_input, punctuation_hint
-from ascend_dialect.ir.graph import resized_inputs
+from ascend_dialect.ir.input_shapes import resized_inputs
 from ascend_dialect.ir.names import Port
 from ascend_dialect.ir.tensors import Array, Tensor, pattern_of
 from ascend_tools.surgery.edits import Edits

@@ -8,6 +8,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import F16, F32, I8, I32, UI64
+from ascend_dialect.ops.quantization import unpack_offsets
 from ascend_passes import Builder, Fusion, Rule, Stage, require
 from ascend_passes.matching import constant, is_constant, known, require_plain
 from ascend_passes.patterns import Match, Op, Value
@@ -63,7 +64,7 @@ def _tail(user: Operation, conv: ops.ConvolutionOp, build: Builder) -> _Tail | N
     scale, relu = _scale(user, conv, build), user.y.get_user_of_unique_use()
     # The kernel's ReLU comes before the offset.
     has_no_offset = isinstance(user, ops.AscendDequantOp) or (
-        is_constant(scale) and not user.offsets(constant(scale, "the scale")).any()
+        is_constant(scale) and not unpack_offsets(constant(scale, "the scale")).any()
     )
     if isinstance(relu, ops.ReluOp) and relu.parent is conv.parent and has_no_offset:
         return _Tail(relu.y, scale, True)

@@ -5,10 +5,9 @@ from functools import partial
 import numpy as np
 
 from ascend_dialect import ops
-from ascend_dialect.analysis.implied import SCALE_BITS
 from ascend_dialect.dtypes import F16, I8, UI64, DType
 from ascend_dialect.ir.tensors import tensor_of
-from ascend_dialect.ops.fixpipe import OFFSET_BITS
+from ascend_dialect.ops.quantization import OFFSET_BITS, SCALE_BITS
 from ascend_dialect.ops.structure import const_of
 from ascend_tools.ge.attributes import dtype_number
 from ascend_tools.ge.ops.convolutions import WITH_PAD_MODE, read_pad_mode
@@ -26,7 +25,7 @@ def _number(dtype: DType | None) -> int:
 def _has_plain_scales(op: ops.TypedOp) -> bool:
     """A shift, for one, is not modelled. Nor is an offset on the way to floats."""
     has_offsets = any(tensor_of(y).dtype is I8 for y in op.results)
-    known = SCALE_BITS | np.uint64(OFFSET_BITS * has_offsets)
+    known = np.uint64(SCALE_BITS | OFFSET_BITS * has_offsets)
     scales = (const_of(x) for x in op.operands if tensor_of(x).dtype is UI64)
     return not any((scale.array() & ~known).any() for scale in scales if scale)
 
