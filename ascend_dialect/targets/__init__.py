@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ascend_dialect.dtypes import DTYPES, F8E4M3FN, F32, I8, I32, UI8, DType
 from ascend_dialect.errors import AscendError
+from ascend_dialect.formats import Layout
 
 
 class KernelRow(NamedTuple):
@@ -38,6 +39,20 @@ class Target:
     def has_kernel(self, op: str, x: tuple[DType, str], y: tuple[DType, str]) -> bool:
         """Whether Cast, TransData, Transpose or TransposeD has exactly this row."""
         return (x, y) in _conversions(self, op)
+
+    def has_trans_data(self, dtype: DType, source: Layout, result: Layout) -> bool:
+        """Whether TransData converts between these layouts. ND stands for the other's origin."""
+
+        def name(end: Layout, other: Layout) -> str:
+            if end.is_blocked:
+                return end.format
+            if other.format == "FRACTAL_NZ":
+                return "ND"
+            return other.origin if end.format == "ND" else end.format
+
+        lengths = (0, self.c0(dtype), self.c0(dtype, cube=True))
+        x, y = (dtype, name(source, result)), (dtype, name(result, source))
+        return source.c0 in lengths and result.c0 in lengths and self.has_kernel("TransData", x, y)
 
     def c0(self, dtype: DType, cube: bool = False) -> int:
         """The innermost block length, at a convolution or matmul if `cube` is set."""

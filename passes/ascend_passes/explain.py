@@ -68,7 +68,7 @@ class Explanation:
 
     def observe(self, rewrite: Rewrite) -> None:
         if rewrite.fusion == self.fusion.name:
-            for op in rewrite.removed:  # An attempt at an inner op is no news.
+            for op in rewrite.removed:  # Drop the failed attempts at the match's inner ops.
                 self.outcomes.pop(op, None)
             self.outcomes[rewrite.root] = f"fused: {rewrite.summary()}"
             return

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -11,7 +11,8 @@ from typing import Any, TypeAlias, TypeVar
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.formats import ND, Layout
+from ascend_dialect.formats import NAMED, ND, Layout, permutation
+from ascend_dialect.ir.regions import block_of
 from ascend_dialect.ir.tensors import Array, layout_of, stored_size, tensor_of
 from ascend_dialect.ops.structure import const_of
 from ascend_dialect.targets import ASCEND_950
@@ -60,6 +61,12 @@ def is_in_reach(op: Operation, block: Block | None) -> bool:
     return op.parent is block or None in (block, op.parent) or is_constant(op.results[0])
 
 
+def sole_user(value: SSAValue) -> Operation | None:
+    """The op that has the only use of `value`, if it is in the block that defines the value."""
+    user = value.get_user_of_unique_use()
+    return user if user and user.parent is block_of(value) else None
+
+
 def known(answer: _T | None, reason: str) -> _T:
     """`answer`, which the fusion cannot do without."""
     if answer is None:
@@ -96,10 +103,21 @@ def require_sole_use(value: SSAValue, what: str) -> None:
     require(value.has_one_use(), f"{what} is also used elsewhere")
 
 
-def require_no_growth(new: int, old: Sequence[SSAValue], user: Operation) -> None:
-    """`new` bytes of constants are made from `old`, of which those that only `user` reads go."""
+def stops_reading(build: Builder, values: Iterable[SSAValue]) -> None:
+    """The new ops do without `values`. Declines if a control dependency could be lost with one."""
+    if not all(map(is_constant, values)):
+        build.may_cut_edges()
+
+
+def require_no_replaced_operand(build: Builder, reason: str) -> None:
+    """For a fusion that replaces several values, of which one may be computed from another."""
+    require(not any(x in build.replacements for op in build.new_ops for x in op.operands), reason)
+
+
+def require_no_growth(new: int, old: Sequence[SSAValue], *users: Operation) -> None:
+    """`new` bytes of constants are made from `old`, of which those that only `users` read go."""
     if new > MAX_GROWTH:
-        going = [x for x in set(old) if all(use.operation is user for use in x.uses)]
+        going = [x for x in set(old) if all(use.operation in users for use in x.uses)]
         growth = new - sum(stored_size(tensor_of(x)) for x in going)
         require(growth <= MAX_GROWTH, f"the constants would grow by {growth:,} bytes")
 
@@ -111,11 +129,25 @@ def permutation_of(op: object) -> tuple[int, ...] | None:
     return constant_ints(op.perm) if isinstance(op, ops.TransposeOp) else None
 
 
+def is_layout_transpose(op: object) -> bool:
+    """Whether `op` is the transpose from its input's format to its result's."""
+    if (perm := permutation_of(op)) is None:
+        return False
+    assert isinstance(op, ops.Transposition)
+    a, b = layout_of(op.x).format, layout_of(op.y).format
+    return a != b and a in NAMED and sorted(a) == sorted(b) and perm == permutation(a, b)
+
+
+def swapping_last(rank: int) -> tuple[int, ...]:
+    """The permutation that swaps the last two axes."""
+    return (*range(rank - 2), rank - 1, rank - 2)
+
+
 def without_swap(value: SSAValue) -> SSAValue | None:
     """The operand of the transpose that gives `value`, if that swaps just the last two axes."""
     transpose = producer(value, ops.Transposition)
-    rank = len(perm := permutation_of(transpose) or ())
-    return transpose.x if transpose and perm == (*range(rank - 2), rank - 1, rank - 2) else None
+    perm = permutation_of(transpose) or ()
+    return transpose.x if transpose and perm == swapping_last(len(perm)) else None
 
 
 def transposed(

@@ -14,7 +14,7 @@ def _probe(kind: type[ops.TypedOp], inputs: Sequence[Tensor], **properties: Any)
     return kind(*Block(arg_types=[x.type for x in inputs]).args, **properties)
 
 
-def why_no_kernel(
+def why_it_would_not_run(
     build: Builder, kind: type[ops.TypedOp], *inputs: Tensor, **properties: Any
 ) -> str | None:
     """Why the target could not run such an op."""

@@ -6,16 +6,18 @@ import numpy as np
 from xdsl.ir import OpResult, SSAValue
 
 from ascend_dialect import ops
+from ascend_dialect.dtypes import F16
 from ascend_dialect.ir.dims import normal_axis
 from ascend_dialect.ir.tensors import Tensor
 from ascend_dialect.ops.movement import python_slice
+from ascend_dialect.targets import Target
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.fusions.activations import GeluTanh, x
 from ascend_passes.fusions.linear.siblings import are_siblings, is_projection, joined
 from ascend_passes.matching import constant_ints, known, producer
 from ascend_passes.patterns import Formula, Match, OneOf, Op, Value, sigmoid
 from ascend_passes.patterns.rule import Rule
-from ascend_passes.probes import why_no_kernel, would_be_one_node
+from ascend_passes.probes import why_it_would_not_run, would_be_one_node
 
 other = Value()
 
@@ -57,6 +59,12 @@ def _half(value: SSAValue, build: Builder) -> _Half | None:
     return _Half(op.x, normal_axis(axis, len(shape)), index)
 
 
+def _multiplies_in_tiles(target: Target) -> bool:
+    """Whether each f16 product gives FRACTAL_NZ, and none ND."""
+    results = {row.operands["y"] for row in target.kernels("MatMulV2") if not row.condition}
+    return (F16, "FRACTAL_NZ") in results and (F16, "ND") not in results
+
+
 class _Gated(Rule):
     targets = ops.GatedOp.targets()
     kind: ClassVar[type[ops.GatedOp]]
@@ -69,7 +77,7 @@ class _Gated(Rule):
         self, match: Match, build: Builder, whole: Tensor, dim: int
     ) -> dict[int, dict[str, Any]]:
         forms = {index: {"dim": dim, **own} for index, own in self.forms(match).items()}
-        reason = why_no_kernel(build, self.kind, whole, **next(iter(forms.values())))
+        reason = why_it_would_not_run(build, self.kind, whole, **next(iter(forms.values())))
         require(not reason, reason or "")
         forms = {
             i: own for i, own in forms.items() if would_be_one_node(build, self.kind, whole, **own)
@@ -91,6 +99,9 @@ class _Gated(Rule):
         half = build.tensor(gate)
         require(half.is_like(build.tensor(up)), "the two projections differ in width")
         self._require_no_other_use(match, gate, up)
+        # The gated kernels take only ND, and the conversions would move more than the fusion saves.
+        target = build.options.target
+        require(not _multiplies_in_tiles(target), f"on {target} it would add two trans_datas")
         *rows, columns = known(half.shape, "the input's rank is unknown")
         forms = self._usable(match, build, half.with_shape([*rows, 2 * columns]), -1)
         index, properties = next(iter(forms.items()))

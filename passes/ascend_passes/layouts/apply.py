@@ -12,11 +12,7 @@ from ascend_dialect import ops
 from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.ir.regions import block_of
 from ascend_dialect.ir.tensors import Tensor, tensor_of
-from ascend_dialect.ops.traits import (
-    ChangesStorage,
-    ConvertsDType,
-    has,
-)
+from ascend_dialect.ops.traits import ChangesStorage, ConvertsDType, has
 from ascend_passes.compile_time import Inserter
 from ascend_passes.engine.effects import erase_dead
 from ascend_passes.layouts.forms import Choice, Form, declared

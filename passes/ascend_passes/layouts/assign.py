@@ -16,10 +16,7 @@ from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.graph import kept_self_contained
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops.base import label_of
-from ascend_dialect.ops.traits import (
-    FormatBound,
-    has,
-)
+from ascend_dialect.ops.traits import FormatBound, has
 from ascend_dialect.targets import Target, target_named
 from ascend_passes.layouts.apply import Applier
 from ascend_passes.layouts.forms import NOMINAL_SIZE

@@ -22,10 +22,7 @@ from ascend_dialect.formats import Layout
 from ascend_dialect.ir.dims import normal_axis
 from ascend_dialect.ir.tensors import Tensor, all_static, layout_of, tensor_of
 from ascend_dialect.ops.reductions import spatial_axes
-from ascend_dialect.ops.traits import (
-    Elementwise,
-    has,
-)
+from ascend_dialect.ops.traits import Elementwise, has
 from ascend_dialect.targets import Target
 from ascend_passes.compile_time import Weights
 from ascend_passes.layouts.forms import (
@@ -38,13 +35,7 @@ from ascend_passes.layouts.forms import (
     padding,
     tiles,
 )
-from ascend_passes.layouts.kernels import (
-    Dtypes,
-    has_trans_data,
-    has_unknown_rank,
-    table,
-    values_of,
-)
+from ascend_passes.layouts.kernels import Dtypes, has_unknown_rank, table, values_of
 
 _MAX_EXPANDED_ELEMENTS = 1 << 16
 """How large a weight may get by being broadcast at compile time."""
@@ -115,8 +106,8 @@ class BlockedRules:
         if rank is None or rank < 2 or own.axes(rank) != layout.axes(rank):
             return False
         return layout == layout_of(op.results[0]) or (
-            has_trans_data(self.target, dtype, own, layout)
-            and has_trans_data(self.target, dtype, layout, own)
+            self.target.has_trans_data(dtype, own, layout)
+            and self.target.has_trans_data(dtype, layout, own)
         )
 
     def _blocked_operands(self, op: Operation, layout: Layout) -> int:

@@ -114,19 +114,6 @@ def kernel_choices(
                 yield Choice(tuple(forms[:-1]), (forms[-1],))
 
 
-def has_trans_data(target: Target, dtype: DType, source: Layout, result: Layout) -> bool:
-    def name(end: Layout, other: Layout) -> str:
-        if end.is_blocked:
-            return end.format
-        if other.format == "FRACTAL_NZ":
-            return "ND"
-        return other.origin if end.format == "ND" else end.format
-
-    lengths = (0, target.c0(dtype), target.c0(dtype, cube=True))
-    x, y = (dtype, name(source, result)), (dtype, name(result, source))
-    return source.c0 in lengths and result.c0 in lengths and target.has_kernel("TransData", x, y)
-
-
 def has_unknown_rank(op: Operation) -> bool:
     return any(tensor_of(value).rank is None for value in values_of(op))
 
@@ -140,7 +127,7 @@ def _needs_no_table(op: Operation) -> bool:
 def has_kernel(op: Operation, dtypes: Dtypes, target: Target, weights: Weights) -> bool | None:
     """Whether the target can run `op` on these dtypes in some format. None if we cannot tell."""
     if isinstance(op, ops.TransDataOp):
-        return has_trans_data(target, dtypes[0], layout_of(op.x), layout_of(op.y))
+        return target.has_trans_data(dtypes[0], layout_of(op.x), layout_of(op.y))
     if has(op, Kernel) and target not in cast(ops.TypedOp, op).targets():
         return False
     if not (rows := table(op, target)):

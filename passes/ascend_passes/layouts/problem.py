@@ -20,13 +20,7 @@ from ascend_dialect.formats import Layout
 from ascend_dialect.ir.regions import blocks_of, inner_ops
 from ascend_dialect.ir.tensors import layout_of, tensor_of
 from ascend_dialect.ops.base import roles_of
-from ascend_dialect.ops.traits import (
-    ChangesStorage,
-    FormatBound,
-    NeedsNoKernel,
-    Role,
-    has,
-)
+from ascend_dialect.ops.traits import ChangesStorage, FormatBound, NeedsNoKernel, Role, has
 from ascend_dialect.targets import Target
 from ascend_passes.compile_time import Weights
 from ascend_passes.layouts.choices import BlockedRules

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from ascend_dialect.formats import Layout
 from ascend_dialect.targets import Target
 from ascend_passes.layouts.forms import Form, bytes_moved
-from ascend_passes.layouts.kernels import has_trans_data
 
 
 class Step(NamedTuple):
@@ -68,7 +67,7 @@ def possible_steps(
             if a.layout != b.layout or a.serves(b):
                 steps.append(step)
         elif not b.padding:
-            if has_trans_data(target, a.dtype, a.layout, b.layout):
+            if target.has_trans_data(a.dtype, a.layout, b.layout):
                 steps.append(step)
             elif not (a.layout.is_blocked and b.layout.is_blocked):
                 slow.append(step)

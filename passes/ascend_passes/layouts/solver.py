@@ -12,6 +12,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from math import gcd, inf
 
+import numpy as np
+
 from ascend_passes.layouts.forms import Choice, Form, declared
 from ascend_passes.layouts.kernels import values_of
 from ascend_passes.layouts.problem import Node, Problem, Value, wanted
@@ -91,7 +93,6 @@ class _Program:
 
     def solve(self, time_limit: float) -> tuple[list[bool] | None, bool]:
         """The best solution found, and whether it is proven the best."""
-        import numpy as np
         from scipy.optimize import Bounds, LinearConstraint, milp
         from scipy.sparse import csc_array
 

@@ -23,8 +23,8 @@ from ascend_dialect.ops.traits import (
 )
 from ascend_dialect.reference.execute import operands_read
 from ascend_passes.compile_time import Weights
-from ascend_passes.fusions.conversions.chains import is_layout_transpose
 from ascend_passes.layouts.forms import nominal_shape
+from ascend_passes.matching import is_layout_transpose
 
 _CAUSES_EACH_SIDE = 3
 

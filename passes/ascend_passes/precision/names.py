@@ -38,7 +38,7 @@ def _listable(name: str) -> str:
 
 
 def name_ops(module: ModuleOp) -> None:
-    """Make the names unique. One that is already stays, and a conversion gives way to other ops."""
+    """Make the names unique. Of ops with one name, the first that is no conversion keeps it."""
     nodes = sorted(nodes_of(module), key=lambda op: has(op, ChangesStorage))
     owners: dict[str, Operation] = {}
     for op in nodes:

@@ -30,7 +30,7 @@ def lowered_operands(op: Operation) -> Sequence[SSAValue]:
 
 def follows(op: Operation) -> list[bool]:
     """For each operand, whether it becomes f16 with `op`."""
-    # A `cast_like` gives the dtype of its target, which so has to follow.
+    # A `cast_like` gives the dtype of its target, so the target is lowered too.
     is_cast = has(op, ConvertsDType)
     return [
         is_wide(x) and (is_cast or role in LOWERED_ROLES)

@@ -56,9 +56,12 @@ class Plan:
 def _needs_two_casts(op: ops.CastOp, target: Target | None) -> bool:
     """Whether the cast has a kernel as written, and none straight to f16."""
     source, written = tensor_of(op.x).dtype, tensor_of(op.y).dtype
-    rows = target.kernels("Cast") if target and source is not F16 else ()
-    pairs = {tuple(dtype for dtype, _ in row.operands.values()) for row in rows}
-    return (source, written) in pairs and (source, F16) not in pairs
+    if target is None or source is F16:
+        return False
+    as_written, direct = (
+        target.has_kernel("Cast", (source, "*"), (to, "*")) for to in (written, F16)
+    )
+    return as_written and not direct
 
 
 def is_free(op: Operation, rules: Rules) -> bool:

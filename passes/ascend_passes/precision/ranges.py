@@ -23,14 +23,14 @@ def _magnified(op: Operation) -> Sequence[SSAValue]:
 
 
 def _spread(pairs: Iterable[tuple[SSAValue, SSAValue]], marked: set[SSAValue]) -> bool:
-    """Mark the second of each pair whose first is marked, and say whether that is news."""
+    """Mark the second of each pair whose first is marked. True if that marked a new value."""
     new = {b for a, b in pairs if a in marked} - marked
     marked |= new
     return bool(new)
 
 
 def _overflows(op: Operation, index: int, weights: Weights) -> bool:
-    """Whether an operand is a weight with finite elements that f16 makes infinite, to its harm."""
+    """Whether an operand is a weight that overflows f16, in a way that changes the op's result."""
     value = op.operands[index]
     if value not in weights or not is_wide(value):
         return False
@@ -78,7 +78,7 @@ def out_of_range(
 
     found: set[Operation] = set()
     huge = {x for x, _ in borders if any(_overflows(u.operation, u.index, weights) for u in x.uses)}
-    # And their inverses, up to the op that applies them.
+    # Constants that f16 flushes to zero, and what is computed from them until an op applies it.
     tiny = {x for x, _ in borders if x in sensitive and _vanishes(x, weights)}
     while True:
         for op in (op for op in graph if op not in f16_only):

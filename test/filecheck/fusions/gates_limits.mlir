@@ -73,3 +73,19 @@ func.func @group_norm(%x: tensor<2x4x3x3xf32>, %g: tensor<4xf32>, %o: tensor<4xf
   %y = ascend.swish %0 : tensor<2x4x3x3xf32>
   func.return %y : tensor<2x4x3x3xf32>
 }
+
+// -----
+
+// Apart, the projections, the swish and the product can all stay in FRACTAL_NZ.
+// CHECK-LABEL: @two_projections(
+// P-NOT: ascend.{{swi_glu|ge_glu|group_norm_silu}}
+// A2: ascend.swi_glu
+func.func @two_projections(%x: tensor<2x4xf16>) -> (tensor<2x32xf16>) {
+  %w = ascend.const dense<0.5> : tensor<4x32xf16>
+  %v = ascend.const dense<0.25> : tensor<4x32xf16>
+  %gate = ascend.mat_mul_v2 %x, %w : tensor<2x32xf16>
+  %up = ascend.mat_mul_v2 %x, %v : tensor<2x32xf16>
+  %0 = ascend.swish %gate : tensor<2x32xf16>
+  %y = ascend.mul %0, %up : tensor<2x32xf16>
+  func.return %y : tensor<2x32xf16>
+}

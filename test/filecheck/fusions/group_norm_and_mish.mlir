@@ -120,3 +120,21 @@ func.func @groups_across_samples(%x: tensor<2x4x3xf32>) -> tensor<2x4x3xf32> {
   %y = ascend.mul %z, %k : tensor<2x4x3xf32>
   func.return %y : tensor<2x4x3xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @shape_behind_a_control_edge(
+// CHECK: ascend.depend
+// CHECK: ascend.instance_norm
+func.func @shape_behind_a_control_edge(%x: tensor<2x4x3xf32>, %z: tensor<1xf32>) -> tensor<2x4x3xf32> {
+  %first = ascend.exp %z : tensor<1xf32>
+  %a = ascend.const dense<[2, 2, -1]> : tensor<3xi64>
+  %b = ascend.const dense<[2, 4, 3]> : tensor<3xi64>
+  %late = ascend.depend %b, %first : tensor<3xi64>
+  %g = ascend.const dense<[2.0, 0.5]> : tensor<2xf32>
+  %o = ascend.const dense<[1.0, -1.0]> : tensor<2xf32>
+  %r = ascend.reshape %x, %a : tensor<2x2x6xf32>
+  %n = ascend.instance_norm %r, %g, %o : tensor<2x2x6xf32>
+  %y = ascend.reshape %n, %late : tensor<2x4x3xf32>
+  func.return %y : tensor<2x4x3xf32>
+}

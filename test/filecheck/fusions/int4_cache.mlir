@@ -225,3 +225,31 @@ func.func @dynamic_scales(%x: tensor<2x1x16xf16>, %i: tensor<2xi32>, %cache: ten
   %new_offsets = ascend.unsqueeze %o {axes = [0]} : tensor<1x2x3xf32>
   func.return %y, %new_scales, %new_offsets : tensor<2x3x16xi4>, tensor<1x2x3xf32>, tensor<1x2x3xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @shape_behind_a_control_edge(
+// CHECK: ascend.depend
+// CHECK-COUNT-3: ascend.scatter
+// WHY-HAS: DynamicQuantUpdateScatterV2FusionPass declined: the graph has control edges that could be lost
+func.func @shape_behind_a_control_edge(%x: tensor<2x1x16xf16>, %i: tensor<2xi32>, %cache: tensor<2x3x1x2xi32>, %scales: tensor<2x3xf32>, %offsets: tensor<2x3xf32>) -> (tensor<2x3x16xi4>, tensor<1x2x3xf32>, tensor<1x2x3xf32>) {
+  %q, %scale, %offset = ascend.dynamic_quant_v2 %x : tensor<2x1x16xi4>, tensor<2x1xf32>, tensor<2x1xf32>
+  %eights_shape = ascend.const dense<[2, 1, 2, 8]> : tensor<4xi64>
+  %late = ascend.depend %eights_shape, %i : tensor<4xi64>
+  %eights = ascend.reshape %q, %late : tensor<2x1x2x8xi4>
+  %words = ascend.bitcast %eights : tensor<2x1x2xi32>
+  %step_shape = ascend.const dense<[2, 1, 1, 2]> : tensor<4xi64>
+  %step = ascend.reshape %words, %step_shape : tensor<2x1x1x2xi32>
+  %written = ascend.scatter %cache, %i, %step {axis = 1} : tensor<2x3x1x2xi32>
+  %rows_shape = ascend.const dense<[2, 3, 2]> : tensor<3xi64>
+  %rows = ascend.reshape %written, %rows_shape : tensor<2x3x2xi32>
+  %nibbles = ascend.bitcast %rows : tensor<2x3x2x8xi4>
+  %y_shape = ascend.const dense<[2, 3, 16]> : tensor<3xi64>
+  %y = ascend.reshape %nibbles, %y_shape : tensor<2x3x16xi4>
+  %s = ascend.scatter %scales, %i, %scale {axis = 1} : tensor<2x3xf32>
+  %new_scales = ascend.unsqueeze %s {axes = [0]} : tensor<1x2x3xf32>
+  %minus = ascend.neg %offset : tensor<2x1xf32>
+  %o = ascend.scatter %offsets, %i, %minus : tensor<2x3xf32>
+  %new_offsets = ascend.unsqueeze %o {axes = [0]} : tensor<1x2x3xf32>
+  func.return %y, %new_scales, %new_offsets : tensor<2x3x16xi4>, tensor<1x2x3xf32>, tensor<1x2x3xf32>
+}

@@ -277,3 +277,19 @@ func.func @computed_size_of_an_empty_tensor(%x: tensor<0x1x?xf32>) -> tensor<0x?
   %y = ascend.reshape %x, %new : tensor<0x?xf32>
   func.return %y : tensor<0x?xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @axes_behind_a_control_edge(
+// CHECK: ascend.depend
+// CHECK: ascend.unsqueeze_v3
+// WHY: ReshapeRemovePass declined: the graph has control edges that could be lost
+func.func @axes_behind_a_control_edge(%x: tensor<2x3xf32>, %z: tensor<1xf32>) -> tensor<6xf32> {
+  %first = ascend.exp %z : tensor<1xf32>
+  %zero = ascend.const dense<[0]> : tensor<1xi64>
+  %axes = ascend.depend %zero, %first : tensor<1xi64>
+  %shape = ascend.const dense<[6]> : tensor<1xi64>
+  %wide = ascend.unsqueeze_v3 %x, %axes : tensor<1x2x3xf32>
+  %y = ascend.reshape %wide, %shape : tensor<6xf32>
+  func.return %y : tensor<6xf32>
+}

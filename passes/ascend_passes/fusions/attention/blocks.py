@@ -15,7 +15,7 @@ from ascend_dialect.ir.tensors import layout_of, tensor_of
 from ascend_passes.engine.builder import Declined, require
 from ascend_passes.fusions.attention.draft import Draft
 from ascend_passes.fusions.attention.masks import HIDES, may_hide, may_overflow, swallows
-from ascend_passes.fusions.attention.operands import Operand, scaling, traced
+from ascend_passes.fusions.attention.operands import IN_ORDER, Operand, scaling, traced
 from ascend_passes.fusions.attention.products import Product, readings
 from ascend_passes.matching import constant_ints, producer, require_plain, scalar
 
@@ -268,7 +268,7 @@ def _operand(d: Draft, x: Operand, scores: Shape, grouping: _Grouping, is_key: b
     """x in rank 4."""
     shape = grouping.shape(x.shape(d), scores, may_group=is_key)
     if shape != x.shape(d):
-        x = Operand(d.reshaped(d.permuted(x.value, x.perm), shape), (0, 1, 2, 3), x.scale)
+        x = Operand(d.reshaped(d.permuted(x.value, x.perm), shape), IN_ORDER, x.scale)
     has_heads = shape[1] == grouping.heads or (is_key and isinstance(shape[1], int))
     is_whole = shape[0] == grouping.batch and has_heads
     require(is_whole, f"queries, keys and values may differ in their batch or heads; {_UNPROVED}")

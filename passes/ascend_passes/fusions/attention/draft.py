@@ -11,21 +11,24 @@ from ascend_dialect.formats import ND
 from ascend_dialect.ir.dims import Dim, Shape
 from ascend_dialect.ir.tensors import Array, Tensor, layout_of
 from ascend_dialect.ops.attention import size_along
-from ascend_dialect.ops.fused import Body
 from ascend_dialect.ops.structure import const_of
 from ascend_dialect.reference.execute import run_op
 from ascend_dialect.targets import ASCEND_950
 from ascend_passes.engine.builder import Builder, require
-from ascend_passes.fusions.cleanup.reshaping import view
-from ascend_passes.matching import known, permutation_of, producer
+from ascend_passes.fusions.steps import Steps
+from ascend_passes.matching import permutation_of, producer
+from ascend_passes.reshaping import view
 
 
-class Draft(Body):
-    """An unused op would count as a reader of the old ops, and as a node of the output."""
+class Draft(Steps):
+    """Holds its ops back until `keep`: an unused one would count as a user of the old ops."""
 
     def __init__(self, build: Builder) -> None:
-        super().__init__(build.tensor)
-        self.build, self.options = build, build.options
+        super().__init__(build)
+        self.options = build.options
+
+    def insert(self, op: Operation) -> None:
+        self.ops.append(op)
 
     def keep(self, results: Sequence[SSAValue]) -> None:
         """Hand the ops that `results` need to the builder."""
@@ -39,9 +42,6 @@ class Draft(Body):
         self.ops = unused
         for op in reversed(kept):
             self.build.insert(op)
-
-    def dims(self, x: SSAValue) -> Shape:
-        return known(self.tensor(x).shape, "a rank is unknown")
 
     def constant(self, x: SSAValue) -> Array | None:
         """x's elements, if it is a constant or the draft makes it of constants."""

@@ -16,23 +16,15 @@ from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.fusions.attention.blocks import Block, find_block
 from ascend_passes.fusions.attention.draft import Draft
-from ascend_passes.fusions.attention.kernels import (
-    Attended,
-    as_kernel,
-    as_onnx_attention,
-    is_native,
-)
-from ascend_passes.fusions.attention.operands import Operand, traced, ungrouped
-from ascend_passes.matching import permutation_of
-
-_IN_ORDER = (0, 1, 2, 3)
+from ascend_passes.fusions.attention.kernels import Attended, as_kernel, as_onnx_attention
+from ascend_passes.fusions.attention.operands import IN_ORDER, Operand, traced, ungrouped
+from ascend_passes.matching import permutation_of, sole_user
+from ascend_passes.probes import is_one_node
 
 
-def _sole_user(value: SSAValue) -> Operation | None:
-    """The only op that reads the value, if it is in the same block and has a plain result."""
-    op = value.get_user_of_unique_use()
-    is_near = op and isinstance(value.owner, Operation) and op.parent is value.owner.parent
-    return op if op and is_near and all(layout_of(y) == ND for y in op.results) else None
+def _plain_user(value: SSAValue) -> Operation | None:
+    op = sole_user(value)
+    return op if op and all(layout_of(y) == ND for y in op.results) else None
 
 
 class _Outlet:
@@ -41,14 +33,14 @@ class _Outlet:
     def __init__(self, d: Draft, value: SSAValue, perm: Sequence[int], sizes: Sizes) -> None:
         """`value` is the result in BNSD, or in some other rank, transposed by `perm`."""
         self.d, self.sizes = d, sizes
-        if (user := _sole_user(value)) and (after := permutation_of(user)) and len(perm) == 4:
+        if (user := _plain_user(value)) and (after := permutation_of(user)) and len(perm) == 4:
             value, perm = user.results[0], [perm[axis] for axis in after]
         self.value, self.perm, self.layout = value, tuple(perm), "BNSD"
         natural = tuple(d.dims(value)[self.perm.index(axis)] for axis in range(len(perm)))
         self.natural: Shape = natural
         if self.perm == SWAP_HEADS and natural[:2] == sizes[:2]:
             self.layout = "BSND"
-            user = _sole_user(value)
+            user = _plain_user(value)
             if isinstance(user, ops.ViewOp) and d.tensor(user.y).shape == sizes.shape("BSH"):
                 self.merged, self.layout = user.y, "BSH"
 
@@ -59,7 +51,7 @@ class _Outlet:
             return self.merged, d.cast(new, tensor_of(self.merged).dtype)
         if y.layout == "BSH":
             new = d.reshaped(new, self.sizes.shape("BSND"))
-        to_bnsd = _IN_ORDER if y.layout == "BNSD" else SWAP_HEADS
+        to_bnsd = IN_ORDER if y.layout == "BNSD" else SWAP_HEADS
         if self.natural[:-2] == self.sizes[:2]:
             new = d.permuted(new, [to_bnsd[axis] for axis in self.perm])
         else:
@@ -76,7 +68,7 @@ def _writes_onnx_attention(d: Draft, block: Block) -> bool:
     if d.options.size_of is None:
         return False
     q = d.permuted(block.q.value, block.q.perm)
-    return is_native(d, d.attention(q, q, q, scale=1.0).owner)
+    return is_one_node(d.build, d.attention(q, q, q, scale=1.0).owner)
 
 
 class Attention(Fusion):
@@ -111,7 +103,7 @@ class Attention(Fusion):
         return [outlet.replacement(y), *shapes]
 
     def _onnx_op(self, d: Draft, op: ops.AttentionOp) -> list[tuple[SSAValue, SSAValue]]:
-        if d.options.size_of is not None and is_native(d, op):
+        if d.options.size_of is not None and is_one_node(d.build, op):
             return self._simpler(d, op)
         require(op.softcap <= 0, "the kernels have no soft cap")
         require(op.scale > 0, "the scale is not positive")
@@ -121,7 +113,7 @@ class Attention(Fusion):
             bias = d.select_v2(how.keep, bias or d.scalar(0, dtype), -math.inf)
         if bias:
             bias = d.reshaped(bias, (1,) * (4 - len(d.dims(bias))) + d.dims(bias))
-        query, key, value = (Operand(x, _IN_ORDER) for x in (q, k, v))
+        query, key, value = (Operand(x, IN_ORDER) for x in (q, k, v))
         block = Block(query, key, value, op.scale, bias, True)
         sizes, d.build.may_add_nodes = _result_sizes(d, block), True
         require(isinstance(sizes.heads, int), "the number of heads is unknown")
@@ -130,7 +122,7 @@ class Attention(Fusion):
             new = y.value if y.layout != "BNSD" else d.permuted(y.value, SWAP_HEADS)
             first = op.y, d.reshaped(new, sizes.shape("BSH"))
         else:
-            outlet = _Outlet(d, op.y, _IN_ORDER, sizes)
+            outlet = _Outlet(d, op.y, IN_ORDER, sizes)
             first = outlet.replacement(as_kernel(d, block, dtype, outlet.layout))
         return [first, *zip(op.results[1:], (k, v))]
 
@@ -138,13 +130,13 @@ class Attention(Fusion):
         """ONNX's op again, without the copies of grouped heads and the transposes around it."""
         if op.layout != "BNSD" or op.past_key or len(op.results) > 1:
             return []
-        given = [Operand(x, _IN_ORDER) for x in op.operands[:3]]
+        given = [Operand(x, IN_ORDER) for x in op.operands[:3]]
         fewer = [given[0], *(ungrouped(d, x, False) for x in given[1:])]
         is_even = fewer[1].shape(d)[1] == fewer[2].shape(d)[1]
         q, _, v = fewer = fewer if is_even else given
         dtype, rest = tensor_of(op.y).dtype, op.in_place(op.operands)[3:]
         sizes = Sizes(*q.shape(d))._replace(width=v.shape(d)[3])
-        outlet, sources = _Outlet(d, op.y, _IN_ORDER, sizes), [traced(d, x, False) for x in fewer]
+        outlet, sources = _Outlet(d, op.y, IN_ORDER, sizes), [traced(d, x, False) for x in fewer]
         shapes = [Sizes(*x.shape(d)) for x in sources]
         is_static = all(isinstance(x.heads * x.width, int) for x in shapes)
         if is_static and outlet.layout == "BSH" and all(x.perm == SWAP_HEADS for x in sources):

@@ -20,10 +20,9 @@ from ascend_passes.engine.rewrite import why_no_kernel
 from ascend_passes.fusions.attention.blocks import Block
 from ascend_passes.fusions.attention.draft import Draft
 from ascend_passes.fusions.attention.masks import Masks, masks_for
-from ascend_passes.fusions.attention.operands import Operand, traced, ungrouped
+from ascend_passes.fusions.attention.operands import IN_ORDER, Operand, traced, ungrouped
 from ascend_passes.matching import producer
-
-_IN_ORDER = (0, 1, 2, 3)
+from ascend_passes.probes import is_one_node
 
 
 class Attended(NamedTuple):
@@ -36,7 +35,7 @@ class Attended(NamedTuple):
 
 def _order(x: Operand, layout: str) -> tuple[int, ...]:
     """The permutation that brings x's value to the layout's order of axes."""
-    return tuple(x.perm[axis] for axis in (_IN_ORDER if layout == "BNSD" else SWAP_HEADS))
+    return tuple(x.perm[axis] for axis in (IN_ORDER if layout == "BNSD" else SWAP_HEADS))
 
 
 def _in_layout(d: Draft, x: Operand, layout: str, dtype: DType) -> SSAValue:
@@ -119,11 +118,6 @@ def _plans(
     )
 
 
-def is_native(d: Draft, op: ops.TypedOp) -> bool:
-    """Whether the output format has a node for the op."""
-    return d.options.size_of is None or d.options.size_of(op) == 1
-
-
 def as_onnx_attention(d: Draft, block: Block, dtype: DType, wanted: str) -> Attended:
     masks = masks_for(d, block.bias, block.zeros_empty_rows, kernel_zeros=True)
     plan = _plans(d, block, masks, ("BNSD", "BSH"), dtype, wanted)[0]
@@ -163,14 +157,14 @@ def _kernel(d: Draft, kind: type[AttentionKernelOp], plan: _Plan, masks: Masks) 
     y = d(op)
     reason = why_no_kernel(op, d.options, d.tensor)
     require(not reason, reason or "")
-    if not is_native(d, op) and (bias or hidden):
+    if not is_one_node(d.build, op) and (bias or hidden):
         both = (y := op.with_bias_and_mask(d)).owner
         assert isinstance(both, AttentionKernelOp)
-        require(is_native(d, both), _NO_NODE)
+        require(is_one_node(d.build, both), _NO_NODE)
         is_taken = not why_no_kernel(both, d.options, d.tensor)
         require(is_taken, f"the ONNX node takes a mask only with a bias, which {target} refuses")
     else:
-        require(is_native(d, op), _NO_NODE)
+        require(is_one_node(d.build, op), _NO_NODE)
     return plan.attended(d, y, masks)
 
 

@@ -151,8 +151,8 @@ def _choice(d: Draft, x: SSAValue) -> _Choice | None:
             if inner and (inner.condition, inner.hides_if) == (op.condition, hides_if):
                 return inner._replace(fill=fill)
             if not may_hide(other):
-                rest = _in_rank_4(d, other) if _levels(other, {}).size else None
-                return _Choice(_in_rank_4(d, op.condition), hides_if, fill, rest)
+                rest = d.with_rank_4(other) if _levels(other, {}).size else None
+                return _Choice(d.with_rank_4(op.condition), hides_if, fill, rest)
     return None
 
 
@@ -165,18 +165,13 @@ def _keeps_elements(op: Operation) -> bool:
     return isinstance(op, ops.ExpandOp)
 
 
-def _in_rank_4(d: Draft, x: SSAValue) -> SSAValue:
-    missing = 4 - len(d.dims(x))
-    return d.unsqueeze(x, axes=range(missing)) if missing else x
-
-
 def _addends(d: Draft, x: SSAValue, depth: int = 0) -> list[SSAValue]:
     """x as a sum, split only where that parts a mask from a bias."""
     while expand := producer(x, ops.ExpandOp):  # The kernel's operands are expanded anew.
         x = expand.x
     add, levels = producer(x, ops.AddOp), _levels(x, {})
     if add is None or levels.step >= HIDES or levels.size < HIDES or depth > 4:
-        return [_in_rank_4(d, x)]
+        return [d.with_rank_4(x)]
     return [each for operand in add.operands for each in _addends(d, operand, depth + 1)]
 
 

@@ -15,6 +15,8 @@ from ascend_dialect.ops.structure import const_of
 from ascend_passes.fusions.attention.draft import Draft
 from ascend_passes.matching import permutation_of, producer, scalar
 
+IN_ORDER = (0, 1, 2, 3)
+
 
 class Operand(NamedTuple):
     """scale * value, transposed by `perm`. No op computes that yet."""

@@ -94,9 +94,9 @@ class ShapeFolding(Fusion):
             return None  # That is constant folding.
         build.may_cut_edges()
         if (values := result.ints) is not None:
-            return build.inline(values, result.with_dtype(result.dtype))
+            return build.inline(values, result._replace(elements=None))
         twin = build.sweep.twin(result, op)
-        # An input's shape is what the others are brought to, so it gives way only to its like.
+        # `_from_input` builds shape(input), so replacing that with another op would loop.
         if twin and (_is_input_shape(twin) or not _is_input_shape(op)):
             return twin.results[0]
         return None if _reads_an_input_directly(op) else self._from_input(result, build)

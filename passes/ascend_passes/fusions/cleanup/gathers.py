@@ -12,8 +12,8 @@ from ascend_dialect.ir.dims import Dim, Shape, is_size, product
 from ascend_dialect.ir.tensors import Array, tensor_of
 from ascend_passes.engine.builder import Builder
 from ascend_passes.engine.fusion import Fusion, Stage
-from ascend_passes.fusions.cleanup.reshaping import view
-from ascend_passes.matching import constant, constant_ints, is_constant, producer
+from ascend_passes.matching import constant, constant_ints, is_constant, producer, stops_reading
+from ascend_passes.reshaping import view
 
 Steps: TypeAlias = Sequence[Dim]
 """For each axis, how much an index grows along it, from 0 at the first element."""
@@ -118,8 +118,7 @@ class GatherInOrder(Fusion):
             steps = [sum(each[i] * step for each, step in terms) for i in range(len(places))]
         if steps != _row_major(places):
             return None
-        if not is_constant(op.indices):
-            build.may_cut_edges()
+        stops_reading(build, [op.indices])
         inner = producer(op.x, ops.ViewOp)
         if inner and (merged := view(build, inner.x, result)):
             build.may_cut_edges()

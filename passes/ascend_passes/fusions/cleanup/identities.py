@@ -10,7 +10,7 @@ from ascend_dialect.ir.tensors import tensor_of
 from ascend_dialect.ops.traits import Commutative, has
 from ascend_passes.engine.builder import Builder
 from ascend_passes.engine.fusion import Fusion, Stage
-from ascend_passes.matching import constant_ints, is_constant
+from ascend_passes.matching import constant_ints, stops_reading
 
 # x + 0.0 is not x: it turns -0.0 into 0.0.
 _NEUTRAL: dict[type[Operation], float] = {
@@ -81,7 +81,6 @@ class RemoveIdentity(Fusion):
             return op.x
         for x in _candidates(op, build) if len(op.results) == 1 else ():
             if build.tensor(x).is_like(build.tensor(op.results[0])):
-                if not all(other is x or is_constant(other) for other in op.operands):
-                    build.may_cut_edges()
+                stops_reading(build, (other for other in op.operands if other is not x))
                 return x
         return None

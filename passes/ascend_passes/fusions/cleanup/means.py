@@ -7,12 +7,7 @@ from ascend_dialect.ir.tensors import tensor_of
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Stage
 from ascend_passes.matching import constant_ints, known
-from ascend_passes.patterns import (
-    Constant,
-    Match,
-    Op,
-    Value,
-)
+from ascend_passes.patterns import Constant, Match, Op, Value
 from ascend_passes.patterns.rule import Rule
 
 _COMPUTED = "the axes are not constant"

@@ -7,26 +7,17 @@ from ascend_dialect.ir.dims import Dim, normal_axis
 from ascend_dialect.ops.movement import python_slice
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Fusion, Stage
-from ascend_passes.fusions.cleanup.reshaping import view
-from ascend_passes.matching import constant_ints, is_constant, known, producer, require_sole_use
-from ascend_passes.patterns import (
-    Constant,
-    Match,
-    Op,
-    Value,
+from ascend_passes.matching import (
+    constant_ints,
+    is_constant,
+    known,
+    producer,
+    require_sole_use,
+    stops_reading,
 )
+from ascend_passes.patterns import Constant, Match, Op, Value
 from ascend_passes.patterns.rule import Rule
-
-
-def nonzero_dims(op: ops.ViewOp, build: Builder) -> list[Dim]:
-    """The dimensions beside a reshape's -1. It cannot be solved if one of them is empty."""
-    entries = build.tensor(op.shape).elements or () if isinstance(op, ops.ReshapeOp) else ()
-    dims = build.tensor(op.y).shape or ()
-    return [dim for dim, entry in zip(dims, entries) if entry != -1] if -1 in entries else []
-
-
-def has_computed_shape(op: ops.ViewOp) -> bool:
-    return isinstance(op, ops.ReshapeOp) and not is_constant(op.shape)
+from ascend_passes.reshaping import nonzero_dims, view
 
 
 class MergeReshapes(Fusion):
@@ -39,12 +30,12 @@ class MergeReshapes(Fusion):
 
     def rewrite(self, op: ops.ViewOp, build: Builder) -> SSAValue | None:
         result, inner = build.tensor(op.y), producer(op.x, ops.ViewOp)
-        if has_computed_shape(op) or (inner and has_computed_shape(inner)):
-            build.may_cut_edges()
+        stops_reading(build, [*op.operands[1:], *(inner.operands[1:] if inner else ())])
         nonzero = nonzero_dims(op, build)
         if inner and (merged := view(build, inner.x, result, nonzero + nonzero_dims(inner, build))):
             return merged
-        could_be_simpler = has_computed_shape(op) or result.is_like(build.tensor(op.x))
+        has_computed_shape = isinstance(op, ops.ReshapeOp) and not is_constant(op.shape)
+        could_be_simpler = has_computed_shape or result.is_like(build.tensor(op.x))
         if could_be_simpler and (simpler := view(build, op.x, result, nonzero)):
             return simpler
         if not inner:
@@ -84,8 +75,7 @@ class KeepDims(Rule):
         kept = tuple(1 if axis in reduced else dim for axis, dim in enumerate(x.shape))
         require((kept, x.layout) == (result.shape, result.layout), "other axes or formats change")
         require_sole_use(reduce.y, "the reduction")
-        if has_computed_shape(op):
-            build.may_cut_edges()
+        stops_reading(build, op.operands[1:])
         properties = reduce.properties | {"keep_dims": True}
         return build(type(reduce)(*reduce.operands, to=result.dtype, **properties))
 

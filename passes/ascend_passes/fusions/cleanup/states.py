@@ -9,7 +9,7 @@ from ascend_dialect.ops.base import data_operands
 from ascend_dialect.ops.traits import MovesData, has
 from ascend_passes.engine.builder import Builder
 from ascend_passes.engine.fusion import Fusion, Stage
-from ascend_passes.matching import is_constant, producer
+from ascend_passes.matching import producer, stops_reading
 
 _MAX_MOVES = 4
 
@@ -39,8 +39,7 @@ class DropZeroStates(Fusion):
         states = {name: x for name, x in operands.items() if x and name.startswith("initial_")}
         if not (zeros := [name for name, x in states.items() if _is_zero(x)]):
             return None
-        if not all(is_constant(states[name]) for name in zeros):
-            build.may_cut_edges()
+        stops_reading(build, (states[name] for name in zeros))
         operands |= dict.fromkeys(zeros)
         new = type(op)(*operands.values(), to=None, result_count=len(op.results), **op.properties)
         build(new)

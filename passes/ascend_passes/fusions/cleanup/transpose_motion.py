@@ -19,7 +19,7 @@ from ascend_dialect.formats import ND
 from ascend_dialect.ir.tensors import layout_of, stored_size, tensor_of
 from ascend_dialect.ops.base import operands_in
 from ascend_dialect.ops.traits import AnyAxisOrder, Elementwise, Role, has, trait_of
-from ascend_passes.engine.builder import Builder, require
+from ascend_passes.engine.builder import Builder
 from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.matching import (
     MAX_GROWTH,
@@ -28,6 +28,7 @@ from ascend_passes.matching import (
     is_constant,
     permutation_of,
     producer,
+    require_no_replaced_operand,
     transposed,
 )
 
@@ -219,9 +220,8 @@ class MoveTransposes(Fusion):
             if region.admits(op) and region.grow(op):
                 for member in region.ops:
                     region.rebuild(member)
-                reenters = any(
-                    x in build.replacements for new in build.new_ops for x in new.operands
+                require_no_replaced_operand(
+                    build, "a value leaves the ops and comes back into them"
                 )
-                require(not reenters, "a value leaves the ops and comes back into them")
                 return ()
         return None

@@ -7,16 +7,16 @@ from ascend_dialect.formats import ND
 from ascend_dialect.ir.tensors import layout_of
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Stage
-from ascend_passes.fusions.cleanup.reshapes import nonzero_dims
-from ascend_passes.fusions.cleanup.reshaping import view
-from ascend_passes.fusions.conversions.chains import is_layout_transpose
-from ascend_passes.matching import known, permutation_of, transposed
-from ascend_passes.patterns import (
-    Match,
-    Op,
-    Value,
+from ascend_passes.matching import (
+    is_layout_transpose,
+    known,
+    permutation_of,
+    swapping_last,
+    transposed,
 )
+from ascend_passes.patterns import Match, Op, Value
 from ascend_passes.patterns.rule import Rule
+from ascend_passes.reshaping import nonzero_dims, view
 
 _TRANSPOSES = (ops.TransposeOp, ops.TransposeDOp)
 
@@ -58,19 +58,15 @@ class TransposeBetweenReshapes(_TransposeRule):
         op, transpose = match.root, match.op(self.transpose)
         result, matrices = build.tensor(op.y), build.tensor(transpose.y).shape or ()
         shape = result.shape or ()
-        swaps = permutation_of(transpose) == _swapping_last(len(matrices))
+        swaps = permutation_of(transpose) == swapping_last(len(matrices))
         if not (swaps and len(shape) > 1 and shape[-2:] == matrices[-2:] and result.layout == ND):
             return None
         build.may_cut_edges()
-        before, perm = match.op(self.before), _swapping_last(len(shape))
+        before, perm = match.op(self.before), swapping_last(len(shape))
         nonzero = nonzero_dims(op, build) + nonzero_dims(before, build)
         source = view(build, match[x], result.with_shape(shape[axis] for axis in perm), nonzero)
         reason = "the new shape is known only at run time"
         return transposed(build, known(source, reason), perm, like=transpose)
-
-
-def _swapping_last(rank: int) -> tuple[int, ...]:
-    return (*range(rank - 2), rank - 1, rank - 2)
 
 
 class RemoveUnchangedTranspose(_TransposeRule):

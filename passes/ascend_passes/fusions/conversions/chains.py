@@ -8,19 +8,14 @@ from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import F16
-from ascend_dialect.formats import NAMED, permutation
 from ascend_dialect.ir.dims import differ
-from ascend_dialect.ir.tensors import Tensor, layout_of, tensor_of
+from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.targets import Target
 from ascend_passes.engine.builder import Builder, Declined, require
 from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.fusions.conversions.lossless import shortest_chain
-from ascend_passes.matching import permutation_of
-from ascend_passes.patterns import (
-    Chain,
-    Match,
-    Value,
-)
+from ascend_passes.matching import is_layout_transpose
+from ascend_passes.patterns import Chain, Match, Value
 from ascend_passes.patterns.control_edges import dying, relink
 from ascend_passes.patterns.match import Search
 from ascend_passes.patterns.search import matches
@@ -29,24 +24,13 @@ _NO_GAIN = "the path would not get shorter"
 _FORMATS = ("NCHW", "NHWC", "NC1HWC0", "FRACTAL_Z")
 
 
-def is_layout_transpose(op: object) -> bool:
-    """Whether `op` is the transpose from its input's format to its result's."""
-    if (perm := permutation_of(op)) is None:
-        return False
-    assert isinstance(op, ops.Transposition)
-    a, b = layout_of(op.x).format, layout_of(op.y).format
-    return a != b and a in NAMED and sorted(a) == sorted(b) and perm == permutation(a, b)
-
-
 def _is_conversion(op: object) -> bool:
     return isinstance(op, ops.CastOp | ops.TransDataOp) or is_layout_transpose(op)
 
 
 def has_kernel(target: Target, kind: type[Operation], x: Tensor, y: Tensor) -> bool:
     if kind is ops.TransDataOp:
-        return target.has_kernel(
-            "TransData", (x.dtype, x.layout.format), (y.dtype, y.layout.format)
-        )
+        return target.has_trans_data(x.dtype, x.layout, y.layout)
     if kind is ops.CastOp:
         return target.has_kernel("Cast", (x.dtype, "*"), (y.dtype, "*"))
     name = "Transpose" if kind is ops.TransposeOp else "TransposeD"

@@ -8,16 +8,10 @@ from ascend_dialect import ops
 from ascend_dialect.ir.tensors import layout_of, tensor_of
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Fusion, Stage
-from ascend_passes.fusions.conversions.chains import has_kernel, is_layout_transpose
+from ascend_passes.fusions.conversions.chains import has_kernel
 from ascend_passes.fusions.conversions.lossless import can_skip
-from ascend_passes.matching import producer, require_sole_use
-from ascend_passes.patterns import (
-    Chain,
-    Match,
-    OneOf,
-    Op,
-    Value,
-)
+from ascend_passes.matching import is_layout_transpose, producer, require_sole_use
+from ascend_passes.patterns import Chain, Match, OneOf, Op, Value
 from ascend_passes.patterns.chain import MAX_CHAIN
 from ascend_passes.patterns.rule import Rule
 

@@ -10,7 +10,7 @@ from ascend_dialect import ops
 from ascend_dialect.dtypes import F16, F32, I8, I32, UI64
 from ascend_dialect.ops.quantization import unpack_offsets
 from ascend_passes import Builder, Fusion, Rule, Stage, require
-from ascend_passes.matching import constant, is_constant, known, require_plain
+from ascend_passes.matching import constant, is_constant, known, require_plain, sole_user
 from ascend_passes.patterns import Match, Op, Value
 
 _Scaling = ops.AscendDequantOp | ops.AscendRequantOp
@@ -61,12 +61,12 @@ def _tail(user: Operation, conv: ops.ConvolutionOp, build: Builder) -> _Tail | N
         return _Tail(user.y, None, True)
     if not isinstance(user, _Scaling):
         return None
-    scale, relu = _scale(user, conv, build), user.y.get_user_of_unique_use()
+    scale, relu = _scale(user, conv, build), sole_user(user.y)
     # The kernel's ReLU comes before the offset.
     has_no_offset = isinstance(user, ops.AscendDequantOp) or (
         is_constant(scale) and not unpack_offsets(constant(scale, "the scale")).any()
     )
-    if isinstance(relu, ops.ReluOp) and relu.parent is conv.parent and has_no_offset:
+    if isinstance(relu, ops.ReluOp) and has_no_offset:
         return _Tail(relu.y, scale, True)
     return _Tail(user.y, scale, user.relu_flag)
 

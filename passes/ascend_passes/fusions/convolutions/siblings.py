@@ -10,14 +10,16 @@ from ascend_dialect import ops
 from ascend_dialect.dtypes import F16, F32, I8, I32
 from ascend_passes import Builder, Fusion, Stage, require
 from ascend_passes.matching import (
-    MAX_GROWTH,
     constant,
     constant_ints,
     is_constant,
     known,
     producer,
+    require_no_growth,
     require_plain,
     require_sole_use,
+    sole_user,
+    stops_reading,
 )
 
 _Split = ops.SplitVDOp | ops.SplitVOp | ops.SplitOp
@@ -31,11 +33,11 @@ def _form(conv: ops.Conv2DOp, build: Builder) -> tuple[object, ...]:
     return *conv.property_values().items(), conv.axes_of(filter), *dims, *dtypes
 
 
-def _stacked(values: Sequence[Any], axis: int, build: Builder) -> SSAValue:
-    """Constants as one. The old ones stay for any other readers."""
+def _stacked(convs: Sequence[ops.Conv2DOp], index: int, axis: int, build: Builder) -> SSAValue:
+    """One constant operand of each, as one. The old ones stay for any other readers."""
+    values = [conv.operands[index] for conv in convs]
     arrays = [constant(value, "a weight") for value in values]
-    staying = sum(array.nbytes for array, x in zip(arrays, values) if not x.has_one_use())
-    require(staying <= MAX_GROWTH, f"the constants would grow by {staying:,} bytes")
+    require_no_growth(sum(array.nbytes for array in arrays), values, *convs)
     return build.const(np.concatenate(arrays, axis), build.tensor(values[0]).layout)
 
 
@@ -43,8 +45,8 @@ def _joined(x: SSAValue, convs: Sequence[ops.Conv2DOp], groups: int, build: Buil
     """One convolution of x with all the filters."""
     first = convs[0]
     axis = first.axes_of(build.tensor(first.filter)).index("N")
-    filter = _stacked([conv.filter for conv in convs], axis, build)
-    bias = first.bias and _stacked([conv.bias for conv in convs], 0, build)
+    filter = _stacked(convs, 1, axis, build)
+    bias = first.bias and _stacked(convs, 2, 0, build)
     values = first.property_values() | {"groups": groups}
     return build(ops.Conv2DOp(x, filter, bias, to=first.requested.dtype, **values))
 
@@ -85,8 +87,7 @@ class GroupedConv(Fusion):
             require(is_alike, "the convolutions differ in a property, a format, a dtype or a bias")
         if quant := producer(split.x, ops.AscendQuantOp):  # ATC would take it as the zero point.
             require(quant.offset == first.zero_point, "x is quantised with an offset")
-        if not all(is_constant(x) for x in split.operands if x is not split.x):
-            build.may_cut_edges()
+        stops_reading(build, (x for x in split.operands if x is not split.x))
         return _joined(split.x, convs, first.groups * len(convs), build)
 
 
@@ -99,11 +100,11 @@ def _branch(op: Operation, build: Builder) -> list[Any] | None:
         return None
     branch: list[Any] = [op]
     while [*map(type, branch[1:])] not in _TAILS:
-        user = branch[-1].results[0].get_user_of_unique_use()
+        user = sole_user(branch[-1].results[0])
         if user is None or len(branch) > 2 or len(user.results) != 1:
             return None
         branch.append(user)
-    is_here = all(each.parent is build.root.parent for each in branch)
+    is_here = op.parent is build.root.parent
     is_fixed = all(is_constant(x) for each in branch for x in each.operands[1:])
     ends_well = all(isinstance(use.operation, ops.Conv2DOp) for use in branch[-1].y.uses)
     return branch if is_here and is_fixed and ends_well else None

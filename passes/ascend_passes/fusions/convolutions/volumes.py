@@ -9,7 +9,13 @@ from ascend_dialect import ops
 from ascend_dialect.dtypes import BF16, F16, F32
 from ascend_dialect.formats import ND, Layout
 from ascend_passes import Builder, Fusion, Stage, require
-from ascend_passes.matching import is_constant, known, producer, require_plain, transposed
+from ascend_passes.matching import (
+    known,
+    producer,
+    require_plain,
+    stops_reading,
+    transposed,
+)
 
 
 class _Lowering(Fusion):
@@ -82,8 +88,7 @@ class TransposedConvTo3D(_Lowering):
     def rewrite(self, op: ops.Conv2DTransposeOp, build: Builder) -> SSAValue:
         x, result, values = build.tensor(op.x), op.requested, _explicit(op)
         require(x.dtype in (F16, BF16, F32), f"950 has no kernel for {x.dtype}")
-        if not is_constant(op.input_size):
-            build.may_cut_edges()
+        stops_reading(build, [op.input_size])
         depth = op.axes_of(x).index("H")
 
         def deeper(entries: Sequence[int], neutral: int) -> list[int]:

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
+import numpy as np
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import DType
 from ascend_dialect.ir.tensors import Array, Tensor, layout_of, stored_size, tensor_of
 from ascend_passes.engine.builder import Builder, require
-from ascend_passes.matching import (
-    constant,
-    known,
-    require_no_growth,
-)
+from ascend_passes.matching import constant, known, require_no_growth
 
 Linear = ops.FilterOp | ops.ProductOp
 
@@ -44,11 +41,12 @@ def per_channel(op: Linear | ops.BNInferOp, value: SSAValue, what: str) -> Array
     return constant(value, what).astype("float64").reshape(-1)
 
 
-def rounded(exact: Array, dtype: DType, axis: int = 0) -> Array:
-    """New weights in `dtype`, which must be able to hold those of each channel along `axis`."""
-    import numpy as np
+def rounded(exact: Array, dtype: DType, axis: int | None = 0) -> Array:
+    """New weights in `dtype`, which must be able to hold those of each channel along `axis`.
 
-    others = tuple(other for other in range(exact.ndim) if other != axis % exact.ndim)
+    With None, all count as one channel. That suits offsets, where a tiny one may become 0.
+    """
+    others = tuple(other for other in range(exact.ndim) if axis not in (other, other - exact.ndim))
     by_channel = np.abs(exact).max(others, initial=0)
     largest, normal = float(by_channel.max(initial=0)), dtype.tiniest * 2 ** (dtype.digits - 1)
     require(largest <= dtype.max, f"the folded weights would not be finite in {dtype}")
@@ -61,8 +59,6 @@ def rounded(exact: Array, dtype: DType, axis: int = 0) -> Array:
 
 def _scaled(op: Linear, weights: Array, scale: Array, dtype: DType) -> Array:
     """The weights of each output channel times its scale, in `dtype`."""
-    import numpy as np
-
     if isinstance(op, ops.ProductOp):
         axis = -2 if op.transposed[1] else -1
         return rounded(weights * scale.reshape(-1, *[1] * (-1 - axis)), dtype, axis)
@@ -79,8 +75,6 @@ def _scaled(op: Linear, weights: Array, scale: Array, dtype: DType) -> Array:
 
 def fold(op: Linear, scale: Array | None, offset: Array | None, build: Builder) -> SSAValue:
     """`op * scale + offset`, as one op with new constants. The old ones may have other readers."""
-    import numpy as np
-
     *others, weights, bias = op.in_place(op.operands)
     assert weights is not None
     result, tensor = tensor_of(op.y), tensor_of(weights)
@@ -114,8 +108,6 @@ def fold(op: Linear, scale: Array | None, offset: Array | None, build: Builder) 
 
 
 def fold_batch_norm(linear: Linear, norm: ops.BNInferOp, build: Builder) -> SSAValue:
-    import numpy as np
-
     scale, offset, mean, variance = (
         constant(value, "a statistic").astype(np.float64) for value in norm.operands[1:]
     )

@@ -6,17 +6,8 @@ from ascend_dialect import ops
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.fusions.linear.channels import fold_batch_norm, fold_binary
-from ascend_passes.matching import (
-    constant_ints,
-    known,
-    scalar,
-)
-from ascend_passes.patterns import (
-    Constant,
-    Match,
-    Op,
-    Value,
-)
+from ascend_passes.matching import constant_ints, known, scalar
+from ascend_passes.patterns import Constant, Match, Op, Value
 from ascend_passes.patterns.rule import Rule
 
 _MAX_PAD = 255

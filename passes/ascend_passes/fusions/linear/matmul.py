@@ -8,8 +8,6 @@ from ascend_dialect.formats import ND
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Fusion, Stage
-from ascend_passes.fusions.cleanup.reshapes import has_computed_shape, nonzero_dims
-from ascend_passes.fusions.cleanup.reshaping import view
 from ascend_passes.fusions.linear.channels import (
     fold,
     fold_batch_norm,
@@ -18,20 +16,10 @@ from ascend_passes.fusions.linear.channels import (
     rounded,
     scale_or_offset,
 )
-from ascend_passes.matching import (
-    is_constant,
-    known,
-    require_sole_use,
-    without_swap,
-)
-from ascend_passes.patterns import (
-    Constant,
-    Match,
-    OneOf,
-    Op,
-    Value,
-)
+from ascend_passes.matching import is_constant, known, require_sole_use, stops_reading, without_swap
+from ascend_passes.patterns import Constant, Match, OneOf, Op, Value
 from ascend_passes.patterns.rule import Rule
+from ascend_passes.reshaping import nonzero_dims, view
 
 _QUANTIZED = "ATC finds the zero point and the scales of an i8 product by its neighbours"
 
@@ -104,7 +92,7 @@ class MatMulAddScale(Rule):
         scale, _ = scale_or_offset(match.root, product, match[self.factor])
         bias = per_channel(product, match[self.bias], "the bias") * scale
         scaled = fold(product, scale, None, build)
-        return build(ops.AddOp(scaled, build.const(rounded(bias[None], match.dtype)[0])))
+        return build(ops.AddOp(scaled, build.const(rounded(bias, match.dtype, None))))
 
 
 class TransposeIntoMatMul(Fusion):
@@ -140,8 +128,7 @@ class ReshapesIntoMatMul(Rule):
         require(not product.transpose_x1, "the rows are transposed")
         require(len(shape) > 2 and shape[-1:] == columns != (0,), "the last axis changes")
         require(result.layout == ND, "the format would change")
-        if has_computed_shape(op) or has_computed_shape(rows):
-            build.may_cut_edges()
+        stops_reading(build, [op.shape, *rows.operands[1:]])
         wanted = matrix.with_layout(ND).with_shape(shape[:-1] + (matrix.shape or ())[1:])
         reason = "the input's shape is known only at run time"
         a = known(view(build, rows.x, wanted, nonzero_dims(op, build)), reason)

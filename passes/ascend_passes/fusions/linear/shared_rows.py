@@ -16,7 +16,12 @@ from ascend_dialect.formats import ND
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_passes.engine.builder import Builder
 from ascend_passes.engine.fusion import Fusion, Stage
-from ascend_passes.matching import constant_ints, is_constant
+from ascend_passes.matching import (
+    constant_ints,
+    is_constant,
+    require_no_replaced_operand,
+    sole_user,
+)
 
 _MAX_SIBLINGS, _MAX_CHAIN = 16, 8
 
@@ -37,16 +42,11 @@ class _Layer(NamedTuple):
         return 1 + self.next.gain if self.next else int(self.reshape is not None)
 
 
-def _sole_user(value: SSAValue) -> Operation | None:
-    user = value.get_user_of_unique_use()
-    return user if user and user.parent is value.owner.parent else None
-
-
 def _layer(product: Operation | None, depth: int = _MAX_CHAIN) -> _Layer | None:
     if not isinstance(product, ops.BatchMatMulV2Op) or product.adj_x1 or not depth:
         return None
     y, bias, result = product.y, product.bias, tensor_of(product.y)
-    if bias is None and isinstance(add := _sole_user(y), ops.AddOp):
+    if bias is None and isinstance(add := sole_user(y), ops.AddOp):
         (bias,), y = set(add.operands) - {y}, add.y
     shape, is_matrix = result.static_shape, tensor_of(product.x2).rank == 2
     is_plain = result.dtype.is_float and result.dtype is tensor_of(product.x1).dtype
@@ -54,12 +54,12 @@ def _layer(product: Operation | None, depth: int = _MAX_CHAIN) -> _Layer | None:
         return None
     if bias is None or not shape or 0 in shape or tensor_of(bias).shape != shape[-1:]:
         return None
-    activation = _sole_user(y)
+    activation = sole_user(y)
     if isinstance(activation, ops.UnaryOp) and activation.is_pure and activation.y.type == y.type:
         y = activation.y
     else:
         activation = None
-    user = _sole_user(y)
+    user = sole_user(y)
     # A 0 in a reshape would copy another size.
     is_fixed = isinstance(user, ops.ReshapeOp) and 0 not in (constant_ints(user.shape) or (0,))
     reshape = user if isinstance(user, ops.ReshapeOp) and is_fixed else None
@@ -97,4 +97,5 @@ class SharedRows(Fusion):
         rows = build(ops.ReshapeOp(op.x1, build.ints([-1, shape[-1]])))
         for layer in layers:
             _on_rows(layer, rows, build)
+        require_no_replaced_operand(build, "a bias is the result of another of the products")
         return ()

@@ -9,9 +9,9 @@ from xdsl.ir import Operation, SSAValue
 from ascend_dialect import ops
 from ascend_dialect.formats import ND
 from ascend_dialect.ir.tensors import Array, layout_of, stored_size, tensor_of
-from ascend_passes.engine.builder import Builder, require
+from ascend_passes.engine.builder import Builder
 from ascend_passes.engine.fusion import Fusion, Stage
-from ascend_passes.matching import MAX_GROWTH, constant, is_constant
+from ascend_passes.matching import constant, is_constant, require_no_growth
 
 _MAX_USERS = 64
 
@@ -41,9 +41,8 @@ def joined(
     build: Builder, products: Sequence[ops.ProductOp], columns: Array | slice = slice(None)
 ) -> SSAValue:
     """One product with the columns of all, side by side. `columns` reorders them."""
-    shared = (op.x2 for op in products if any(use.operation not in products for use in op.x2.uses))
-    growth = sum(stored_size(tensor_of(each)) for each in shared)
-    require(growth <= MAX_GROWTH, f"the constants would grow by {growth:,} bytes")
+    old = [op.x2 for op in products]
+    require_no_growth(sum(stored_size(tensor_of(each)) for each in old), old, *products)
     first, bias = products[0], None
     matrices = [constant(op.x2, "a weight") for op in products]
     matrices = [each.T if op.transposed[1] else each for each, op in zip(matrices, products)]

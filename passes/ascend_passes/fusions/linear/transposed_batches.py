@@ -8,7 +8,7 @@ from ascend_dialect.formats import ND
 from ascend_dialect.ops.product_forms import COLUMNS_FIRST, IN_ORDER, MAX_STRIDE, ROWS_FIRST
 from ascend_dialect.targets import ASCEND_950
 from ascend_passes import Builder, Rule, Stage, require
-from ascend_passes.matching import is_constant, known, permutation_of, producer
+from ascend_passes.matching import known, permutation_of, producer, stops_reading
 from ascend_passes.patterns import Chain, Match, OneOf, Op, Value
 
 _ALIGNMENT = 128
@@ -69,10 +69,7 @@ class TransposedBatches(Rule):
         old = known(build.tensor(op.y).static_shape, "a shape is dynamic")
         require(rows == old[0], "the reshape changes the rows")
         require(parts > 1 and old[1] % parts == 0, "the reshape does not cut the batch")
-        if not all(
-            map(is_constant, (x for view in match.chain(self.views) for x in view.operands[1:]))
-        ):
-            build.may_cut_edges()
+        stops_reading(build, (x for view in match.chain(self.views) for x in view.operands[1:]))
         values = op.property_values()
         values["batch_split_factor"] = parts
         return build(ops.TransposeBatchMatMulOp(op.x1, op.x2, **values))

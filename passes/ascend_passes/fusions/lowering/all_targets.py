@@ -8,12 +8,8 @@ from ascend_dialect.ops.reductions import spatial_axes
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Stage
 from ascend_passes.engine.options import GeVersion
-from ascend_passes.matching import is_constant, transposed
-from ascend_passes.patterns import (
-    Match,
-    Op,
-    Value,
-)
+from ascend_passes.matching import stops_reading, transposed
+from ascend_passes.patterns import Match, Op, Value
 from ascend_passes.patterns.rule import Rule
 
 x, axes, target = Value(), Value(), Value()
@@ -73,6 +69,5 @@ class CastLikeToCast(Rule):
     exact = True
 
     def rewrite(self, match: Match, build: Builder) -> SSAValue:
-        if not is_constant(match[target]):
-            build.may_cut_edges()
+        stops_reading(build, [match[target]])
         return build(ops.CastOp(match[x], to=match.dtype))

@@ -7,7 +7,7 @@ from xdsl.ir import SSAValue
 from ascend_dialect import ops
 from ascend_dialect.dtypes import I4, I32
 from ascend_passes import Builder, Rule, require
-from ascend_passes.matching import known
+from ascend_passes.matching import known, stops_reading
 from ascend_passes.patterns import Chain, Match, Op, Optional, Pattern, Value
 
 x, indices, scale, offset = Value(), Value(), Value(), Value()
@@ -68,6 +68,8 @@ class Int4Scatter(Rule):
             new = known(build.tensor(write.updates).shape, "a step has no rank")
             require(write.axis % len(new) == 1 and new[1] == 1, "a scatter is not of one step")
         result = known(build.tensor(match.root.y).static_shape, "the cache's shape is dynamic")
+        views = (op for op in match.ops if isinstance(op, ops.ViewOp))
+        stops_reading(build, (sizes for op in views for sizes in op.operands[1:]))
         nibbles = build(ops.BitcastOp(match[cache], to=I4))
         nibbles = build(ops.ReshapeOp(nibbles, build.ints([0, 0, 1, -1])))
         lists = match[scales], match[offsets]

@@ -7,18 +7,8 @@ from ascend_dialect.dtypes import BF16, F16, F32
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Stage
-from ascend_passes.matching import (
-    constant_ints,
-    known,
-    scalar,
-)
-from ascend_passes.patterns import (
-    Constant,
-    Match,
-    OneOf,
-    Op,
-    Value,
-)
+from ascend_passes.matching import constant_ints, known, scalar
+from ascend_passes.patterns import Constant, Match, OneOf, Op, Value
 from ascend_passes.patterns.rule import Rule
 
 _CHECKED = (F16, BF16, F32)

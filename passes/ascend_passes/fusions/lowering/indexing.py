@@ -11,7 +11,7 @@ from ascend_dialect import ops
 from ascend_dialect.dtypes import BF16, BOOL, F16, F32, F64, I8, I16, I32, I64, UI8, UI16, UI32
 from ascend_dialect.reference.arithmetic import cast
 from ascend_passes import Builder, GeVersion, Rule, Stage, require
-from ascend_passes.matching import is_constant, known
+from ascend_passes.matching import known, stops_reading
 from ascend_passes.patterns import Match, OneOf, Op, Value
 
 x, indices, updates = Value(), Value(), Value()
@@ -102,8 +102,7 @@ class DeterministicIndexPut(_Lowering):
         op, dtype = match.root, match.dtype
         require(dtype.is_float or not op.accumulate, f"sums of {dtype} are deterministic anyway")
         unread = set(op.indices) - set(op.subscript.used(op.indices))
-        if not all(map(is_constant, (op.indexed_strides, *unread))):
-            build.may_cut_edges()
+        stops_reading(build, [op.indexed_strides, *unread])
         if any(build.tensor(each).static_shape is None for each in (op.x, op.value, *op.indices)):
             flags = {"accumulate": op.accumulate, "deterministic": True}
             return build(ops.IndexPutV3Op(op.x, op.value, op.indexed_sizes, *op.indices, **flags))

@@ -11,7 +11,14 @@ from ascend_dialect.formats import ND
 from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops.quantization import pack_scales
 from ascend_passes import Builder, GeVersion, Rule, Stage, require
-from ascend_passes.matching import is_constant, known, producer, transposed, without_swap
+from ascend_passes.matching import (
+    known,
+    producer,
+    stops_reading,
+    swapping_last,
+    transposed,
+    without_swap,
+)
 from ascend_passes.patterns import Match, Op, Value
 
 x1, x2 = Value(), Value()
@@ -112,10 +119,9 @@ def _unswapped(value: SSAValue, build: Builder) -> SSAValue:
         return build(ops.BitcastOp(_unswapped(bitcast.x, build), to=tensor.dtype))
     view, wanted = producer(value, ops.ViewOp), (*shape[:-2], shape[-1], shape[-2])
     if view and 1 in shape[-2:] and build.tensor(view.x).shape == wanted:
-        if not all(map(is_constant, view.operands[1:])):
-            build.may_cut_edges()
+        stops_reading(build, view.operands[1:])
         return view.x
-    return transposed(build, value, [*range(len(shape) - 2), len(shape) - 1, len(shape) - 2])
+    return transposed(build, value, swapping_last(len(shape)))
 
 
 class V3Transposes(_FoldTransposes):

@@ -1,1 +1,1 @@
-"""Layer norm and RMS norm."""
+"""Layer norm, RMS norm and group norm."""

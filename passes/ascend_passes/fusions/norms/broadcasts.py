@@ -6,7 +6,7 @@ from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
 from ascend_passes import Builder, Fusion, Stage, require
-from ascend_passes.matching import is_constant, known, producer
+from ascend_passes.matching import known, producer, stops_reading
 
 
 class LayerNormWithoutBroadcasts(Fusion):
@@ -35,7 +35,6 @@ class LayerNormWithoutBroadcasts(Fusion):
         first, gamma = norm.begin_norm_axis % len(shape), build.tensor(scale.x)
         require(gamma.is_like(build.tensor(offset.x)), "gamma and beta differ in type")
         require(gamma.shape == shape[first:], "gamma is not one for each normalised element")
-        if not (is_constant(scale.shape) and is_constant(offset.shape)):
-            build.may_cut_edges()
+        stops_reading(build, [scale.shape, offset.shape])
         axes: dict[str, Any] = {"begin_norm_axis": first, "begin_params_axis": first}
         return build(ops.LayerNormOp(norm.x, scale.x, offset.x, epsilon=norm.epsilon, **axes))

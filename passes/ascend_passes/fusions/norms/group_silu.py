@@ -4,7 +4,7 @@ from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
 from ascend_passes.engine.builder import Builder, require
-from ascend_passes.fusions.norms.group_affine import with_term
+from ascend_passes.fusions.norms.affine import with_term
 from ascend_passes.fusions.norms.groups import GroupNorm, by_channel
 from ascend_passes.patterns import Constant, Match, OneOf, Op
 from ascend_passes.patterns.rule import Rule

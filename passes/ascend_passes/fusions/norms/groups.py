@@ -6,7 +6,7 @@ from xdsl.ir import SSAValue
 from ascend_dialect import ops
 from ascend_dialect.ir.tensors import Array, tensor_of
 from ascend_passes.engine.builder import Builder, require
-from ascend_passes.matching import constant, known
+from ascend_passes.matching import constant, known, stops_reading
 from ascend_passes.patterns import Constant, Match, Op, Value
 from ascend_passes.patterns.rule import Rule
 
@@ -41,4 +41,5 @@ def by_channel(match: Match, build: Builder) -> tuple[SSAValue, list[Array], int
     require(groups and channels % groups == 0, "the groups do not divide the channels")
     dtypes = {tensor_of(each).dtype for each in norm.operands}
     require(len(dtypes) == 1, "a parameter has another dtype")
+    stops_reading(build, (op.shape for op in match.ops if isinstance(op, ops.ReshapeOp)))
     return match[x], [np.repeat(each, channels // groups) for each in own], groups, norm.epsilon

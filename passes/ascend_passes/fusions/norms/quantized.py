@@ -9,9 +9,9 @@ from ascend_dialect import ops
 from ascend_dialect.dtypes import BF16, F16, F32, I8
 from ascend_dialect.ops.dynamic_quant import MAX_ADDENDS
 from ascend_passes import Builder, Rule, Stage, require
-from ascend_passes.fusions.cleanup.reshaping import view
 from ascend_passes.matching import is_constant, known
 from ascend_passes.patterns import Chain, Match, Op, Property, Value
+from ascend_passes.reshaping import view
 
 x1, x2, gamma, epsilon = Value(), Value(), Value(), Property()
 

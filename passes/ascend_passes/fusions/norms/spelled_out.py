@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
@@ -9,8 +10,7 @@ from ascend_dialect.dtypes import F32
 from ascend_dialect.ir.dims import Shape
 from ascend_dialect.ir.tensors import all_static, tensor_of
 from ascend_passes.engine.builder import Builder, require
-from ascend_passes.fusions.cleanup.reshapes import has_computed_shape
-from ascend_passes.matching import constant, constant_ints, is_constant, known
+from ascend_passes.matching import constant, constant_ints, is_constant, known, stops_reading
 from ascend_passes.patterns import Formula, Match, Number, OneOf, Op, Optional, Value, mean, sqrt
 from ascend_passes.patterns.rule import Rule
 
@@ -63,8 +63,6 @@ def _parameter(
     sizes = known(all_static(shape), "there is no scale or offset, and no size to make one")
     if value is not None:
         return build.const(constant(value, "a parameter").reshape(sizes))
-    import numpy as np
-
     require(np.prod(sizes, dtype=float) <= _MAX_MADE_UP_PARAMETER, "a scale would be too large")
     return build.const(np.full(sizes, default, match.dtype.numpy))
 
@@ -115,8 +113,7 @@ class FlaxLayerNorm(Rule):
         kept = (build.tensor(match[x]).shape or ())[: -len(shape)] + (1,) * len(shape)
         for view in views:
             require(build.tensor(view.y).shape == kept, "a reshape does not put the axes back")
-            if has_computed_shape(view):
-                build.may_cut_edges()
+            stops_reading(build, view.operands[1:])
         return _layer_norm(match, shape, build)
 
 

@@ -24,7 +24,7 @@ from ascend_passes.fusions.quantization.codes import (
     constant_floats,
     weight_codes,
 )
-from ascend_passes.matching import known, producer, require_plain, transposed
+from ascend_passes.matching import known, producer, require_plain, swapping_last, transposed
 
 _OVERFLOW = "the sums could overflow i32"
 
@@ -206,7 +206,7 @@ class IntegerMatMul(NpuQuantFusion):
             inner = build.ints([rank - 1 if side == is_flipped else rank - 2])
             x = build(ops.ReduceSumOp(x, inner, keep_dims=True))
             if is_flipped:
-                x = transposed(build, x, [*range(rank - 2), rank - 1, rank - 2])
+                x = transposed(build, x, swapping_last(rank))
             y = build(ops.SubOp(y, build(ops.MulOp(x, build.scalar(factor, dtype)))))
         return y if op.bias is None else build(ops.AddOp(y, op.bias))
 

@@ -82,8 +82,8 @@ class QdqToAscend(NpuQuantFusion):
     ) -> SSAValue | None:
         require(tensor_of(op.x).rank != 0, "Huawei's ops take no scalar")
         users = [use.operation for use in op.y.uses]
-        # ATC would take AscendQuant's offset out of an integer op. A float one has been declined,
-        # and the QDQ ops in front of it are what the note on floats goes by.
+        # ATC would read AscendQuant's offset as the zero point of an integer Cube op. A float one
+        # was not fused, and the note that says so finds it by the QDQ ops in front of it.
         if any(has(user, Cube) for user in users):
             return None
         if isinstance(op, ops.QuantizeLinearOp):

@@ -3,41 +3,22 @@
 from typing import Any
 
 import numpy as np
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import I64
 from ascend_dialect.formats import ND
-from ascend_dialect.ir.dims import Shape
 from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops.base import data_operands
-from ascend_dialect.ops.fused import Body
 from ascend_dialect.ops.rotary import doubled
 from ascend_dialect.ops.traits import Elementwise, has
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.fusions.rotary.lanes import Lanes, unpaired
-from ascend_passes.matching import constant, constant_ints, is_constant, known, producer, scalar
-from ascend_passes.probes import why_no_kernel, would_be_one_node
+from ascend_passes.fusions.steps import Steps
+from ascend_passes.matching import constant, constant_ints, is_constant, producer, scalar
+from ascend_passes.probes import why_it_would_not_run, would_be_one_node
 
 _MAX_TABLE_OPS = 12
-
-
-class Steps(Body):
-    """Adds ops to a rewrite, with the short notation of an expansion."""
-
-    def __init__(self, build: Builder) -> None:
-        super().__init__(build.tensor)
-        self.build = build
-
-    def insert(self, op: Operation) -> None:
-        self.build.insert(op)
-
-    def shape_of(self, x: SSAValue) -> Shape:
-        return known(self.tensor(x).shape, "a rank is unknown")
-
-    def with_rank_4(self, x: SSAValue) -> SSAValue:
-        missing = range(4 - len(self.shape_of(x)))
-        return self.unsqueeze(x, axes=missing) if missing else x
 
 
 def _kernel_for(
@@ -47,7 +28,7 @@ def _kernel_for(
     choices: list[Any] = [] if interleaved else [(ops.RotaryMulOp, {})]
     choices.append((ops.RotaryPositionEmbeddingOp, {"mode": int(interleaved)}))
     present = [each for each in choices if build.options.target in each[0].targets()]
-    reasons = [why_no_kernel(build, kind, x, cos, sin, **own) for kind, own in present]
+    reasons = [why_it_would_not_run(build, kind, x, cos, sin, **own) for kind, own in present]
     absent = f"{build.options.target} has no kernel for {'this' if interleaved else 'a'} rotation"
     require(None in reasons, (reasons or [absent])[-1] or "")
     return present[reasons.index(None)]
@@ -83,7 +64,7 @@ def _is_doubled(b: Steps, table: SSAValue, interleaved: bool) -> bool:
         if (op := producer(table, ops.TypedOp)) is None or not (above := _keeps_columns(op, b)):
             break
         table = above
-    lanes = Lanes(b.build, b.shape_of(table)[:-1])(table)
+    lanes = Lanes(b.build, b.dims(table)[:-1])(table)
     return lanes is not None and np.array_equal(*unpaired(lanes, interleaved))
 
 
@@ -98,10 +79,10 @@ def _as_standard(
     b: Steps, x: SSAValue, tables: list[SSAValue], interleaved: bool, is_per_pair: bool
 ) -> SSAValue | None:
     """ONNX's RotaryEmbedding, where the output has it and the model does not grow."""
-    shape, tensor = b.shape_of(x), b.tensor(x)
+    shape, tensor = b.dims(x), b.tensor(x)
     if b.build.options.size_of is None or len(shape) != 4:
         return None
-    width, rows = shape[3], [((1,) * 4 + b.shape_of(each))[-4:-1] for each in tables]
+    width, rows = shape[3], [((1,) * 4 + b.dims(each))[-4:-1] for each in tables]
     heads = next((axis for axis in (1, 2) if rows[0][axis] == 1), None)
     if heads is None or not isinstance(width, int) or not isinstance(count := shape[heads], int):
         return None
@@ -141,13 +122,13 @@ def rotated(
     b: Steps, x: SSAValue, cos: SSAValue, sin: SSAValue, interleaved: bool, is_per_pair: bool
 ) -> SSAValue:
     """x rotated by tables that have an entry for each element, or else for each pair."""
-    rank, tables = len(b.shape_of(x)), [cos, sin]
+    rank, tables = len(b.dims(x)), [cos, sin]
     require(rank <= 4, "the kernels take no rank above 4")
     require(all(tensor_of(each).layout == ND for each in (x, cos, sin)), "a format is not ND")
-    require(b.shape_of(cos) == b.shape_of(sin), "cos and sin may have different shapes")
+    require(b.dims(cos) == b.dims(sin), "cos and sin may have different shapes")
     if standard := _as_standard(b, x, tables, interleaved, is_per_pair):
         return standard
-    if is_per_pair and isinstance(width := b.shape_of(x)[-1], int):
+    if is_per_pair and isinstance(width := b.dims(x)[-1], int):
         tables = [doubled(b, each, width, interleaved) for each in tables]
     x, cos, sin = map(b.with_rank_4, (x, *tables))
     y = on_kernel(b, x, cos, sin, interleaved)

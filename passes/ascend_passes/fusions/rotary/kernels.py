@@ -9,13 +9,14 @@ from ascend_dialect.formats import ND
 from ascend_dialect.ir.tensors import layout_of
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Fusion
-from ascend_passes.fusions.rotary.forms import Steps, on_kernel
+from ascend_passes.fusions.rotary.forms import on_kernel
 from ascend_passes.fusions.rotary.lanes import Lanes
+from ascend_passes.fusions.steps import Steps
 from ascend_passes.matching import (
-    is_constant,
     permutation_of,
     producer,
     require_sole_use,
+    stops_reading,
     transposed,
 )
 from ascend_passes.probes import is_one_node
@@ -41,16 +42,15 @@ def _before_batching(table: SSAValue, b: Steps) -> SSAValue:
     if (copies := producer(table, ops.ExpandOp)) is None:
         return table
     one = b.tensor(copies.x).shape or ()
-    if one != (1, *b.shape_of(table)[1:]):
+    if one != (1, *b.dims(table)[1:]):
         return table
-    if not is_constant(copies.operands[1]):
-        b.build.may_cut_edges()
+    stops_reading(b.build, [copies.shape])
     return copies.x
 
 
 def _before(b: Steps, table: SSAValue, perm: tuple[int, ...]) -> SSAValue:
     """The table in the order of axes before a transpose. No element moves."""
-    shape = b.shape_of(table)
+    shape = b.dims(table)
     ones, kept = ([i for i in range(4) if (shape[i] == 1) is is_one] for is_one in (True, False))
     places = [perm[axis] for axis in kept]
     require(places == sorted(places), "cos and sin would need a transpose")
@@ -88,7 +88,7 @@ class RotateBeforeTranspose(Fusion):
         if is_partial:
             for value in (*parts, rotation.results[0]):
                 require_sole_use(value, "a part of the head")
-            sizes = [b.shape_of(part)[-1] for part in parts]
+            sizes = [b.dims(part)[-1] for part in parts]
             y, *rest = b.split_v_d(y, size_splits=sizes, split_dim=-1)
         cos, sin = (_before(b, table, perm) for table in tables)
         y = on_kernel(b, y, cos, sin, rotation.is_interleaved)
@@ -98,7 +98,7 @@ class RotateBeforeTranspose(Fusion):
 
 def _whole(b: Steps, parts: list[SSAValue]) -> SSAValue | None:
     """The value that is these two side by side."""
-    lanes = Lanes(b.build, b.shape_of(parts[0])[:-1])
+    lanes = Lanes(b.build, b.dims(parts[0])[:-1])
     first, second = (None if (own := lanes(x)) is None else lanes.window(own) for x in parts)
     if not (first and second and first.source is second.source):
         return None

@@ -19,7 +19,6 @@ from ascend_dialect.ir.tensors import Array, all_static, tensor_of
 from ascend_dialect.ops.base import data_operands, operands_in
 from ascend_dialect.ops.traits import Role
 from ascend_passes.engine.builder import Builder
-from ascend_passes.fusions.cleanup.reshapes import has_computed_shape
 from ascend_passes.matching import (
     constant,
     constant_ints,
@@ -27,6 +26,7 @@ from ascend_passes.matching import (
     permutation_of,
     producer,
     scalar,
+    stops_reading,
 )
 
 _MAX_LANES = 1 << 16
@@ -102,8 +102,7 @@ class Lanes:
         if is_negation or isinstance(op, ops.NegOp):
             return -self._trace(data[0], depth - 1)
         if isinstance(op, ops.ViewOp):
-            if has_computed_shape(op):
-                self.build.may_cut_edges()
+            stops_reading(self.build, op.operands[1:])
             return self._trace(op.x, depth - 1)
         if isinstance(op, ops.CastOp):
             source = tensor_of(op.x).dtype

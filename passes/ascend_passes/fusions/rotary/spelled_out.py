@@ -12,12 +12,13 @@ from ascend_dialect.ir.dims import Shape, normal_axis
 from ascend_dialect.ir.tensors import tensor_of
 from ascend_passes.engine.builder import Builder, require
 from ascend_passes.engine.fusion import Fusion
-from ascend_passes.fusions.cleanup.reshaping import view
-from ascend_passes.fusions.rotary.forms import Steps, rotated
+from ascend_passes.fusions.rotary.forms import rotated
 from ascend_passes.fusions.rotary.lanes import Lanes, Window, paired, unpaired
+from ascend_passes.fusions.steps import Steps
 from ascend_passes.matching import known, producer, require_sole_use
 from ascend_passes.patterns import Match, Op, Value
 from ascend_passes.patterns.rule import Rule
+from ascend_passes.reshaping import view
 
 x, turned, cos, sin = Value(), Value(), Value(), Value()
 

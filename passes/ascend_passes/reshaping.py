@@ -32,6 +32,13 @@ def _added_ones(short: Shape, long: Shape) -> list[int] | None:
     return axes if fits else None
 
 
+def nonzero_dims(op: ops.ViewOp, build: OpBuilder) -> list[Dim]:
+    """The dimensions beside a reshape's -1. It cannot be solved if one of them is empty."""
+    entries = build.tensor(op.shape).elements or () if isinstance(op, ops.ReshapeOp) else ()
+    dims = build.tensor(op.y).shape or ()
+    return [dim for dim, entry in zip(dims, entries) if entry != -1] if -1 in entries else []
+
+
 def view(
     build: OpBuilder, x: SSAValue, to: Tensor, nonzero: Collection[Dim] = ()
 ) -> SSAValue | None:
