@@ -20,6 +20,14 @@ def _is_egraph(block: Block) -> bool:
     return any(op.name.startswith("equivalence.") for op in block.ops)
 
 
+def _is_in_scope(op: Operation | None, owner: Operation | Block) -> bool:
+    """Whether `op` is in the region of a value's `owner`, at any depth, but not in the owner."""
+    region = owner.parent_region()
+    while op is not None and op.parent_region() is not region:
+        op = op.parent_op()
+    return op is not None and op is not owner
+
+
 def _check_order(
     op: Operation, defined: set[Operation], is_egraph: Callable[[Block], bool]
 ) -> None:
@@ -33,6 +41,9 @@ def _check_order(
             # Another block may dominate this one from further down in the text.
             if region is None or block is op.parent or len(region.blocks) == 1:
                 raise VerifyException(f"operand {index} is used before it is defined")
+        owner = operand.owner
+        if owner.parent is not op.parent and owner is not op.parent and not _is_in_scope(op, owner):
+            raise VerifyException(f"operand {index} is not in scope here")
 
 
 def _check_signature(func: FuncOp) -> None:

@@ -80,6 +80,16 @@ def test_a_name_in_another_encoding_is_refused(tmp_path):
         ascend_opt(tmp_path / "in.onnx")
 
 
+@pytest.mark.parametrize("field", ["name", "domain", "overload", "input", "output", "attribute"])
+def test_a_functions_name_in_another_encoding_is_refused(tmp_path, field):
+    model = parse(RELU)
+    model.functions.add(**{field: "@@@@" if field in ("name", "domain", "overload") else ["@@@@"]})
+    data = model.SerializeToString().replace(b"@@@@", "卷积".encode("gbk"))
+    (tmp_path / "in.onnx").write_bytes(data)
+    with pytest.raises(AscendError, match="is not UTF-8"):
+        ascend_opt(tmp_path / "in.onnx")
+
+
 @pytest.mark.parametrize("stem", ["输入 层", "a/b:0", '"\\%41\n', "123"])
 def test_odd_names_stay(optimize, stem):
     x, w, t, y, batch = (stem + suffix for suffix in ("", "w", "t", "y", "n"))

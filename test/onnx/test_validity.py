@@ -7,7 +7,7 @@ from onnx_models import ascend_opt, error_of, load_model, outputs_of
 
 from ascend_dialect import AscendError
 from ascend_tools.onnx import exporter
-from onnx_text import parse
+from onnx_text import op_types, parse
 from shared_data import ROOT, SHARED, needs_shared
 
 
@@ -33,6 +33,42 @@ def test_an_invalid_result_is_not_written(tmp_path, monkeypatch, via):
     with pytest.raises(AscendError, match="would not be valid ONNX: And 'sum'"):
         run(tmp_path, model, via=via)
     assert not (tmp_path / "out.onnx").exists()
+
+
+@pytest.mark.parametrize("node", ["GlobalAveragePool(q)", "Concat<axis = 7>(q, q)"])
+def test_a_node_that_is_invalid_behind_huaweis_stays_or_is_named(tmp_path, node):
+    text = f"""g (float[1,2,3,3] x) => (float[?,?,?,?] y) {{
+        q = AscendQuant<scale = 20.0, offset = 0.0>(x)
+        [bad] p = {node} y = Cast<to = 1>(p)
+    }}"""
+    for flags in ([], ["--npu-ops", "--target=910b"]):
+        run(tmp_path, model := parse(text, 17), *flags)
+        assert op_types(onnx.load(tmp_path / "out.onnx")) == op_types(model)
+    with pytest.raises(AscendError, match=r"in\.onnx: node 'bad': it is not standard ONNX"):
+        run(tmp_path, model, "--for-atc")
+
+
+@pytest.mark.parametrize(
+    "node",
+    [
+        'Concat<axis = 0>(x, "")',
+        'Loop(n, "", "") <body = b (int64 i, bool c, float[2] s) => (bool c, float[2] s) {}>',
+    ],
+)
+def test_a_variadic_input_cannot_be_left_out(tmp_path, node):
+    with pytest.raises(AscendError, match=r"is not valid: its input [12] is left out"):
+        run(tmp_path, parse(f"g (float[2] x, int64 n) => (float[2] y) {{ y = {node} }}"))
+
+
+@pytest.mark.parametrize(("sibling", "after"), [("s", "x"), ("x", "s")])
+def test_a_bodys_value_is_unknown_outside_it(tmp_path, sibling, after):
+    model = parse(f"""g (float[2] x, bool c) => (float[2] y) {{
+        r = If(c) <then_branch = p () => (float[2] t) {{ s = Abs(x) t = Neg(s) }},
+                   else_branch = q () => (float[2] e) {{ e = Neg({sibling}) }}>
+        y = Add(r, {after})
+    }}""")
+    with pytest.raises(AscendError, match="nothing defines the value 's'"):
+        run(tmp_path, model)
 
 
 def test_an_output_declared_with_minus_one_follows_the_input_shape(optimize):

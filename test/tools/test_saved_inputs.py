@@ -27,6 +27,13 @@ def test_a_flag_from_a_file(text):
     assert Edits.of(text, text) == Edits.of("层:1,2;b:0", "层:1,2;b:0")
 
 
+@pytest.mark.parametrize(
+    "text", ['"/层/a:0;my b"', " /层/a:0 ; my b;\r\n", "'/层/a:0;my b'\r\n", "/层/a:0\r\rmy b"]
+)
+def test_outputs_as_shells_pass_them(text):
+    assert Edits.of(out_nodes=text).out_nodes == ("/层/a:0", "my b")
+
+
 def test_outputs_on_lines_of_their_own():
     assert Edits.of(out_nodes="\ufeff/层/a:0\r\nmy b\r\n").out_nodes == ("/层/a:0", "my b")
 

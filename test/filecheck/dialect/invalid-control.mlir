@@ -120,3 +120,16 @@ func.func @f() {
   // expected-error @+1 {{must end a region of an if or a loop}}
   ascend.yield
 }
+
+// -----
+
+func.func @result_in_its_own_body(%c: tensor<i1>, %x: tensor<2xf32>) {
+  %y = ascend.if %c : tensor<2xf32> {
+    ascend.yield %x
+  } else {
+    // expected-error @+1 {{operand 0 is not in scope here}}
+    %t = "ascend.relu"(%y) : (tensor<2xf32>) -> tensor<2xf32>
+    ascend.yield %t
+  }
+  func.return
+}

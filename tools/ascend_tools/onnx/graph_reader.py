@@ -92,6 +92,9 @@ class GraphReader:
         """The nodes that stay opaque, and so still call any function that they did."""
         self.npu_readings: dict[tuple[str, ...], NpuReading] = {}
         """By the node's outputs."""
+        self.has_hidden_fault = False
+        """Whether a node is invalid for types that come through Huawei's nodes, as an AveragePool
+        of i8 codes is. ONNX's checker sees that only once those types are declared."""
         self.is_resized = False
         self._bodies: list[Block] = []
         for node in graph.node:
@@ -138,8 +141,6 @@ class GraphReader:
     def _body(self, graph: GraphProto, arguments: Sequence[Tensor]) -> Block:
         """A loop's reader may ask again, with other arguments. The constants are built once."""
         self._bodies.append(block := Block(arg_types=[tensor.type for tensor in arguments]))
-        for name in defined_names(graph).keys() - constants_of(graph).keys():
-            self.values.pop(name, None)
         for value, argument, tensor in zip(graph.input, block.args, arguments):
             self.values[value.name] = argument
             self.build.tensor.record(argument, tensor)
@@ -154,6 +155,8 @@ class GraphReader:
         ]
         with self.build.inside(block):
             self.build.insert(YieldOp(*self.read(graph, nodes)))
+        for name in defined_names(graph).keys() - constants_of(graph).keys():
+            self.values.pop(name, None)
         return block
 
     def _is_new(self, name: str) -> bool:
@@ -304,4 +307,13 @@ class GraphReader:
         return LoneNode(node, operands, self.build.tensor, self.file, self.header)
 
     def _opaque(self, node: NodeProto) -> OpaqueOp:
-        return self._alone(node).op(self.declared, self.outputs)
+        alone = self._alone(node)
+        if self.npu_readings and all(tensor_of(x).dtype is not OPAQUE for x in alone.operands):
+            self._note_fault(validity.type_fault(alone.model))
+        return alone.op(self.declared, self.outputs)
+
+    def _note_fault(self, fault: str | None) -> None:
+        atc = self.header.atc
+        if fault and atc and not atc.npu_ops and not self.build.depth:  # A body may never run.
+            raise AscendError(f"it is not standard ONNX ({fault}); --npu-ops keeps it as it is")
+        self.has_hidden_fault |= bool(fault)

@@ -91,7 +91,8 @@ class Importer:
             results = reader.read(self.graph, nodes, advance)
         ports = [_port(out.name, out.type, y.type) for out, y in zip(self.graph.output, results)]
         module = ModuleOp([main := reader.function(results, ports)])
-        self.header.is_valid = self._is_valid([node for _, node in nodes], weights)
+        is_valid = self._is_valid([node for _, node in nodes], weights)
+        self.header.is_valid = is_valid and not reader.has_hidden_fault
         drop_replaced_functions(self.header.model, reader.calls)
         module.body.block.add_ops(read_functions(main, self.file, self.header))
         self.header.attach(module)

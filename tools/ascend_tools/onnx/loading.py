@@ -78,7 +78,10 @@ def _check_names(header: ModelProto, main: GraphProto) -> None:
     names = [entry.domain for each in (header, *functions) for entry in each.opset_import]
     for node in nodes:
         names += (node.name, node.op_type, node.domain, node.overload, *node.input, *node.output)
-        names += (attribute.name for attribute in node.attribute)
+        names += (name for each in node.attribute for name in (each.name, each.ref_attr_name))
+    for each in functions:
+        names += (each.name, each.domain, each.overload, *each.input, *each.output, *each.attribute)
+        names += (value.name for value in (*each.attribute_proto, *each.value_info))
     for graph in (main, *(graph for node in nodes for graph in subgraphs(node))):
         names += defined_names(graph)
         names += (value.name for value in (*graph.output, *graph.value_info))

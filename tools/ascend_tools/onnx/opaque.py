@@ -210,3 +210,6 @@ def check_node(node: NodeProto, header: Header) -> None:
             checker.check_node(flat, context)
         except ONNX_ERRORS as error:
             raise AscendError(f"{each.op_type} is not valid: {first_line(error)}") from error
+        for index, name in enumerate(each.input):  # The checker overlooks a variadic one.
+            if not name and not schema.input(index).is_optional:
+                raise AscendError(f"{each.op_type} is not valid: its input {index} is left out")
