@@ -10,6 +10,7 @@ from xdsl.dialects.builtin import LocationAttr
 from xdsl.ir import Operation, OpResult, SSAValue, Use
 from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.rewriter import InsertPoint
+from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.dtypes import BF16, F16, F32
@@ -17,10 +18,10 @@ from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.names import fuse_locations
 from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops import ConstOp, TypedOp
-from ascend_dialect.ops.base import label_of
+from ascend_dialect.ops.base import label_of, role_of
 from ascend_dialect.ops.structure import is_ordering
 from ascend_dialect.ops.traits import Cube, Kernel, NeedsNoKernel, Quantizes, has
-from ascend_passes.engine.builder import Builder, require
+from ascend_passes.engine.builder import Builder, Declined, require
 from ascend_passes.engine.effects import (
     erase_dead,
     is_overwritten,
@@ -62,6 +63,7 @@ class Rewrite:
             op.verify_()
         _keep_copies(build)
         removed = _left_unused(build)
+        _keep_users_valid(build, removed)
         _keep_to_the_block(build, removed)
         _require_kernels(build, removed)
         _keep_quantization(build, removed)
@@ -129,6 +131,30 @@ class Rewrite:
     def _insert(self, op: Operation, place: Operation, rewriter: PatternRewriter) -> None:
         rewriter.insert(op, InsertPoint.before(place))
         self.build.sweep.order.inserted(op, place)
+
+
+def _keep_users_valid(build: Builder, removed: Sequence[Operation]) -> None:
+    """An op that fails only when it runs, as in a branch that is never taken, must still verify.
+
+    A constant or a more exact type shows the verifier more.
+    """
+    swaps = build.replacements
+    users = {
+        use.operation: None
+        for old, new in swaps.items()
+        if (is_retyped := new.type is not old.type and new.type != old.type) or is_constant(new)
+        for use in old.uses
+        if is_retyped or role_of(use).steers
+    }
+    for op in users:
+        if isinstance(op, TypedOp) and op not in removed:
+            future = op.clone(dict(swaps))
+            try:
+                future.verify_()
+            except VerifyException as error:
+                raise Declined(f"{op.label} would no longer verify: {error}") from None
+            finally:
+                future.drop_all_references()
 
 
 def _keep_to_the_block(build: Builder, removed: Sequence[Operation]) -> None:
