@@ -44,6 +44,10 @@ class DType:
     def bits(self) -> int:
         return 4 if self is I4 else 8 * self.size
 
+    @property
+    def least_normal(self) -> float:
+        return self.tiniest * 2.0 ** (self.digits - 1)
+
     @cached_property
     def numpy(self) -> np.dtype[Any]:
         return np.dtype(getattr(ml_dtypes, self.numpy_name, self.numpy_name))

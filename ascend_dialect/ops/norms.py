@@ -267,7 +267,8 @@ class SoftmaxV2Op(_SoftmaxOp):
     traits = traits_def(BoundedResult(), Saturates())
 
     def compute(self, x: Array) -> Array:
-        powers = np.exp(self.shifted(x))
+        powers = self.shifted(x)
+        np.exp(powers, out=powers)
         totals = powers.sum(self.axes, keepdims=True, dtype=np.float64)
         # In place, the quotient is still taken in f64 and rounded once, but needs no array of f64.
         return np.divide(powers, totals, out=powers if powers.dtype == x.dtype else None)

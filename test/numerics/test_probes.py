@@ -2,16 +2,17 @@
 
 import re
 
+import numpy as np
 import pytest
 
 from ascend_dialect import ops
-from ascend_dialect.dtypes import F32, I64
+from ascend_dialect.dtypes import F16, F32, I64
 from ascend_dialect.targets import target_named
 from ascend_passes import Fusion, Options
 from ascend_passes.engine.driver import apply_fusions
 from ascend_passes.matching import producer
 from ascend_tools import mlir
-from ascend_tools.numerics import Settings, check_numerics
+from ascend_tools.numerics import Settings, check_numerics, samples
 
 FLOATS, DYNAMIC = "tensor<4x64xf32>", "tensor<?x?xf32>"
 
@@ -130,3 +131,31 @@ def test_a_result_that_is_empty_by_its_type_counts_only_alone(result, status):
         %none = ascend.identity %e : tensor<0xf32>
         %y = ascend.exp %x : T"""
     assert check(body, ops.IdentityOp, drop, result=result).status == status
+
+
+def mish(op, build):
+    return build(ops.MishOp(op.x1))
+
+
+def mish_plus_a_little(op, build):
+    little = build.scalar(2e-6, F16)
+    return build(ops.AddOp(mish(op, build), little))
+
+
+@pytest.mark.parametrize(
+    ("x", "rewrite", "status"),
+    [(-18, mish, "passed"), (-40, mish_plus_a_little, "failed")],
+)
+def test_rounding_explains_an_underflow_that_a_product_scales_up(x, rewrite, status):
+    """In f16, softplus(-18) is 0, and yet mish(-18) is not. At -40 nothing is lost."""
+    body = f"""%c = ascend.const dense<{x}.0> : T
+        %soft = ascend.softplus %c : T
+        %gate = ascend.tanh %soft : T
+        %y = ascend.mul %c, %gate : T"""
+    assert check(body, ops.MulOp, rewrite, "tensor<f16>").status == status
+
+
+def test_a_long_draw_of_special_values_does_not_repeat():
+    values = samples.special(F32, (17, 65537), np.random.default_rng(0), (np.nan,))
+    assert (values.shape, np.isnan(values).sum()) == ((17, 65537), 1)
+    assert len(np.unique(values[:, :100])) > 1690

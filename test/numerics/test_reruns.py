@@ -1,11 +1,18 @@
-"""What the executor remembers from one run of an op must not let a bad second run through."""
+"""What is remembered between runs: it saves work, and must not let a bad run through."""
 
 import numpy as np
 import pytest
 
 from ascend_dialect import GraphBuilder, ops
 from ascend_dialect.dtypes import F32, I32
-from ascend_dialect.reference.execute import ExecutionError, run_op
+from ascend_dialect.ir.graph import main_function
+from ascend_dialect.reference.execute import ExecutionError, body_of, run_op
+from ascend_dialect.targets import target_named
+from ascend_passes import Options
+from ascend_passes.engine.driver import apply_fusions
+from ascend_passes.fusions import FUSIONS
+from ascend_tools import mlir
+from ascend_tools.numerics import Settings, check_numerics, tracking
 
 
 def test_the_shape_rule_sees_new_shapes_elements_and_properties():
@@ -35,3 +42,41 @@ def test_a_constant_that_is_given_another_value_reads_as_that():
     assert not first.array().flags.writeable
     first.properties["value"] = second.value
     assert first.array().tolist() == [False]
+
+
+CHAIN = """func.func @main(%x: tensor<64xf32>) -> tensor<64xf32> {
+    %small = ascend.opaque %x {op_type = "Counted", pure = true} : tensor<64xf32>
+    %sizes = ascend.const dense<[16, 64]> : tensor<2xi64>
+    %a = ascend.expand %small, %sizes : tensor<16x64xf32>
+    %b = ascend.neg %a : tensor<16x64xf32>
+    %c = ascend.exp %b : tensor<16x64xf32>
+    %y = ascend.identity %small : tensor<64xf32>
+    return %y : tensor<64xf32>
+}"""
+
+
+def test_large_values_make_room_before_small_ones(monkeypatch):
+    monkeypatch.setattr(tracking, "MAX_KEPT_BYTES", 5000)
+    func = main_function(mlir.parse(CHAIN))
+    small, _, _, _, last, _ = (op.results[0] for op in body_of(func)[0])
+    values = tracking.Values(func, [np.zeros(64, np.float32)], lambda op, arrays: arrays)
+    assert (values([last])[0] == 1).all()
+    assert list(values.kept) == [small, last]
+
+
+def test_the_audit_starts_from_the_values_of_the_first_run():
+    calls = []
+
+    def evaluate(op, arrays):
+        calls.append(op)
+        return arrays
+
+    def replay(module, observe=None):
+        return apply_fusions(module, FUSIONS, Options(target_named("910b")), observe)
+
+    before = mlir.parse(CHAIN)
+    replay(after := before.clone())
+    settings = Settings(inputs={"arg0": np.ones(64, np.float32)})
+    outcome = check_numerics(before, after, replay, settings, evaluate)
+    assert outcome.lines[0].endswith("given inputs, with 1 rewrite checked")
+    assert [op.get_toplevel_object() for op in calls] == [before, after]

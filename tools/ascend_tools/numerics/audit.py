@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from xdsl.dialects.builtin import LocationAttr, ModuleOp
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Block
+from xdsl.ir import Block, SSAValue
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.reference.execute import Evaluator, ExecutionError
@@ -80,7 +80,8 @@ class Audit:
         evaluate: Evaluator | None,
         is_confirming: bool = False,
     ) -> None:
-        self.module, self.replay = module.clone(), replay
+        self._copies: dict[SSAValue, SSAValue] = {}
+        self.module, self.replay = module.clone(self._copies), replay
         self.settings, self.evaluate, self.is_confirming = settings, evaluate, is_confirming
         self.trials: dict[Block, list[Values]] = {
             func.body.block: [Values(func, each, evaluate) for each in inputs[index]]
@@ -107,8 +108,19 @@ class Audit:
             block = block.parent_block()
         return self.trials[block] if block else ()
 
+    def take_over(self, index: int, runs: Sequence[Values]) -> None:
+        """Start from the values that a function's trials had in the original module."""
+        for own, run in zip(self.trials[functions(self.module)[index].body.block], runs):
+            for value, array in run.kept.items():
+                own.keep([self._copies[value]], [array])
+            run.kept.clear()
+
     def run(self) -> None:
-        self.replay(self.module, self._observe)
+        try:
+            self.replay(self.module, self._observe)
+        finally:  # The runs that follow need the memory.
+            self.trials.clear()
+            self.probes.drawn.clear()
 
     def saw_everything(self) -> bool:
         """False if a fusion edited the graph itself, and not through its builder."""

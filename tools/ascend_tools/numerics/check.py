@@ -28,6 +28,7 @@ from ascend_tools.numerics.compare import TOLERANCES, Difference, any_mismatch
 from ascend_tools.numerics.outcome import Outcome, Settings, at, budget_for, counted, placed
 from ascend_tools.numerics.overflow import Watched, first_overflow, not_simulated, run_watched
 from ascend_tools.numerics.results import Reference, fp16_failure, given_arrays, trials_for
+from ascend_tools.numerics.tracking import Values
 from ascend_tools.numerics.trials import Contradiction, Trial, bind, run_function, run_step
 
 _SHOWN = 10
@@ -57,6 +58,8 @@ class _Check:
     """By the function's index in the module."""
     inputs: dict[int, list[list[Any]]] = field(default_factory=dict)
     """Those of each trial, also for a function that does not run to its end on the given ones."""
+    recorded: dict[int, list[Values]] = field(default_factory=dict)
+    """The inner values of the runs on given inputs, so that the audit need not compute them."""
     watched: list[Watched] = field(default_factory=list)
     """Under fp16, the runs of the new function that was compared last."""
     audit: Audit | None = None
@@ -105,8 +108,10 @@ class _Check:
             settings = replace(self.settings, inputs=arrays if func is given else None)
             if arrays is not None and func is given:
                 self.inputs[index] = [bind(func, each) for each in arrays]
+            known = self.inputs.get(index, ()) if self.replay else ()
+            runs = [Values(func, inputs, self.evaluate) for inputs in known]
             try:
-                trials = trials_for(func, settings, self.evaluate)
+                trials = trials_for(func, settings, self.evaluate, None, [x.keep for x in runs])
             except (ExecutionError, WeightError, OverBudget) as error:
                 if isinstance(error, Contradiction) and self._has_rewrites():
                     raise
@@ -114,7 +119,7 @@ class _Check:
                 if isinstance(error, OverBudget):  # It would take as long again.
                     self.inputs.pop(index, None)
                 continue
-            self.inputs[index] = [trial.inputs for trial in trials]
+            self.inputs[index], self.recorded[index] = [trial.inputs for trial in trials], runs
             self.references[index] = Reference(
                 func, trials, self.evaluate, prefix, is_lossy=settings.lossy_precision
             )
@@ -129,7 +134,10 @@ class _Check:
     def _audit(self) -> Audit | None:
         if self.replay is None:
             return None
-        return Audit(self.before, self.inputs, self.replay, self.settings, self.evaluate)
+        audit = Audit(self.before, self.inputs, self.replay, self.settings, self.evaluate)
+        while self.recorded:
+            audit.take_over(*self.recorded.popitem())
+        return audit
 
     def _later_audits(self) -> list[Audit]:
         settings = self.settings

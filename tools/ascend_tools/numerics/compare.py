@@ -73,7 +73,9 @@ def overflows(operands: Sequence[Any], results: Sequence[Any]) -> bool:
 
 
 def is_all_nan(value: Any) -> bool:
-    return float_dtype(value) is not None and value.size > 0 and bool(np.isnan(value).all())
+    if float_dtype(value) is None or not value.size:
+        return False
+    return math.isnan(value.item(0)) and bool(np.isnan(value).all())
 
 
 def is_blank(value: Any) -> bool:
@@ -106,14 +108,25 @@ def _changed(expected: Array, actual: Array) -> Array:
         return np.asarray(expected != actual)
     bits = f"u{expected.itemsize}"
     changed = np.asarray(expected.view(bits) != actual.view(bits))
-    return changed & ~(np.isnan(expected) & np.isnan(actual)) if changed.any() else changed
+    if changed.any() and (nans := np.isnan(expected)).any():
+        return changed & ~(nans & np.isnan(actual))
+    return changed
 
 
 def _scales(x: Array, dtype: DType, least_scale: float) -> Array:
     finite = x[np.isfinite(x)]
     scale = np.abs(finite[finite > MASKED]).max(initial=0)
-    least_normal = dtype.tiniest * 2.0 ** (dtype.digits - 1)
-    return np.maximum(np.abs(x), max(scale, least_normal, least_scale))
+    return np.maximum(np.abs(x), max(scale, dtype.least_normal, least_scale))
+
+
+def _plain_error(expected: Array, actual: Array, dtype: DType, least_scale: float) -> float:
+    """The largest error, in a few passes. It is NaN unless all elements share one scale."""
+    low, high = float(expected.min()), float(expected.max())
+    if not MASKED < low <= high < math.inf:
+        return math.nan
+    gaps = np.subtract(expected, actual, dtype=np.float64)
+    scale = max(-low, high, dtype.least_normal, least_scale)
+    return float(np.maximum(gaps.max(), -gaps.min())) / scale
 
 
 def _mismatch(expected: Array, actual: Array, wrong: Array, errors: Array) -> str:
@@ -158,17 +171,20 @@ def compare(
         if not changed.any():
             return Difference()
         budget.check(WORK_BYTES * expected.size)
-        errors = np.where(changed, math.inf, 0)
         if (dtype := float_dtype(expected)) is not None:
+            allowed = TOLERANCES[dtype] if tolerance is None else tolerance
+            if allowed and (error := _plain_error(expected, actual, dtype, least_scale)) <= allowed:
+                return Difference(error, "", False)
             a, b = widened(expected), widened(actual)
             scales = _scales(a, dtype, least_scale)
             errors = np.where(changed, np.abs(a - b) / scales, 0)
             errors = np.where(np.isnan(errors), math.inf, errors)
             if tolerance != 0:
-                allowed = TOLERANCES[dtype] if tolerance is None else tolerance
                 wrong = errors > allowed + (0 if slack is None else np.nan_to_num(slack / scales))
-        elif slack is not None:
-            wrong = changed & (np.abs(widened(expected) - widened(actual)) > slack)
+        else:
+            errors = np.where(changed, math.inf, 0)
+            if slack is not None:
+                wrong = changed & (np.abs(widened(expected) - widened(actual)) > slack)
         if slack is not None:
             wrong = wrong & np.isfinite(slack)
         text = _mismatch(expected, actual, wrong, errors) if wrong.any() else ""

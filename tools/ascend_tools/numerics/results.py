@@ -6,6 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Literal
 
@@ -36,18 +37,28 @@ from ascend_tools.numerics.rounding import (
     least_scale,
 )
 from ascend_tools.numerics.search import random_trials
-from ascend_tools.numerics.trials import Runner, Trial, given_trial, run_function
+from ascend_tools.numerics.trials import Keeper, Runner, Trial, given_trial, run_function
 
 
 def trials_for(
-    func: FuncOp, settings: Settings, evaluate: Evaluator | None, fallback: Runner | None = None
+    func: FuncOp,
+    settings: Settings,
+    evaluate: Evaluator | None,
+    fallback: Runner | None = None,
+    keepers: Sequence[Keeper] = (),
 ) -> list[Trial]:
-    """Raises ExecutionError if the function does not run, and AscendError for bad inputs."""
+    """Raises ExecutionError if the function does not run, and AscendError for bad inputs.
+
+    There may be a keeper for each of the given samples.
+    """
     try:
         if (arrays := given_arrays(settings)) is None:
             trials = list(random_trials(func, settings.seed, evaluate, fallback))
         else:
-            trials = [given_trial(func, each, evaluate, fallback) for each in arrays]
+            trials = [
+                given_trial(func, each, evaluate, fallback, keep)
+                for each, keep in zip_longest(arrays, keepers)
+            ]
     except ExecutionError:
         require_no_chance(func.walk())  # The draw may be what failed.
         raise

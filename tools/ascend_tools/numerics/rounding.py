@@ -8,6 +8,7 @@ operand of their arithmetic off by a few units in the last place.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from xdsl.ir import Operation, SSAValue
 from ascend_dialect.dtypes import BF16, F8E4M3FN, F8E5M2, F16, F32, F64, DType
 from ascend_dialect.ir.tensors import Array, tensor_of
 from ascend_dialect.ops import AddOp, QuantizeLinearOp, SigmoidOp, SubOp
-from ascend_dialect.ops.base import data_operands
+from ascend_dialect.ops.base import TypedOp, data_operands
 from ascend_dialect.ops.traits import (
     BoundedResult,
     ConvertsDType,
@@ -26,12 +27,12 @@ from ascend_dialect.ops.traits import (
     Saturates,
     has,
 )
+from ascend_dialect.reference.arithmetic import wide
 from ascend_dialect.reference.execute import Evaluator, ExecutionError, Step, operands_read
 from ascend_tools import budget
 from ascend_tools.numerics.compare import (
     MASKED,
     TOLERANCES,
-    WORK_BYTES,
     Difference,
     any_mismatch,
     compare,
@@ -46,6 +47,12 @@ CEILINGS = {F64: 1e-9, F32: 1e-3, F16: 5e-2, BF16: 0.1, F8E4M3FN: 0.25, F8E5M2: 
 
 _CURVE_ERROR = 2.0**-22
 """The absolute error of a sigmoid that is computed as (tanh(x/2) + 1) / 2."""
+
+_NEAR_UNDERFLOW = 2.0**-10
+"""A result below this share of its dtype's tiniest number counts as a true zero."""
+
+_PIECE = 1 << 13
+"""Noise is added to this many elements at a time, so that the work stays in the cache."""
 
 _RUNS = 12
 _MARGIN = 2
@@ -80,17 +87,21 @@ def least_scale(value: SSAValue) -> float:
 def _jittered(x: Any, value: SSAValue, rng: np.random.Generator, precision: DType | None) -> Any:
     if (dtype := float_dtype(x)) is None:
         return x
-    budget.check(WORK_BYTES * x.size)
+    budget.check(2 * x.nbytes)
     coarsest = precision if precision and precision.digits < dtype.digits else dtype
-    values = widened(x)
+    # Masks, counts and exponents are small whole numbers, which no rounding touches.
+    largest_count = -1 if has(value.owner, Saturates) else 2 ** (dtype.digits // 2)
+    flat, result = x.reshape(-1), np.empty(x.size, x.dtype)
     with np.errstate(all="ignore"):
-        size = np.abs(values)
-        reach = np.minimum(size * (TOLERANCES[coarsest] / 2) + coarsest.tiniest, size)
-        moved = np.clip(values + reach * rng.uniform(-1, 1, x.shape), dtype.min, dtype.max)
-        # Masks, counts and exponents are small whole numbers, which no rounding touches.
-        is_whole = (values % 1 == 0) & (size <= 2 ** (dtype.digits // 2))
-        stays = ~np.isfinite(values) | (is_whole & (not has(value.owner, Saturates)))
-        return np.where(stays, values, moved).astype(x.dtype)
+        for start in range(0, x.size, _PIECE):
+            values = flat[start : start + _PIECE].astype(np.float64)
+            size = np.abs(values)
+            reach = np.minimum(size * (TOLERANCES[coarsest] / 2) + coarsest.tiniest, size)
+            moved = (values + reach * rng.uniform(-1, 1, values.size)).clip(dtype.min, dtype.max)
+            stays = ~np.isfinite(values) | ((np.rint(size) == size) & (size <= largest_count))
+            np.copyto(moved, values, where=stays)
+            result[start : start + _PIECE] = moved
+    return result.reshape(x.shape)
 
 
 def _nudged(x: Array, scale: Array, rng: np.random.Generator) -> Array:
@@ -98,6 +109,20 @@ def _nudged(x: Array, scale: Array, rng: np.random.Generator) -> Array:
     small ones have that error too."""
     reach = 128 * TOLERANCES[float_dtype(x) or F32] * np.abs(widened(scale)).max(initial=0)
     return (widened(x) + reach * rng.choice([-1, 1])).astype(x.dtype)
+
+
+def _without_underflow(op: Operation, operands: Sequence[Any], y: Any) -> Any:
+    """y, rounded away from zero where a narrow float only just underflowed.
+
+    No relative noise moves such a zero, yet a later product scales up what it lost.
+    """
+    dtype = float_dtype(y)
+    if not (dtype and dtype.size < 4 and isinstance(op, TypedOp)) or hands_on(op) or y.all():
+        return y
+    with np.errstate(all="ignore"):
+        exact = widened(np.asarray(op.compute(*op.in_place([*map(wide, operands)]))))
+        is_lost = (y == 0) & (np.abs(exact) >= dtype.tiniest * _NEAR_UNDERFLOW)
+        return np.where(is_lost, np.copysign(dtype.tiniest, exact).astype(y.dtype), y)
 
 
 def _may_keep_its_sums(op: Operation) -> bool:
@@ -149,8 +174,8 @@ def compare_up_to_rounding(
         return differences
     rng = np.random.default_rng(0)
     try:
-        quiet = rerun(lambda op, operands: run_step(op, operands, evaluate))
-    except ExecutionError:  # The expected values came from elsewhere.
+        quiet = rerun(partial(run_step, evaluate=evaluate)) if is_foreign else expected
+    except ExecutionError:
         return differences
     slack: dict[int, Array] = {}
 
@@ -168,7 +193,7 @@ def compare_up_to_rounding(
             return [np.where(np.isfinite(y), np.nextafter(y, limits), y)]
         if is_foreign and _is_curve(op):
             return [(y + _CURVE_ERROR * rng.random(y.shape)).astype(y.dtype) for y in results]
-        return results
+        return [_without_underflow(op, operands, results[0])] if len(results) == 1 else results
 
     for _ in range(_RUNS):
         try:

@@ -12,14 +12,18 @@ from numpy.random import Generator
 from xdsl.ir import Operation, SSAValue, Use
 
 from ascend_dialect import ops
-from ascend_dialect.dtypes import BOOL, DTYPES, DType
+from ascend_dialect.dtypes import BOOL, DTYPES, F32, F64, DType
 from ascend_dialect.ir.tensors import Array, tensor_of
 from ascend_dialect.ops.base import operands_in, role_of
 from ascend_dialect.ops.traits import Role
+from ascend_dialect.reference.arithmetic import stored_as
 from ascend_tools.numerics.rounding import hands_on
 
 INT_RANGES = ((-100, 100), (1, 4), (0, 1), (0, 0), (1, 1))
 """What an integer input is drawn from: the first range on which the graph runs."""
+
+_ROW = 65537
+"""A prime, so that it lines up with no axis."""
 
 
 def steering_uses(value: SSAValue) -> list[Use]:
@@ -91,10 +95,12 @@ def moderate(dtype: DType, shape: Sequence[int], rng: Generator, scale: float = 
     """Normally distributed floats, or integers a hundred times their size."""
     if dtype is BOOL:
         return np.asarray(rng.random(shape) < 0.5)
-    values = rng.standard_normal(shape, np.float64 if dtype.size == 8 else np.float32) * scale
+    values = rng.standard_normal(shape, np.float64 if dtype.size == 8 else np.float32)
+    if scale != 1:
+        values *= scale
     if dtype.is_int:
         values = np.clip(values * 100, dtype.min, dtype.max)
-    return np.asarray(values).astype(dtype.numpy)
+    return stored_as(np.asarray(values), dtype)
 
 
 def positive(dtype: DType, shape: Sequence[int], rng: Generator) -> Array:
@@ -121,9 +127,18 @@ def edge_values(dtype: DType, finite: bool = False) -> Array:
         return np.unique(array.astype(dtype.numpy).view(f"u{dtype.size}")).view(dtype.numpy)
 
 
+def _many(dtype: DType, count: int, rng: Generator) -> Array:
+    """Moderate values. A long vector of floats is an outer product, which is cheaper to draw."""
+    if not dtype.is_float or count <= 16 * _ROW:
+        return moderate(dtype, (count,), rng)
+    work = F64 if dtype is F64 else F32
+    products = moderate(work, (-(-count // _ROW), 1), rng) * moderate(work, (_ROW,), rng)
+    return stored_as(products.reshape(-1)[:count], dtype)
+
+
 def special(dtype: DType, shape: Sequence[int], rng: Generator, plant: Sequence[float]) -> Array:
     """Finite edge values among moderate ones and, in floats, the values in `plant`."""
-    flat = moderate(dtype, (math.prod(shape),), rng)
+    flat = _many(dtype, math.prod(shape), rng)
     edges = rng.permutation(edge_values(dtype, finite=True))
     if dtype.is_float:
         with np.errstate(all="ignore"):

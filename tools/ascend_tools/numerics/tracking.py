@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import partial
+from heapq import heappop, heappush
+from itertools import count
 from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
@@ -36,6 +38,9 @@ class Values:
         self.evaluate = evaluate
         self.kept: dict[SSAValue, Any] = {}
         self.bytes = 0
+        self._queue: list[tuple[float, int, SSAValue]] = []
+        """The kept values by the time at which each may go, as a heap."""
+        self._now, self._order = 0.0, count()
         self.broken: set[Operation] = set()
         """The ops that did not run. To try again could take as long again."""
 
@@ -46,11 +51,19 @@ class Values:
         self.bytes -= sum(getattr(self.kept.pop(value, None), "nbytes", 0) for value in values)
 
     def keep(self, values: Sequence[SSAValue], arrays: Sequence[Any]) -> None:
+        """Old values make room, and large ones sooner (GreedyDual-Size).
+
+        So the small values between a model's layers stay, and no later stage starts from the top.
+        """
         self.forget(values)
+        sizes = [getattr(array, "nbytes", 0) for array in arrays]
+        self.bytes += sum(sizes)
+        while self.bytes > MAX_KEPT_BYTES and self._queue:
+            self._now, _, value = heappop(self._queue)
+            self.forget([value])
         self.kept.update(zip(values, arrays))
-        self.bytes += sum(getattr(array, "nbytes", 0) for array in arrays)
-        while self.bytes > MAX_KEPT_BYTES and len(self.kept) > len(values):
-            self.forget([next(iter(self.kept))])
+        for value, size in zip(values, sizes):
+            heappush(self._queue, (self._now + 1 / (size + 1), next(self._order), value))
 
     def assume(self, replacements: Mapping[SSAValue, SSAValue]) -> None:
         """Take each new value to equal the old one that it replaces."""

@@ -5,12 +5,11 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.analysis.facts import names_a_size
@@ -35,6 +34,9 @@ from ascend_tools import budget
 
 Runner: TypeAlias = Callable[[Sequence[Any]], list[Any]]
 """Another way to run the whole function, for where ours fails. It raises ExecutionError too."""
+
+Keeper: TypeAlias = Callable[[Sequence[SSAValue], Sequence[Any]], None]
+"""Is given the results of each op outside any region."""
 
 
 class Contradiction(ExecutionError):
@@ -154,5 +156,12 @@ def given_trial(
     given: Mapping[str, Any],
     evaluate: Evaluator | None,
     fallback: Runner | None = None,
+    keep: Keeper | None = None,
 ) -> Trial:
-    return run_trial(func, bind(func, given), partial(run_declared, evaluate=evaluate), fallback)
+    def step(op: Operation, operands: Sequence[Any]) -> list[Any]:
+        results = run_declared(op, operands, evaluate)
+        if keep is not None and op.parent is func.body.block:
+            keep(op.results, results)
+        return results
+
+    return run_trial(func, bind(func, given), step, fallback)

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from copy import deepcopy
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -75,10 +76,10 @@ class _Session:
         options = self._runtime.SessionOptions()
         options.graph_optimization_level = self._runtime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.log_severity_level = 4
-        options.enable_cpu_mem_arena = False
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         if isinstance(model, bytes):  # One op, of which there may be thousands.
             options.intra_op_num_threads = 1
+            options.enable_cpu_mem_arena = False
         self._session = self._runtime.InferenceSession(
             model, options, ["CPUExecutionProvider"], enable_fallback=False
         )
@@ -103,7 +104,7 @@ class _Session:
         method = self._session.run_with_ort_values if is_raw else self._session.run
         results = _interruptibly(partial(method, None, feeds, options), options, seconds)
         if not is_raw:
-            return results
+            return deepcopy(results)  # A result in the session's arena would keep all of it alive.
         return [
             numpy_helper.to_array(
                 TensorProto(

@@ -21,6 +21,7 @@ from ascend_tools.optimizer.job import Job
 from ascend_tools.optimizer.request import Request
 from ascend_tools.streams.diagnostics import Diagnostic, UsageError, prints_as_messages, tell
 from ascend_tools.streams.input import input_name, read_text
+from ascend_tools.streams.launch import keep_freed_memory
 from ascend_tools.streams.output import STANDARD_STREAM
 
 _ONLY_COMMENTS = re.compile(r"(?:\s++|//[^\n]*+)*+")
@@ -99,4 +100,6 @@ def run(argv: Sequence[str] | None) -> int:
         return 0
     if argv is None and len(sys.argv) == 1 and sys.stdin.isatty():
         raise UsageError("there is no input; see ascend-opt --help")
+    if argv is None and request.check_numerics:
+        keep_freed_memory()
     return _optimize(request)

@@ -24,6 +24,17 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
     raise KeyboardInterrupt
 
 
+def keep_freed_memory() -> None:
+    """Have glibc reuse the memory of large arrays, where it would map and clear new pages."""
+    import ctypes
+    import platform
+
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max, arena_max = -1, -4, -8  # From malloc.h.
+        for option, value in ((trim_threshold, 1 << 30), (mmap_max, 0), (arena_max, 1)):
+            ctypes.CDLL(None).mallopt(option, value)
+
+
 def launch(module: str, argv: Sequence[str] | None) -> int:
     """The exit status of the module's `run`. Without `argv`, the process is the command's."""
     if argv is None:
