@@ -128,8 +128,10 @@ def mutate_protobuf(data: bytes, random: Random, depth: int = 0) -> bytes:
 
 
 def _mutate_node(node: NodeProto, nodes: list[NodeProto], random: Random) -> None:
+    """An earlier mutation may have left names that are not UTF-8, which protobuf gives as bytes."""
     choice, other = random.random(), random.choice(nodes)
-    if choice < 0.4 and (attributes := node.attribute or other.attribute):
+    attributes = [each for each in node.attribute or other.attribute if isinstance(each.name, str)]
+    if choice < 0.4 and attributes:
         new = helper.make_attribute(random.choice(attributes).name, random.choice(_ATTRIBUTES))
         kept = [each for each in node.attribute if each.name != new.name]
         del node.attribute[:]
