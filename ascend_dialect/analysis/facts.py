@@ -47,7 +47,8 @@ def _meet(inferred: Tensor, declared: Tensor) -> Tensor:
         return declared
     if declared.shape is None:
         return inferred
-    return inferred._replace(shape=tuple(map(_sharper, inferred.shape, declared.shape)))
+    shape = tuple(map(_sharper, inferred.shape, declared.shape))
+    return Tensor(inferred.dtype, shape, inferred.layout, inferred.elements)
 
 
 def _own_elements(result: Tensor, inputs: Sequence[Tensor]) -> Tensor:

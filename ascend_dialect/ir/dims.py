@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from itertools import zip_longest
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from xdsl.utils.exceptions import VerifyException
 
@@ -21,16 +21,20 @@ _MAX_TERMS = 16
 class Sym:
     """A polynomial, not constant, whose variables are sizes and therefore never negative."""
 
-    __slots__ = ("terms",)
+    __slots__ = ("_hash", "terms")
 
     def __init__(self, terms: Mapping[_Monomial, int]) -> None:
         self.terms = terms
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Sym) and self.terms == other.terms
+        return other is self or (isinstance(other, Sym) and self.terms == other.terms)
 
     def __hash__(self) -> int:
-        return hash(frozenset(self.terms.items()))
+        try:
+            return self._hash
+        except AttributeError:
+            self._hash = hash(frozenset(self.terms.items()))
+            return self._hash
 
     def __repr__(self) -> str:
         return "?"
@@ -59,13 +63,27 @@ class Sym:
         return self * -1 + other
 
 
+class Unnamed(Sym):
+    """A size that equals no other. Each look at a type makes one for each `?`, and few of them
+    are computed with, so the terms are made on demand."""
+
+    __slots__ = ()
+    __init__: Any = object.__init__
+
+    def __getattr__(self, name: str) -> Any:
+        if name != "terms":
+            raise AttributeError(name)
+        self.terms = {frozenset([(object(), 1)]): 1}
+        return self.terms
+
+
 Dim: TypeAlias = int | Sym
 Shape: TypeAlias = tuple[Dim, ...]
 
 
 def symbol(name: Hashable = None) -> Sym:
     """The size called `name` or, without one, a size that equals no other."""
-    return Sym({frozenset([(object() if name is None else name, 1)]): 1})
+    return Unnamed() if name is None else Sym({frozenset([(name, 1)]): 1})
 
 
 def _terms(dim: Dim) -> Mapping[_Monomial, int]:
@@ -102,6 +120,8 @@ def is_simple(dim: Dim) -> bool:
     """Whether `dim` is small enough to keep reasoning about."""
     if isinstance(dim, int):
         return abs(dim) <= 2**63
+    if type(dim) is Unnamed:
+        return True
     terms = dim.terms
     return len(terms) <= _MAX_TERMS and all(
         abs(factor) <= 2**63 and sum(power for _, power in monomial) <= _MAX_TERMS

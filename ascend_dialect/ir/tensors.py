@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias, cast
 
@@ -15,16 +15,24 @@ from xdsl.dialects.builtin import (
     TensorType,
     UnrankedTensorType,
 )
-from xdsl.ir import Attribute, OpResult, ParametrizedAttribute, SSAValue, TypeAttribute
+from xdsl.ir import (
+    Attribute,
+    BlockArgument,
+    OpResult,
+    ParametrizedAttribute,
+    SSAValue,
+    TypeAttribute,
+)
 from xdsl.irdl import irdl_attr_definition
 from xdsl.utils.exceptions import VerifyException
 
 from ascend_dialect.dtypes import OPAQUE, DType, dtype_of, dtype_of_numpy
 from ascend_dialect.errors import check
 from ascend_dialect.formats import BLOCKED, ND, Encoding, FormatAttr, Layout, storage_shape
-from ascend_dialect.ir.dims import Dim, Shape, differ, product, symbol
+from ascend_dialect.ir.dims import Dim, Shape, Unnamed, differ, product, symbol
 
 MAX_RANK = 32
+_VALUES = (OpResult, BlockArgument, SSAValue)
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 
@@ -110,9 +118,10 @@ class Tensor(NamedTuple):
 
 
 def all_static(dims: tuple[Dim | None, ...] | None) -> tuple[int, ...] | None:
-    if dims is None or not all(type(dim) is int for dim in dims):
-        return None
-    return cast(tuple[int, ...], dims)
+    for dim in dims or ():
+        if type(dim) is not int:
+            return None
+    return dims  # pyright: ignore[reportReturnType]
 
 
 def unknown_shape(rank: int) -> Shape:
@@ -120,11 +129,11 @@ def unknown_shape(rank: int) -> Shape:
 
 
 def pattern_of(shape: Shape) -> Pattern:
-    return tuple(dim if isinstance(dim, int) else None for dim in shape)
+    return tuple([dim if isinstance(dim, int) else None for dim in shape])
 
 
 def _shape(pattern: Pattern) -> Shape:
-    return tuple([symbol() if dim is None else dim for dim in pattern])
+    return tuple([Unnamed() if dim is None else dim for dim in pattern])
 
 
 @lru_cache(maxsize=4096)  # xDSL does not unique types, and sharing them halves an op's memory.
@@ -164,24 +173,28 @@ def _read_type(type: Attribute) -> tuple[DType, Pattern | None, Layout]:
     return dtype_of(type.element_type), shape, layout
 
 
-def _remembered(item: SSAValue | Attribute) -> tuple[Any, bool]:
+def _remembered(item: Any) -> tuple[Any, bool]:
     """The type's tensor with None for each `?`, and whether there is one."""
     # An exact class is quick to test for, and an abstract one slow.
-    type = item.type if isinstance(item, (OpResult, SSAValue)) else item
-    # Hashing a type costs more than most shape rules, so the answer is kept on the type itself.
-    fields: Any = type.__dict__
-    memo: Any = fields.get("_ascend")
-    if memo is None:
+    type = item.type if isinstance(item, _VALUES) else item
+    try:  # Hashing a type costs more than most shape rules, so the answer is kept on the type.
+        return type._ascend
+    except AttributeError:
         dtype, shape, layout = _read_type(type)
-        is_dynamic = shape is not None and None in shape
-        memo = fields["_ascend"] = Tensor(dtype, cast(Shape, shape), layout), is_dynamic
-    return memo
+        memo = Tensor(dtype, cast(Shape, shape), layout), shape is not None and None in shape
+        vars(type)["_ascend"] = memo
+        return memo
 
 
 def tensor_of(item: SSAValue | Attribute) -> Tensor:
     """What a type, or a value's type, says. Each `?` becomes a new symbol."""
     tensor, is_dynamic = _remembered(item)
     return Tensor(tensor.dtype, _shape(tensor.shape), tensor.layout) if is_dynamic else tensor
+
+
+def type_key(item: SSAValue | Attribute) -> Hashable:
+    """Equal for equal types, and quicker to hash."""
+    return _remembered(item)[0]
 
 
 def layout_of(item: SSAValue | Attribute) -> Layout:

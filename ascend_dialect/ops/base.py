@@ -6,6 +6,7 @@ from abc import ABCMeta
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self, TypeVar
 
+from xdsl.dialects.builtin import UNKNOWN_LOC
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue, SSAValues, Use
 from xdsl.irdl import (
     IRDLOperation,
@@ -205,7 +206,7 @@ class TypedOp(AscendOp):
         if result_count is None and self.OPTIONAL_RESULTS:
             result_count = len(self.get_irdl_definition().results) - self.OPTIONAL_RESULTS
         properties = self.encode(values) | self._segments(operands, result_count or 0)
-        Operation.__init__(self, operands=present, properties=properties)
+        Operation.__init__(self, operands=present, properties=properties, location=UNKNOWN_LOC)
         self._requested = to
         try:
             self._check_parts()

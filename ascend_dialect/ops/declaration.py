@@ -30,7 +30,8 @@ _SEGMENTS = {OptOperandDef: AttrSizedOperandSegments, OptResultDef: AttrSizedRes
 def ascend_op(cls: type[_Op]) -> type[_Op]:
     """Make the class an op of the dialect. It is pure unless it has a trait for its effects."""
     rule = cls.verify_
-    fields = {name: field for each in cls.mro()[::-1] for name, field in vars(each).items()}
+    bases = [each for each in cls.mro()[::-1] if each not in TypedOp.__mro__]
+    fields = {name: field for each in bases for name, field in vars(each).items()}
     kinds = [getattr(field, "cls", None) for field in fields.values()]
     cls.irdl_options = tuple(  # pyright: ignore[reportAttributeAccessIssue]
         option(as_property=True) for kind, option in _SEGMENTS.items() if kinds.count(kind) > 1

@@ -9,9 +9,10 @@ except ImportError as error:
 
 from ascend_tools.onnx.atc_graph import graph_of_file
 from ascend_tools.onnx.editing import edited_file, read_edited
-from ascend_tools.onnx.exporter import graph_as_written, size_of, write
+from ascend_tools.onnx.exporter import graph_as_written, write
 from ascend_tools.onnx.header import data_files
 from ascend_tools.onnx.importer import read
+from ascend_tools.onnx.node_counts import size_of
 from ascend_tools.onnx.opaque import node_reader, result_ports
 from ascend_tools.onnx.protos import load, serialize
 from ascend_tools.onnx.runtime import evaluator, missing_custom_op, random_op, runner

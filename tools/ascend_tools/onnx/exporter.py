@@ -8,38 +8,29 @@ from pathlib import Path
 from onnx import ModelProto, TensorProto, helper
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp, ReturnOp
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import SSAValue
 
-from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.constants import source_of
 from ascend_dialect.ir.graph import main_function
 from ascend_dialect.ir.names import input_ports, output_ports
-from ascend_dialect.ir.regions import blocks_of
 from ascend_dialect.ir.tensors import tensor_of
-from ascend_dialect.ops import OpaqueOp
 from ascend_tools.atc.graph import Graph
-from ascend_tools.atc.parsers import OPSETS
 from ascend_tools.atc.profile import ForAtc
-from ascend_tools.onnx import opaque
 from ascend_tools.onnx.accessors import domain_of
 from ascend_tools.onnx.atc_graph import View, name_apart
 from ascend_tools.onnx.custom import add_functions
-from ascend_tools.onnx.emission import check_plain, emit
-from ascend_tools.onnx.emitter import Emitter, Value, value_for
+from ascend_tools.onnx.emission import check_plain
+from ascend_tools.onnx.emitter import Emitter, Value
 from ascend_tools.onnx.for_atc import Written, export_for_atc
 from ascend_tools.onnx.graph_writer import GraphWriter
 from ascend_tools.onnx.header import Header, input_files
 from ascend_tools.onnx.interface import describe_interface
 from ascend_tools.onnx.local_functions import write_functions
-from ascend_tools.onnx.ops.npu_nodes import has_npu_form, npu_types_at
 from ascend_tools.onnx.saving import Weight, save
 from ascend_tools.onnx.scopes import nested_nodes
 from ascend_tools.onnx.validity import ensure_branches_load, ensure_valid
 from ascend_tools.onnx.value_types import CODES
-
-UNWRITABLE = 1000
-"""The size of an op that ONNX cannot hold, so that no fusion makes one out of ops that it can."""
 
 
 def write(
@@ -82,37 +73,6 @@ def _export(module: ModuleOp, header: Header) -> Written:
     if header.is_valid:
         ensure_valid(model, weights)
     return model, weights
-
-
-def size_of(
-    module: ModuleOp, opset: int | None = None, atc: ForAtc | None = None
-) -> Callable[[Operation], int]:
-    """How many nodes `write` makes of an op, which need not be in a block yet."""
-    # Whether the target has a kernel is for the driver to judge, which knows the final dtypes.
-    atc = atc and atc._replace(target=None)
-    headers = [Header.of(module, opset, atc)]
-    if atc and atc.npu_ops and opset is None:  # The opset will follow Huawei's nodes.
-        opsets = {npu_types_at(each): each for each in OPSETS}
-        opsets.pop(npu_types_at(headers[0].target), None)
-        headers += [Header.of(module, each, atc) for each in opsets.values()]
-
-    def size(op: Operation) -> int:
-        if isinstance(op, OpaqueOp):
-            return int(not opaque.is_initializer(op) and op.op_type != "Constant")
-        if op.regions:
-            return 1 + sum(size(each) for block in blocks_of(op) for each in list(block.ops)[:-1])
-        return min(size_in(header, op) for header in (headers if has_npu_form(op) else headers[:1]))
-
-    def size_in(header: Header, op: Operation) -> int:
-        emitter = Emitter(header)
-        emitter.facts = Facts.borrowed()
-        try:
-            emit(emitter, op, [value_for(operand) for operand in op.operands])
-        except AscendError:
-            return UNWRITABLE
-        return len(emitter.nodes)
-
-    return size
 
 
 class _Exporter:

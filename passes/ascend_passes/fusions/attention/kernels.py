@@ -10,9 +10,9 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.dtypes import F64, DType
+from ascend_dialect.dtypes import F16, F64, DType
 from ascend_dialect.ir.dims import Shape
-from ascend_dialect.ir.tensors import tensor_of
+from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops.attention import SWAP_HEADS, Sizes
 from ascend_dialect.ops.attention_kernels import AttentionKernelOp
 from ascend_passes.engine.builder import Declined, require
@@ -22,7 +22,7 @@ from ascend_passes.fusions.attention.draft import Draft
 from ascend_passes.fusions.attention.masks import Masks, masks_for
 from ascend_passes.fusions.attention.operands import IN_ORDER, Operand, traced, ungrouped
 from ascend_passes.matching import producer
-from ascend_passes.probes import is_one_node
+from ascend_passes.probes import is_one_node, would_be_one_node
 
 
 class Attended(NamedTuple):
@@ -171,14 +171,24 @@ def _kernel(d: Draft, kind: type[AttentionKernelOp], plan: _Plan, masks: Masks) 
 _NO_NODE = "the output format has no node for the kernel; .air has, and --npu-ops may"
 
 
+def _may_be_written(d: Draft, kind: type[AttentionKernelOp]) -> bool:
+    """Whether the output format has a node for the kernel's plainest use."""
+    if d.options.size_of is None:
+        return True
+    x, scale = Tensor(F16, (1, 1, 1, 16)), {kind.SCALE: 1.0}
+    return would_be_one_node(d.build, kind, x, x, x, num_heads=1, input_layout="BNSD", **scale)
+
+
 def as_kernel(d: Draft, block: Block, dtype: DType, wanted: str) -> Attended:
     """The first of the target's kernels that takes the block."""
     target = d.options.target
     kinds = [ops.PromptFlashAttentionOp, ops.FusedInferAttentionScoreOp]
     if block.q.shape(d)[2] == 1:
         kinds.insert(0, ops.IncreFlashAttentionOp)
+    kinds = [each for each in kinds if target in each.targets()]
+    require(kinds, f"{target} has no attention kernel")
     reasons: dict[type, str] = {}
-    for kind in (each for each in kinds if target in each.targets()):
+    for kind in (each for each in kinds if _may_be_written(d, each)):
         masks = masks_for(d, block.bias, block.zeros_empty_rows, kind.zeros_empty_rows(target))
         for plan in _plans(d, block, masks, kind.layouts(target), dtype, wanted):
             try:
@@ -187,5 +197,4 @@ def as_kernel(d: Draft, block: Block, dtype: DType, wanted: str) -> Attended:
                 reasons[kind] = str(declined)
             if reasons[kind] == _NO_NODE:  # No other layout has one either.
                 break
-    require(reasons, f"{target} has no attention kernel")
     raise Declined(next((each for each in reasons.values() if each != _NO_NODE), _NO_NODE))
