@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -14,7 +14,7 @@ from ascend_dialect.analysis.elements import elements_of, may_have_elements
 from ascend_dialect.ir.dims import Dim, is_simple, symbol
 from ascend_dialect.ir.names import Port, input_ports
 from ascend_dialect.ir.regions import inputs_of
-from ascend_dialect.ir.tensors import Tensor, tensor_of
+from ascend_dialect.ir.tensors import Tensor, tensor_of, type_key
 from ascend_dialect.ops.base import TypedOp, local_tensor
 from ascend_dialect.ops.control import LoopOp, RegionOp
 from ascend_dialect.ops.structure import DependOp, const_of
@@ -58,6 +58,31 @@ def _own_elements(result: Tensor, inputs: Sequence[Tensor]) -> Tensor:
     return result
 
 
+def _is_fully_known(tensor: Tensor) -> bool:
+    return tensor.elements is not None and None not in tensor.elements
+
+
+def _apply_rule(op: TypedOp | DependOp, inputs: Sequence[Tensor]) -> list[Tensor]:
+    declared = [tensor_of(result) for result in op.results]
+    try:
+        inferred = op.infer_results(inputs)
+    except VerifyException:  # The graph fails here when it runs.
+        return declared
+    results = [_meet(_own_elements(y, inputs), each) for y, each in zip(inferred, declared)]
+    first = results[0]
+    has_elements = inputs and any(tensor.elements is not None for tensor in inputs)
+    if (
+        first.elements is None
+        and has_elements
+        and op.is_pure
+        and Role.ORDERING not in op.PLACES.roles
+        and len(results) == 1
+        and may_have_elements(op, first)
+    ):
+        return [first._replace(elements=elements_of(op, inputs, first))]
+    return results
+
+
 def widened(assumed: Tensor, following: Tensor, declared: Tensor, varying: set[Dim]) -> Tensor:
     """What can still be assumed of a loop's carried value, given what a trip makes of it.
 
@@ -85,6 +110,8 @@ class Facts:
 
     def __init__(self) -> None:
         self._known: dict[SSAValue, Tensor] = {}
+        self._arithmetic: dict[Hashable, list[Tensor]] = {}
+        """The results of shape arithmetic, which each layer of a model repeats."""
 
     def __call__(self, value: SSAValue) -> Tensor:
         known = self._known
@@ -183,26 +210,16 @@ class Facts:
                 known.popitem()
 
     def _infer(self, op: TypedOp | DependOp | RegionOp) -> list[Tensor]:
-        declared = [tensor_of(result) for result in op.results]
         if isinstance(op, RegionOp):
-            return list(map(_meet, op.infer_from(self), declared))
+            return list(map(_meet, op.infer_from(self), map(tensor_of, op.results)))
         inputs = [self._known[operand] for operand in op.operands]
-        try:
-            inferred = op.infer_results(inputs)
-        except VerifyException:  # The graph fails here when it runs.
-            return declared
-        results = [_meet(_own_elements(y, inputs), each) for y, each in zip(inferred, declared)]
-        first = results[0]
-        has_elements = inputs and any(tensor.elements is not None for tensor in inputs)
-        if (
-            first.elements is None
-            and has_elements
-            and op.is_pure
-            and Role.ORDERING not in op.PLACES.roles
-            and len(results) == 1
-            and may_have_elements(op, first)
-        ):
-            return [first._replace(elements=elements_of(op, inputs, first))]
+        if not all(map(_is_fully_known, inputs)):
+            return _apply_rule(op, inputs)
+        key = type(op), *op.properties.items(), *inputs, *map(type_key, op.results)
+        if (results := self._arithmetic.get(key)) is None:
+            results = _apply_rule(op, inputs)
+            if op.is_pure and all(map(_is_fully_known, results)):
+                self._arithmetic[key] = results
         return results
 
     def sharpen(self, op: TypedOp | DependOp | RegionOp) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import (
+    UNKNOWN_LOC,
     ArrayAttr,
     BytesAttr,
     DictionaryAttr,
@@ -30,6 +31,7 @@ REASON = "ascend.reason"
 OVERWRITES = "ascend.overwrites"
 """The attribute of an opaque op that may write into its operands."""
 
+_NO_CHILD = NoneAttr()
 _UNSAFE = re.compile(r'[^ -~]|[%"\\]')
 _NOT_IN_HINT = re.compile(r"[^A-Za-z0-9_./]|\A[0-9]|\.(?=[0-9]+\Z)")
 _ESCAPES = re.compile(r"(?:%[0-9A-F]{2})+")
@@ -79,7 +81,7 @@ def tensor_name(value: SSAValue) -> str | None:
 
 
 def name_location(name: str) -> LocationAttr:
-    return NameLoc(name_attr(name), NoneAttr()) if name else UnknownLoc()
+    return NameLoc(name_attr(name), _NO_CHILD) if name else UNKNOWN_LOC
 
 
 def _leaves(location: Attribute) -> Iterator[Attribute]:

@@ -48,7 +48,7 @@ class Explanation:
         def attempt(instance: Fusion, op: Operation, sweep: Sweep) -> Rewrite | None:
             return self._attempt(instance, op, sweep)
 
-        members = {"name": fusion.name, "attempt": attempt}
+        members = {"name": fusion.name, "attempt": attempt, "may_occur": Fusion.may_occur}
         self.watched: type[Fusion] = type(fusion.__name__, (fusion,), members)
 
     def _attempt(self, instance: Fusion, op: Operation, sweep: Sweep) -> Rewrite | None:

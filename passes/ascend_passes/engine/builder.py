@@ -60,13 +60,18 @@ class Sweep:
 
     def twin(self, key: Hashable, op: Operation) -> Operation | None:
         """The op filed under `key` that dominates `op`. If there is none, `op` is filed there."""
+        if (first := self.first_with(key, op)) is None:
+            self.seen[key] = op
+        return first
+
+    def first_with(self, key: Hashable, op: Operation) -> Operation | None:
+        """The same, without filing `op`."""
         sweep = self
         while sweep is not None:
             first = sweep.seen.get(key)
             if first is not None and first is not op and first.parent is not None:
                 return first
             sweep = sweep.outer
-        self.seen[key] = op
         return None
 
     def node(self, op: OpaqueOp) -> OpaqueNode | None:

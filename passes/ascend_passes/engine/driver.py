@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import math
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from itertools import starmap
 from typing import TypeAlias
@@ -24,6 +24,7 @@ from ascend_dialect.analysis.facts import Facts
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.regions import inputs_of
 from ascend_passes.engine.builder import Declined, Mismatch, Sweep
+from ascend_passes.engine.dispatch import Dispatch
 from ascend_passes.engine.effects import erase_dead, restrains_others
 from ascend_passes.engine.failures import Failures
 from ascend_passes.engine.fusion import Fusion, Stage
@@ -33,7 +34,6 @@ from ascend_passes.engine.order import Order
 from ascend_passes.engine.rewrite import Rewrite
 from ascend_passes.engine.stash import Stash
 from ascend_passes.engine.wide_ops import editable_operands
-from ascend_passes.matching import is_subclass
 
 Observer: TypeAlias = Callable[[Rewrite], None]
 """Sees each rewrite just before it is made."""
@@ -44,17 +44,6 @@ _SPARE_REWRITES = 500
 
 class _LimitReached(Exception):
     """The run has made its `max_rewrites`."""
-
-
-class _Dispatch(dict[type[Operation], list[Fusion]]):
-    """The fusions for each class of op, in their order."""
-
-    def __init__(self, fusions: Sequence[Fusion]) -> None:
-        self.fusions = fusions
-
-    def __missing__(self, kind: type[Operation]) -> list[Fusion]:
-        self[kind] = [fusion for fusion in self.fusions if is_subclass(kind, fusion.root)]
-        return self[kind]
 
 
 def _blocks(op: Operation) -> list[Block]:
@@ -102,15 +91,15 @@ class _Driver:
         self.budget += _REWRITES_PER_OP * len(ops)
         erase_dead(ops, self.rewriter, self.facts)
         with suppress(_LimitReached):
-            self._run_stages(fusions, first)
+            self._run_stages(Dispatch(fusions, ops), {each.stage for each in fusions}, first)
         return self.remarks + self._near_misses()
 
-    def _run_stages(self, fusions: Sequence[Fusion], first: Stage) -> None:
+    def _run_stages(self, dispatch: Dispatch, used: Container[Stage], first: Stage) -> None:
         for stage in list(Stage)[first:]:
-            newcomers = [fusion for fusion in fusions if fusion.stage == stage]
-            if newcomers and self._sweep(_Dispatch(newcomers)):
-                everyone = _Dispatch([fusion for fusion in fusions if fusion.stage <= stage])
-                while self._sweep(everyone):
+            dispatch.select([stage])
+            if stage in used and self._sweep(dispatch):
+                dispatch.select(list(Stage)[: stage + 1])
+                while self._sweep(dispatch):
                     pass
 
     def _near_misses(self) -> list[Remark]:
@@ -123,7 +112,7 @@ class _Driver:
             if self.scope.is_ancestor(op) and not (is_mismatch and op in recognised)
         ]
 
-    def _sweep(self, dispatch: _Dispatch) -> bool:
+    def _sweep(self, dispatch: Dispatch) -> bool:
         budget = self.budget
         with self.facts.lent():  # To the output format, which counts the nodes of an op.
             for block in _blocks(self.scope):
@@ -133,7 +122,7 @@ class _Driver:
             self.failures.forget_matches()
         return self.budget != budget
 
-    def _sweep_block(self, block: Block, dispatch: _Dispatch, outer: Sweep | None) -> None:
+    def _sweep_block(self, block: Block, dispatch: Dispatch, outer: Sweep | None) -> None:
         sweep = Sweep(block, self.options, self.facts, self.stash, self.order, outer, self.failures)
         pending = list(iter(block.ops))[::-1]  # Without `iter`, it would walk the block to count.
         while pending:
@@ -147,6 +136,7 @@ class _Driver:
             for fusion in dispatch[type(op)]:
                 if (rewrite := self._attempt(fusion, op, sweep)) is not None:
                     self._commit(rewrite)
+                    dispatch.note(rewrite.build.new_ops)
                     places = rewrite.placement.places
                     pending += [new for new in reversed(places) if places[new] is op]
                     break

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from contextlib import suppress
 from enum import IntEnum
 from itertools import takewhile
@@ -79,6 +79,10 @@ class Fusion(RewritePattern):
     @classmethod
     def applies(cls, options: Options) -> bool:
         return options.target in cls.target_list() and options.ge_version >= cls.since
+
+    def may_occur(self, present: Set[type]) -> bool:
+        """Whether a graph whose ops are of these classes, bases included, can hold a match."""
+        return True
 
     def attempt(self, op: Operation, sweep: Sweep) -> Rewrite | None:
         """The rewrite of `op`, not yet made. Raises Declined for a near miss."""

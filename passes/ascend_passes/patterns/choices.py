@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 from xdsl.ir import Operation, SSAValue
 
@@ -29,6 +29,9 @@ class OneOf(Pattern):
     def roots(self) -> Kinds | None:
         return union(each.roots for each in self.parts)
 
+    def may_occur(self, present: Set[type]) -> bool:
+        return any(part.may_occur(present) for part in self.parts)
+
     def may_be(self, value: SSAValue, depth: int) -> bool:
         return any(part.may_be(value, depth) for part in self.parts)
 
@@ -51,6 +54,9 @@ class Optional(Pattern):
 
     def __init__(self, part: Pattern) -> None:
         self.parts, self.heads = (part,), part.heads
+
+    def may_occur(self, present: Set[type]) -> bool:
+        return True
 
     def matches(self, value: SSAValue, match: Match) -> Iterator[Match]:
         if match.bound.get(self.parts[0], value) is not None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import TypeAlias
 
 from xdsl.ir import Operation, SSAValue
@@ -29,6 +29,10 @@ class Pattern:
     def roots(self) -> Kinds | None:
         """The classes of the ops at which a rule with this pattern is tried."""
         return self.heads
+
+    def may_occur(self, present: Set[type]) -> bool:
+        """Whether a graph whose ops are of these classes, bases included, can hold a match."""
+        return all(part.may_occur(present) for part in self.parts)
 
     def may_be(self, value: SSAValue, depth: int) -> bool:
         """A quick first test, on the classes of the ops down to `depth`. False is certain."""

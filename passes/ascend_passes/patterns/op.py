@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from types import EllipsisType
 from typing import Any, Generic, Self, TypeVar
 
@@ -84,13 +84,19 @@ class Op(Pattern, Generic[_Op]):
         """The results of an op that has exactly so many."""
         return [Result(self, index, count) for index in range(count)]
 
+    def may_occur(self, present: Set[type]) -> bool:
+        return not present.isdisjoint(self.kinds) and super().may_occur(present)
+
     def may_be(self, value: SSAValue, depth: int) -> bool:
         op: Any = value.owner
         kind = type(op)
         if not is_subclass(kind, self.kinds):
             return kind in TRANSPARENT and (not depth or self.may_be(op.operands[0], depth - 1))
-        for part in self._needs if depth and kind not in TRANSPARENT else ():
-            for operand in op.operands:
+        if not (depth and self._needs) or kind in TRANSPARENT:
+            return True
+        operands = [*iter(op.operands)]
+        for part in self._needs:
+            for operand in operands:
                 if part.may_be(operand, depth - 1):
                     break
             else:

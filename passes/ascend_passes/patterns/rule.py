@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from copy import copy
 from functools import partial
@@ -66,6 +66,9 @@ class Rule(Fusion):
     @classmethod
     def roots(cls) -> tuple[Pattern, ...]:
         return cls._roots
+
+    def may_occur(self, present: Set[type]) -> bool:
+        return all(root.may_occur(present) for root in self._roots)
 
     def search(self, op: Operation, sweep: Sweep) -> Search:
         return Search(op, sweep, self.control_edges_to is not None)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from xdsl.dialects.builtin import ModuleOp
@@ -11,22 +11,12 @@ from ascend_passes.engine.options import DEFAULT_GE_VERSION
 from ascend_tools.atc import engines
 from ascend_tools.atc.check import Setting, check
 from ascend_tools.atc.command import command, path_findings, soc_version
-from ascend_tools.atc.errors import parser_findings
-from ascend_tools.atc.findings import Finding, Verdict, grouped, plural
+from ascend_tools.atc.findings import Finding, Verdict
 from ascend_tools.atc.graph import AIR_FRAMEWORK, Graph
 from ascend_tools.atc.line_files import keep_list_findings, switch_file_findings
 from ascend_tools.formats import MLIR, FileOptions
 from ascend_tools.optimizer.request import Request
-from ascend_tools.streams.diagnostics import Diagnostic
 from ascend_tools.streams.output import is_stream
-
-
-def note_errors(request: Request, tell: Callable[[object], None], graph: Graph) -> None:
-    """The line that an ONNX output gets, if ATC would not take it and no flag says so."""
-    found = parser_findings(graph, request.ge_version or DEFAULT_GE_VERSION)
-    if errors := grouped(each for each in found if each.severity == "error"):
-        message = f"ATC would likely refuse or misread this model ({plural(len(errors), 'error')})"
-        tell(Diagnostic("note", f"{message}; see --check-atc and --for-atc"))
 
 
 def _flags(request: Request) -> dict[str, object]:

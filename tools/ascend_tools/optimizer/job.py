@@ -123,7 +123,7 @@ class Job:
         request, options = self.request, self.options
         is_silent = request.atc or request.check_atc or not request.output or not self._target()
         if request.output_format is ONNX and not is_silent:
-            from ascend_tools.optimizer.atc import note_errors
+            from ascend_tools.optimizer.atc_note import note_errors
 
             options = replace(options, inspect=partial(note_errors, request, self.tell))
         with self.timed("write", request.output), self._destination() as path:

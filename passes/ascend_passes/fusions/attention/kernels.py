@@ -175,8 +175,9 @@ def _may_be_written(d: Draft, kind: type[AttentionKernelOp]) -> bool:
     """Whether the output format has a node for the kernel's plainest use."""
     if d.options.size_of is None:
         return True
-    x, scale = Tensor(F16, (1, 1, 1, 16)), {kind.SCALE: 1.0}
-    return would_be_one_node(d.build, kind, x, x, x, num_heads=1, input_layout="BNSD", **scale)
+    x = Tensor(F16, (1, 1, 1, 16))
+    properties = {kind.SCALE: 1.0, "num_heads": 1, "num_key_value_heads": 1, "input_layout": "BNSD"}
+    return would_be_one_node(d.build, kind, x, x, x, **properties)
 
 
 def as_kernel(d: Draft, block: Block, dtype: DType, wanted: str) -> Attended:

@@ -6,7 +6,7 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ascend_dialect import ops
 from ascend_dialect.dtypes import I32, I64, OPAQUE
-from ascend_dialect.ir.tensors import Array, Tensor, stored_size, tensor_of
+from ascend_dialect.ir.tensors import Array, Tensor, element_dtype, stored_size, tensor_of
 from ascend_dialect.ops.traits import Quantizes, has
 from ascend_dialect.reference.execute import ExecutionError, run_op
 from ascend_passes.engine.builder import Builder, Declined, require
@@ -75,6 +75,21 @@ def _reads_an_input_directly(op: Operation) -> bool:
     )
 
 
+def _known_result(op: Operation, build: Builder) -> Tensor | None:
+    """The only result of shape arithmetic, if each of its elements is a number or a symbol."""
+    if len(op.results) != 1 or element_dtype(op.results[0]).is_float:
+        return None
+    result = build.tensor(op.results[0])
+    return None if result.elements is None or None in result.elements else result
+
+
+def _is_about_to_fold(op: Operation, build: Builder) -> bool:
+    if not isinstance(op, ops.TypedOp) or op.parent is not build.sweep.block or not op.is_pure:
+        return False
+    result = _known_result(op, build)
+    return bool(result and (result.ints is not None or build.sweep.first_with(result, op)))
+
+
 class ShapeFolding(Fusion):
     """shape arithmetic -> a constant, an equal value above, or dimensions of an input"""
 
@@ -85,14 +100,14 @@ class ShapeFolding(Fusion):
     finds_twins = True
 
     def rewrite(self, op: ops.TypedOp, build: Builder) -> SSAValue | None:
-        if len(op.results) != 1 or tensor_of(op.results[0]).dtype.is_float:
-            return None
-        result = build.tensor(op.results[0])
-        if result.elements is None or None in result.elements:
+        if (result := _known_result(op, build)) is None:
             return None
         if all(map(is_constant, op.operands)):
             return None  # That is constant folding.
         build.may_cut_edges()
+        user = op.results[0].get_user_of_unique_use()
+        if user and _is_about_to_fold(user, build):
+            return None  # One rewrite at the end of a chain removes all of it.
         if (values := result.ints) is not None:
             return build.inline(values, result._replace(elements=None))
         twin = build.sweep.twin(result, op)

@@ -47,14 +47,14 @@ def rounded(exact: Array, dtype: DType, axis: int | None = 0) -> Array:
     With None, all count as one channel. That suits offsets, where a tiny one may become 0.
     """
     others = tuple(other for other in range(exact.ndim) if axis not in (other, other - exact.ndim))
-    by_channel = np.abs(exact).max(others, initial=0)
+    by_channel = np.maximum(exact.max(others, initial=0), -exact.min(others, initial=0))
     largest, normal = float(by_channel.max(initial=0)), dtype.tiniest * 2 ** (dtype.digits - 1)
     require(largest <= dtype.max, f"the folded weights would not be finite in {dtype}")
     # Trained f32 networks have dead channels near 1e-38, which no other value can notice.
     is_lost = normal > 1e-30 and ((by_channel > 0) & (by_channel < normal)).any()
     is_precise = largest == 0 or (largest >= normal * 32 and not is_lost)
     require(is_precise, f"the folded weights would lose their precision in {dtype}")
-    return exact.astype(dtype.numpy)
+    return exact.astype(dtype.numpy, copy=False)
 
 
 def _scaled(op: Linear, weights: Array, scale: Array, dtype: DType) -> Array:
