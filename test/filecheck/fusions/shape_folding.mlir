@@ -15,10 +15,8 @@
 // RUN: filecheck %s --check-prefixes=WHY < %t
 
 // CHECK-LABEL: @static_dimension(
-// CHECK-NEXT: %0 = ascend.const dense<6> : tensor<i64>
-// CHECK-NEXT: %1 = ascend.const dense<2> : tensor<i64>
-// CHECK-NEXT: %2 = ascend.mul %0, %1 : tensor<i64>
-// CHECK-NEXT: func.return %2 : tensor<i64>
+// CHECK-NEXT: %0 = ascend.const dense<12> : tensor<i64>
+// CHECK-NEXT: func.return %0 : tensor<i64>
 func.func @static_dimension(%x: tensor<?x6xf32> {ascend.dims = ["b", ""]}) -> tensor<i64> {
   %0 = ascend.shape %x : tensor<2xi64>
   %1 = ascend.const dense<1> : tensor<i64>
