@@ -38,7 +38,8 @@ Observer: TypeAlias = Callable[[Operation, Sequence[Any], Sequence[Any]], None]
 Step: TypeAlias = Callable[[Operation, Sequence[Any]], Sequence[Any]]
 """Gives an op's results for its operands: `run_op`, or something around it."""
 
-_Fetch: TypeAlias = Callable[[SSAValue], Any]
+Fetch: TypeAlias = Callable[[SSAValue], Any]
+"""Gives a value from outside the ops that are run."""
 
 MAX_TENSOR_BYTES = 4 << 30
 
@@ -144,7 +145,7 @@ def flows(op: Operation) -> Sequence[tuple[SSAValue, SSAValue]]:
     return op.flows() if isinstance(op, RegionOp) else foreign.flows(op)
 
 
-def _constant(value: SSAValue) -> Array:
+def read_constant(value: SSAValue) -> Array:
     """A weight is read at each use, so that it does not stay in memory in between."""
     if (const := const_of(value)) is None:
         raise ExecutionError("a value comes from outside the function")
@@ -172,7 +173,7 @@ class Schedule:
         self.steps.reverse()
 
     def run(
-        self, known: Mapping[SSAValue, Any], step: Step, outer: _Fetch = _constant
+        self, known: Mapping[SSAValue, Any], step: Step, outer: Fetch = read_constant
     ) -> list[Any]:
         values = dict(known)
 
@@ -189,7 +190,7 @@ class Schedule:
         return [fetch(value) for value in self.wanted]
 
 
-def _body(region: Region, outer: _Fetch, step: Step) -> RegionRunner:
+def _body(region: Region, outer: Fetch, step: Step) -> RegionRunner:
     @cache
     def schedule() -> Schedule:
         return Schedule(list(region.block.ops), yielded(region.block))

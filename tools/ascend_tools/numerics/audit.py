@@ -121,6 +121,7 @@ class Audit:
         finally:  # The runs that follow need the memory.
             self.trials.clear()
             self.probes.drawn.clear()
+            self.judge.release()
 
     def saw_everything(self) -> bool:
         """False if a fusion edited the graph itself, and not through its builder."""

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.ir.tensors import layout_of
+from ascend_dialect.ir.tensors import Array, layout_of
 from ascend_dialect.ops.traits import Elementwise, Quantizes, has
-from ascend_dialect.reference.execute import Evaluator, ExecutionError
+from ascend_dialect.reference.execute import Evaluator, ExecutionError, read_constant
 from ascend_passes.engine.rewrite import Rewrite
 from ascend_tools.numerics.compare import (
     TOLERANCES,
@@ -31,6 +31,8 @@ from ascend_tools.numerics.compare import (
 from ascend_tools.numerics.region import Region
 from ascend_tools.numerics.rounding import ceiling_of, compare_up_to_rounding, least_scale
 from ascend_tools.numerics.trials import run_step
+
+_MAX_HELD_BYTES = 128 << 20
 
 
 class Unknown(ExecutionError):
@@ -64,6 +66,22 @@ def _is_blank(region: Region, arrays: Sequence[Any], old: Sequence[Any]) -> bool
 class Judge:
     tolerance: float | None
     evaluate: Evaluator | None
+    _held: dict[SSAValue, Array] = field(default_factory=dict, init=False)
+    _bytes: int = field(default=0, init=False)
+
+    def _constant(self, value: SSAValue) -> Array:
+        """Weights are held for a while: to read an embedding table costs more than most probes."""
+        if (array := self._held.get(value)) is None:
+            array = read_constant(value)
+            if array.nbytes <= _MAX_HELD_BYTES:
+                if self._bytes + array.nbytes > _MAX_HELD_BYTES:
+                    self.release()
+                self._held[value] = array
+                self._bytes += array.nbytes
+        return array
+
+    def release(self) -> None:
+        self._held, self._bytes = {}, 0
 
     def is_exact(self, rewrite: Rewrite) -> bool:
         return rewrite.exact and not self.tolerance
@@ -71,9 +89,9 @@ class Judge:
     def __call__(self, region: Region, arrays: Sequence[Any]) -> Finding:
         """Raises ExecutionError if the old ops do not run on these arrays."""
         step = partial(run_step, evaluate=self.evaluate)
-        old = region.old(arrays, step)
+        old = region.old(arrays, step, self._constant)
         try:
-            new = region.new(arrays, step)
+            new = region.new(arrays, step, self._constant)
         except ExecutionError as error:
             if error.op in region.rewrite.build.new_ops and not isinstance(error.op, ops.TypedOp):
                 raise Unknown(str(error)) from error
@@ -83,7 +101,7 @@ class Judge:
             return Finding(worst(compare(a, b, 0) for a, b in zip(old, new)), blank)
         defaults = [TOLERANCES[dtype] for dtype in map(float_dtype, old) if dtype]
         tolerance = max([self.tolerance, *defaults]) if self.tolerance else None
-        rerun = partial(region.old, arrays)
+        rerun = partial(region.old, arrays, constant=self._constant)
         scales = [least_scale(value) for value in region.rewrite.build.replacements]
 
         def against(results: Sequence[Any]) -> list[Difference]:
@@ -125,7 +143,7 @@ class Judge:
             is_beyond |= overflows(*_where_finite(op, operands, results))
             return results
 
-        region.old(arrays, step)
+        region.old(arrays, step, self._constant)
         if is_beyond or not meets_infinity or all(map(is_finite, old)):
             return is_beyond
         return not any_mismatch(against([*map(_with_old_nans, old, new)]))

@@ -17,7 +17,7 @@ from ascend_dialect.ir.graph import GraphBuilder
 from ascend_dialect.ir.names import Port
 from ascend_dialect.ir.regions import inputs_of
 from ascend_dialect.ir.tensors import tensor_of
-from ascend_dialect.reference.execute import Schedule, Step
+from ascend_dialect.reference.execute import Fetch, Schedule, Step
 from ascend_passes.engine.effects import producers
 from ascend_passes.engine.rewrite import Rewrite
 
@@ -120,11 +120,11 @@ class Region:
     def _new_schedule(self) -> Schedule:
         return Schedule(self.new_ops, list(self.rewrite.build.replacements.values()))
 
-    def old(self, arrays: Sequence[Any], step: Step) -> list[Any]:
-        return self._old_schedule.run(dict(zip(self.inputs, arrays)), step)
+    def old(self, arrays: Sequence[Any], step: Step, constant: Fetch) -> list[Any]:
+        return self._old_schedule.run(dict(zip(self.inputs, arrays)), step, constant)
 
-    def new(self, arrays: Sequence[Any], step: Step) -> list[Any]:
-        return self._new_schedule.run(dict(zip(self.inputs, arrays)), step)
+    def new(self, arrays: Sequence[Any], step: Step, constant: Fetch) -> list[Any]:
+        return self._new_schedule.run(dict(zip(self.inputs, arrays)), step, constant)
 
     def extract(self) -> ModuleOp:
         """A graph on which the fusion should make the same rewrite."""
