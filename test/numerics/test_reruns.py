@@ -56,10 +56,11 @@ CHAIN = """func.func @main(%x: tensor<64xf32>) -> tensor<64xf32> {
 
 
 def test_large_values_make_room_before_small_ones(monkeypatch):
-    monkeypatch.setattr(tracking, "MAX_KEPT_BYTES", 5000)
+    monkeypatch.setattr(tracking, "MAX_KEPT_BYTES", 10_000)
     func = main_function(mlir.parse(CHAIN))
     small, _, _, _, last, _ = (op.results[0] for op in body_of(func)[0])
-    values = tracking.Values(func, [np.zeros(64, np.float32)], lambda op, arrays: arrays)
+    trials = [[np.zeros(64, np.float32)]] * 8  # Each gets half of the limit.
+    values = tracking.values_of(func, trials, lambda op, arrays: arrays)[0]
     assert (values([last])[0] == 1).all()
     assert list(values.kept) == [small, last]
 

@@ -28,7 +28,7 @@ from ascend_tools.numerics.made_up import made_up_inputs
 from ascend_tools.numerics.outcome import Settings
 from ascend_tools.numerics.probes import Probes
 from ascend_tools.numerics.region import Region
-from ascend_tools.numerics.tracking import Ledger, Values
+from ascend_tools.numerics.tracking import Ledger, Values, values_of
 
 Replay: TypeAlias = Callable[[ModuleOp, Observer], object]
 """Makes the same rewrites again, on another module."""
@@ -84,7 +84,7 @@ class Audit:
         self.module, self.replay = module.clone(self._copies), replay
         self.settings, self.evaluate, self.is_confirming = settings, evaluate, is_confirming
         self.trials: dict[Block, list[Values]] = {
-            func.body.block: [Values(func, each, evaluate) for each in inputs[index]]
+            func.body.block: values_of(func, inputs[index], evaluate)
             for index, func in enumerate(functions(self.module))
             if index in inputs
         }

@@ -28,7 +28,7 @@ from ascend_tools.numerics.compare import TOLERANCES, Difference, any_mismatch
 from ascend_tools.numerics.outcome import Outcome, Settings, at, budget_for, counted, placed
 from ascend_tools.numerics.overflow import Watched, first_overflow, not_simulated, run_watched
 from ascend_tools.numerics.results import Reference, fp16_failure, given_arrays, trials_for
-from ascend_tools.numerics.tracking import Values
+from ascend_tools.numerics.tracking import Values, values_of
 from ascend_tools.numerics.trials import Contradiction, Trial, bind, run_function, run_step
 
 _SHOWN = 10
@@ -108,8 +108,7 @@ class _Check:
             settings = replace(self.settings, inputs=arrays if func is given else None)
             if arrays is not None and func is given:
                 self.inputs[index] = [bind(func, each) for each in arrays]
-            known = self.inputs.get(index, ()) if self.replay else ()
-            runs = [Values(func, inputs, self.evaluate) for inputs in known]
+            runs = values_of(func, self.inputs.get(index, ()) if self.replay else (), self.evaluate)
             try:
                 trials = trials_for(func, settings, self.evaluate, None, [x.keep for x in runs])
             except (ExecutionError, WeightError, OverBudget) as error:

@@ -27,15 +27,19 @@ from ascend_tools.numerics.trials import run_step
 
 MAX_KEPT_BYTES = 512 << 20
 """Of each trial's inner values. Those beyond it are computed again when they are needed."""
+_FULL_TRIALS = 4
+"""More trials share the memory of this many."""
 
 
 class Values:
     """One trial's values in a graph that is being rewritten, computed on demand."""
 
-    def __init__(self, func: FuncOp, inputs: Sequence[Any], evaluate: Evaluator | None) -> None:
+    def __init__(
+        self, func: FuncOp, inputs: Sequence[Any], evaluate: Evaluator | None, limit: int
+    ) -> None:
         self.given: dict[SSAValue, Any] = dict(zip(func.args, inputs))
         """Those that cannot be computed again."""
-        self.evaluate = evaluate
+        self.evaluate, self.limit = evaluate, limit
         self.kept: dict[SSAValue, Any] = {}
         self.bytes = 0
         self._queue: list[tuple[float, int, SSAValue]] = []
@@ -58,7 +62,7 @@ class Values:
         self.forget(values)
         sizes = [getattr(array, "nbytes", 0) for array in arrays]
         self.bytes += sum(sizes)
-        while self.bytes > MAX_KEPT_BYTES and self._queue:
+        while self.bytes > self.limit and self._queue:
             self._now, _, value = heappop(self._queue)
             self.forget([value])
         self.kept.update(zip(values, arrays))
@@ -98,6 +102,14 @@ class Values:
                 return self(wanted)
         known = {x: self.kept.get(x, self.given.get(x)) for x in needed if x in self}
         return run_ops(missing, known, wanted, partial(self._step, set(missing)))
+
+
+def values_of(
+    func: FuncOp, trials: Sequence[Sequence[Any]], evaluate: Evaluator | None
+) -> list[Values]:
+    """Those of each trial, from its inputs."""
+    limit = MAX_KEPT_BYTES * _FULL_TRIALS // max(len(trials), _FULL_TRIALS)
+    return [Values(func, inputs, evaluate, limit) for inputs in trials]
 
 
 class Ledger:
