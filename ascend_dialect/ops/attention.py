@@ -90,7 +90,7 @@ def for_each_query_head(b: Body, x: SSAValue, query: SSAValue) -> SSAValue:
 
 def size_along(b: Body, x: SSAValue, axis: int) -> SSAValue:
     """One of x's dimensions, as a list of one."""
-    dim = (b.tensor(x).shape or ())[axis]
+    dim = None if (shape := b.tensor(x).shape) is None else shape[axis]
     return b.ints([dim]) if isinstance(dim, int) else b.shape(x, start=axis, end=axis + 1, to=I64)
 
 

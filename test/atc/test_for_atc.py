@@ -157,6 +157,18 @@ def test_resize_in_a_loop_in_a_branch_converts(own, other):
     assert result.to_onnx().opset_import[0].version == other
 
 
+@pytest.mark.parametrize("step", ["w = Add(v, k)", "s = Mul(v, x) w = Concat<axis = 0>(s, s)"])
+def test_a_body_that_cannot_run_is_blamed_and_not_its_copies(step):
+    """The first fails on the first trip, and the other on the second."""
+    text = f"""g (float[2] x) => (float[?] y) <int64 two = {{2}}> {{
+        y = Loop(two, "", x) <body = b (int64 i, bool go, float[?] v) => (bool on, float[?] w) {{
+            on = Identity(go) {step}
+        }}>
+    }}"""
+    with pytest.raises(AtcError, match=r"Loop node .* its body cannot run on the shapes"):
+        optimize(parse(text, 17, k=(3,)), None, for_atc=True).to_onnx()
+
+
 @needs_shared
 def test_a_decoder_that_loops_is_an_error():
     with pytest.raises(AtcError, match=r"Loop node .* its trip count is computed"):

@@ -100,6 +100,23 @@ def test_a_size_of_minus_one_is_any_size():
     onnx.checker.check_model(optimize(model, None, for_atc=True).to_onnx(), full_check=True)
 
 
+def test_keys_of_unknown_rank_get_a_bias_beside_their_mask():
+    text = """g (float16[1,1,4,16] q, float16[] k, bool[4,4] mask) => (float16[1,1,4,16] y) {
+        y = NPUPromptFlashAttention<num_heads = 1, input_layout = "BNSD",
+            pre_tokens = 2147483647, next_tokens = 2147483647>(q, k, k, "", mask)
+    }"""
+    *_, node = optimize(parse(text, 16), None).to_onnx().graph.node
+    assert node.op_type == "NPUPromptFlashAttention" and len([*filter(None, node.input)]) == 5
+
+
+@pytest.mark.parametrize("name", ["x", "n", "y"])
+def test_a_port_whose_name_is_not_utf_8_cannot_go_to_onnx(name):
+    text = """func.func @main(%x: tensor<?xf32> {ascend.name = "x", ascend.dims = ["n"]})
+        -> (tensor<?xf32> {ascend.name = "y"}) { func.return %x : tensor<?xf32> }"""
+    with pytest.raises(AscendError, match="ONNX needs UTF-8"):
+        optimize(mlir.parse(text.replace(f'"{name}"', '"%FF"')), None).to_onnx()
+
+
 def test_huaweis_node_stays_as_it_is_in_an_opset_too_old_to_write():
     text = """g (float16[2,4] x, float16[4] w) => (float16[2,4] y) {
         y, inverse = NPURmsNorm<epsilon = 0.0>(x, w)

@@ -75,6 +75,16 @@ def _export(module: ModuleOp, header: Header) -> Written:
     return model, weights
 
 
+def _check_port_names(func: FuncOp) -> None:
+    """MLIR text and GE's attributes may hold any bytes."""
+    for port in (*input_ports(func), *output_ports(func)):
+        try:
+            "".join((port.name, *port.dims)).encode()
+        except UnicodeEncodeError:
+            message = f"ONNX needs UTF-8 for the name and the dimensions of {port.name!r}"
+            raise AscendError(message, func) from None
+
+
 class _Exporter:
     def __init__(self, func: FuncOp, header: Header) -> None:
         self.func, self.header = func, header
@@ -88,6 +98,7 @@ class _Exporter:
         if not isinstance(end, ReturnOp):
             raise AscendError("ONNX can hold only a function of one block", func)
         check_plain([*func.args, *end.operands])
+        _check_port_names(func)
         values = self._arguments()
         for port, result in zip(output_ports(func), self.writer.emit(func.body.block, values)):
             self._name_output(port.name, result)

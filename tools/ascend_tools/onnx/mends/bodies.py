@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
-from onnx import GraphProto, TensorProto
+from onnx import GraphProto, TensorProto, helper
 
 from ascend_tools.onnx.constant_nodes import constant_node
 from ascend_tools.onnx.mends.mend import Mend, check_unrolled_size, is_true, mends
+from ascend_tools.onnx.opaque import operand_names
 from ascend_tools.onnx.scopes import defined_names, nested_nodes, rename_node
 from ascend_tools.onnx.steps import need
+from ascend_tools.onnx.validity import type_fault
 from ascend_tools.onnx.value_types import shape_of
 
 
@@ -46,6 +48,23 @@ def _goes_on(m: Mend, body: GraphProto) -> bool:
     return name == body.input[1].name or is_true(m.scope.constants.get(name))
 
 
+def _check_shapes(m: Mend) -> None:
+    """ONNX's checker gives a Loop's body no shapes, so only the copies show one that misfits."""
+    graph = GraphProto(node=m.before)
+    free = {name for node in graph.node for name in operand_names(node)} - {*defined_names(graph)}
+    for name in sorted(free):
+        graph.input.add(name=name, type=m.scope.types.get(name))
+        if name in m.scope.constants:
+            graph.initializer.append(m.scope.constants[name])
+            graph.initializer[-1].name = name
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", m.opset)])
+    if fault := type_fault(model):
+        del model.graph.initializer[:]
+        for value in model.graph.input:
+            value.type.tensor_type.ClearField("shape")
+        need(type_fault(model), f"its body cannot run on the shapes that it gets: {fault}")
+
+
 @mends("Loop")
 def _unrolled_loop(m: Mend) -> list[str]:
     body, carried = m.get("body"), list(m.node.input[2:])
@@ -62,7 +81,9 @@ def _unrolled_loop(m: Mend) -> list[str]:
         carried = results[: len(carried)]
         for each, result in zip(scanned, results[len(carried) :]):
             each.append(result)
-    return [*carried, *(m.stack(each, 0) for each in scanned)]
+    results = [*carried, *(m.stack(each, 0) for each in scanned)]
+    _check_shapes(m)
+    return results
 
 
 @mends("Scan")
