@@ -71,6 +71,17 @@ def test_a_bodys_value_is_unknown_outside_it(tmp_path, sibling, after):
         run(tmp_path, model)
 
 
+@pytest.mark.parametrize("type", ["2x2xi32", "2x3xf32"])
+def test_an_opaque_op_with_an_edited_operand_is_named(tmp_path, type):
+    model = parse("g (float[2,2] x) => (float y) { [bad] y = Det(x) }")
+    onnx.save(model, source := tmp_path / "in.onnx")
+    ascend_opt(source, "-o", text := tmp_path / "in.mlir")
+    assert "ascend.opaque" in text.read_text()
+    text.write_text(text.read_text().replace("%0: tensor<2x2xf32>", f"%0: tensor<{type}>"))
+    with pytest.raises(AscendError, match=r"'bad'.* the opaque op cannot take its operands"):
+        ascend_opt(text, "-o", tmp_path / "out.onnx")
+
+
 def test_an_output_declared_with_minus_one_follows_the_input_shape(optimize):
     model = parse("""g (float[-1,3] x) => (float[-1,3] y) {
         y = Scan<num_scan_inputs = 1, body = b (float[3] r) => (float[3] o) { o = Neg(r) }>(x)

@@ -51,6 +51,8 @@ _OLD_OUTPUT = b"the old output"
 _HIDDEN_BUG = re.compile(
     r"error: (\w+ failed with .*|after ascend-.*|out of memory|the result would not be valid.*)"
 )
+_MISFIT = re.compile(r"(the opaque op cannot take its operands.*)")
+"""Only MLIR text can give an opaque op other operands. In any other format, we did that."""
 _SWITCHES = [
     b'{"Switch": {"GraphFusion": {"ALL": "off", "PermuteFusionPass": "on"}, "UBFusion": {}}}',
     b"PermuteFusionPass:off\nConvBatchnormFusionPass:on\nOther:off\n",
@@ -171,7 +173,9 @@ class Campaign:
         arguments += random.choice(self.reader.variants).split() if number % 2 else []
         target = TARGETS[number // 2 % len(TARGETS)]
         status, messages = _run([*arguments, f"--fusion-pipeline={target}", "-o", str(output)])
-        if bug := _HIDDEN_BUG.search(messages):
+        if bug := _HIDDEN_BUG.search(messages) or (
+            file.suffix != ".mlir" and _MISFIT.search(messages)
+        ):
             return bug[1]
         is_unchanged = output.read_bytes() == _OLD_OUTPUT
         # Where `--check-atc` finds errors, the command fails and still writes its output.

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from onnx import GraphProto, NodeProto, TensorProto, numpy_helper
+from xdsl.dialects.builtin import ModuleOp
 
 from ascend_dialect.dtypes import OPAQUE
+from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.constants import MAX_INLINE_ELEMENTS, source_of
 from ascend_dialect.ir.opaque_nodes import built_node
 from ascend_dialect.ir.tensors import tensor_of
@@ -17,6 +19,7 @@ from ascend_tools.onnx.constant_nodes import tensor_of_constant
 from ascend_tools.onnx.emitter import Constant, Emitter, NewNode, Value
 from ascend_tools.onnx.header import Header
 from ascend_tools.onnx.scopes import captures
+from ascend_tools.onnx.validity import type_fault
 from ascend_tools.onnx.value_types import dtype_for, export_type
 
 
@@ -70,3 +73,14 @@ def emit_opaque(e: Emitter, op: OpaqueOp, operands: Sequence[Value]) -> list[Val
         captured = {name: values[name] for name in captures(each)}
         e.nodes.append(NewNode(each.op_type, inputs, outputs, {}, proto=each, captured=captured))
     return results
+
+
+def check_opaque_ops(module: ModuleOp, header: Header) -> None:
+    """Raise at one whose node does not fit its operands, as after an edit of the text."""
+    for op in module.walk():
+        if isinstance(op, OpaqueOp) and not opaque.is_initializer(op):
+            node, types = opaque.payload_of(op).node[0], [*map(export_type, op.operand_types)]
+            opaque.check_node(node, header)
+            is_typed = all(each.WhichOneof("value") for each in types)
+            if is_typed and (fault := type_fault(opaque.model_of(node, header, types))):
+                raise AscendError(f"the opaque op cannot take its operands: {fault}", op)

@@ -22,6 +22,7 @@ from ascend_tools.onnx.atc_graph import View, name_apart
 from ascend_tools.onnx.custom import add_functions
 from ascend_tools.onnx.emission import check_plain
 from ascend_tools.onnx.emitter import Emitter, Value
+from ascend_tools.onnx.export_opaque import check_opaque_ops
 from ascend_tools.onnx.for_atc import Written, export_for_atc
 from ascend_tools.onnx.graph_writer import GraphWriter
 from ascend_tools.onnx.header import Header, input_files
@@ -71,7 +72,11 @@ def _export(module: ModuleOp, header: Header) -> Written:
     name_apart(model.graph)
     ensure_branches_load(model, weights)
     if header.is_valid:
-        ensure_valid(model, weights)
+        try:
+            ensure_valid(model, weights)
+        except AscendError:
+            check_opaque_ops(module, header)
+            raise
     return model, weights
 
 
