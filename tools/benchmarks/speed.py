@@ -15,6 +15,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import geometric_mean
+from subprocess import DEVNULL, PIPE
 from typing import NamedTuple
 
 import synthetic
@@ -47,11 +48,15 @@ class Cost(NamedTuple):
 
 
 def _once(command: Command) -> Cost:
-    """A numeric check that ends in a verdict counts, whichever that is."""
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    assert process.stderr is not None
-    messages = process.stderr.read().decode(errors="replace").splitlines()
-    _, status, usage = os.wait4(process.pid, 0)
+    """It runs in an empty folder, so that no tool pays for deleting another's output.
+
+    A numeric check that ends in a verdict counts, whichever that is.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        process = subprocess.Popen(command, cwd=folder, stdout=DEVNULL, stderr=PIPE)
+        assert process.stderr is not None
+        messages = process.stderr.read().decode(errors="replace").splitlines()
+        _, status, usage = os.wait4(process.pid, 0)
     if verdicts := [line for line in messages if line.startswith("numerics")]:
         print(*verdicts, sep="\n", file=sys.stderr)
     elif status:
@@ -69,7 +74,7 @@ def tool(name: str) -> Path:
     """From this Python's environment, or else from the path."""
     if not (found := shutil.which(name, path=sysconfig.get_path("scripts")) or shutil.which(name)):
         raise SystemExit(f"{name} is not installed")
-    return Path(found)
+    return Path(found).absolute()
 
 
 def row(work: str, peer: str, ratio: Cost) -> None:
@@ -80,8 +85,8 @@ def _mean(ratios: Sequence[Cost]) -> Cost:
     return Cost(*map(geometric_mean, zip(*ratios)))
 
 
-def models(label: str, folder: Path, scratch: Path, repeats: int) -> None:
-    out = scratch / "out.onnx"
+def models(label: str, folder: Path, repeats: int) -> None:
+    out = "out.onnx"
     slim: dict[Path, Cost] = {}
     runtime: list[Cost] = []
     for model in sorted(folder.glob("*.onnx")):
@@ -101,9 +106,9 @@ def models(label: str, folder: Path, scratch: Path, repeats: int) -> None:
     row(f"{len(slim)} {label} models, geometric mean", "onnxruntime", _mean(runtime))
 
 
-def check(model: Path, scratch: Path, repeats: int) -> None:
+def check(model: Path, repeats: int) -> None:
     inputs = model.with_suffix(".npz")
-    command = [tool("ascend-opt"), "--fusion-pipeline=910b", model, "-o", scratch / "out.onnx"]
+    command = [tool("ascend-opt"), "--fusion-pipeline=910b", model, "-o", "out.onnx"]
     command += ["--check-numerics", "--inputs", inputs]
     peer = [sys.executable, "-c", _RUN_ONCE, model, inputs]
     plain, halved, once = costs(repeats, command, [*command, "--precision-mode=fp16"], peer)
@@ -130,7 +135,7 @@ def text(scratch: Path, native: str | None, repeats: int) -> None:
     ours, peer = costs(repeats, [opt, generic], [stock, generic])
     row("the same, from the generic form", "xdsl-opt", ours.over(peer))
     if native:
-        (peer,) = costs(repeats, [native, "--allow-unregistered-dialect", generic])
+        (peer,) = costs(repeats, [tool(native), "--allow-unregistered-dialect", generic])
         row("the same, from the generic form", Path(native).name, ours.over(peer))
 
 
@@ -149,7 +154,7 @@ def _growth(shape: str, count: int, flags: Command, scratch: Path, repeats: int)
 
 def scaling(scratch: Path, repeats: int) -> None:
     row("100,000 ops, chain", "10,000 ops", _growth("chain", 10_000, [], scratch, repeats))
-    flags = ["--check-atc", "--report", scratch / "report.html", "-o", scratch / "out.onnx"]
+    flags = ["--check-atc", "--report", "report.html", "-o", "out.onnx"]
     for shape in synthetic.SHAPES:
         ratio = _growth(shape, 2_000, flags, scratch, repeats)
         row(f"20,000 ops, {shape}, with `--check-atc` and `--report`", "2,000 ops", ratio)
@@ -164,13 +169,13 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=2)
     args = parser.parse_args()
     print("| Work | Peer | CPU time | Peak memory |\n|---|---|---:|---:|")
+    for label, source in (("full-size", args.full), ("small", args.small)):
+        if source:
+            models(label, source.absolute(), args.repeats)
+    if args.check:
+        check(args.check.absolute(), args.repeats)
+    # Text comes last: a child's peak memory starts at ours, which making the text raises.
     with tempfile.TemporaryDirectory() as folder:
-        # Text comes last: a child's peak memory starts at ours, which making the text raises.
-        for label, source in (("full-size", args.full), ("small", args.small)):
-            if source:
-                models(label, source, Path(folder), args.repeats)
-        if args.check:
-            check(args.check, Path(folder), args.repeats)
         text(Path(folder), args.native, args.repeats)
         scaling(Path(folder), args.repeats)
 

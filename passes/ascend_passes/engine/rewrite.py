@@ -31,7 +31,7 @@ from ascend_passes.engine.effects import (
 )
 from ascend_passes.engine.options import Options
 from ascend_passes.engine.placement import Placement
-from ascend_passes.engine.wide_ops import replace_wide_uses
+from ascend_passes.engine.wide_ops import WIDE, replace_wide_uses
 from ascend_passes.matching import is_constant
 
 
@@ -136,7 +136,8 @@ class Rewrite:
 def _keep_users_valid(build: Builder, removed: Sequence[Operation]) -> None:
     """An op that fails only when it runs, as in a branch that is never taken, must still verify.
 
-    A constant or a more exact type shows the verifier more.
+    A constant or a more exact type shows the verifier more. A very wide op is left out, since
+    verifying it for each of its operands would take quadratic time.
     """
     swaps = build.replacements
     users = {
@@ -147,8 +148,8 @@ def _keep_users_valid(build: Builder, removed: Sequence[Operation]) -> None:
         if is_retyped or role_of(use).steers
     }
     for op in users:
-        if isinstance(op, TypedOp) and op not in removed:
-            future = op.clone(dict(swaps))
+        if isinstance(op, TypedOp) and len(op.operands) <= WIDE and op not in removed:
+            future = op.clone({x: swaps[x] for x in op.operands if x in swaps})
             try:
                 future.verify_()
             except VerifyException as error:

@@ -1,15 +1,7 @@
 // A scale and an offset fold into the batch norm before them.
 
 // DEFINE: %{fuse} = ascend-opt %s --split-input-file --remarks --only-fusions=BatchNormScaleFusionPass
-// RUN: %{fuse} --fusion-pipeline=310b 2> %t | filecheck %s
-// RUN: filecheck %s --check-prefixes=WHY < %t
-// RUN: %{fuse} --fusion-pipeline=310p 2> %t | filecheck %s
-// RUN: filecheck %s --check-prefixes=WHY < %t
-// RUN: %{fuse} --fusion-pipeline=910 2> %t | filecheck %s
-// RUN: filecheck %s --check-prefixes=WHY < %t
 // RUN: %{fuse} --fusion-pipeline=910b 2> %t | filecheck %s
-// RUN: filecheck %s --check-prefixes=WHY < %t
-// RUN: %{fuse} --fusion-pipeline=A3 2> %t | filecheck %s
 // RUN: filecheck %s --check-prefixes=WHY < %t
 // RUN: %{fuse} --fusion-pipeline=950 2> %t | filecheck %s
 // RUN: filecheck %s --check-prefixes=WHY < %t

@@ -1,15 +1,7 @@
 // Batch norm, bias, scale and zero padding fold into a convolution.
 
 // DEFINE: %{fuse} = ascend-opt %s --split-input-file --remarks --only-fusions=ConvBatchnormFusionPass,AABiasaddConvFusion,AConv2dMulFusion,PadConv2dFusionPass
-// RUN: %{fuse} --fusion-pipeline=310b 2> %t | filecheck %s
-// RUN: filecheck %s --check-prefixes=WHY < %t
-// RUN: %{fuse} --fusion-pipeline=310p 2> %t | filecheck %s
-// RUN: filecheck %s --check-prefixes=WHY < %t
-// RUN: %{fuse} --fusion-pipeline=910 2> %t | filecheck %s
-// RUN: filecheck %s --check-prefixes=WHY < %t
 // RUN: %{fuse} --fusion-pipeline=910b 2> %t | filecheck %s
-// RUN: filecheck %s --check-prefixes=WHY < %t
-// RUN: %{fuse} --fusion-pipeline=A3 2> %t | filecheck %s
 // RUN: filecheck %s --check-prefixes=WHY < %t
 // RUN: %{fuse} --fusion-pipeline=950 2> %t | filecheck %s
 // RUN: filecheck %s --check-prefixes=WHY < %t

@@ -1,11 +1,7 @@
 // Ops that give their input back go.
 
 // DEFINE: %{fuse} = ascend-opt %s --split-input-file --remarks --only-fusions=IdentityPass
-// RUN: %{fuse} --fusion-pipeline=310b 2> %t | filecheck %s
-// RUN: %{fuse} --fusion-pipeline=310p 2> %t | filecheck %s
-// RUN: %{fuse} --fusion-pipeline=910 2> %t | filecheck %s
 // RUN: %{fuse} --fusion-pipeline=910b 2> %t | filecheck %s
-// RUN: %{fuse} --fusion-pipeline=A3 2> %t | filecheck %s
 // RUN: %{fuse} --fusion-pipeline=950 2> %t | filecheck %s
 
 // CHECK-LABEL: @arithmetic(

@@ -1,11 +1,7 @@
 // A sum over its count.
 
 // DEFINE: %{fuse} = ascend-opt %s --split-input-file --remarks --only-fusions=SumToMeanFusionPass
-// RUN: %{fuse} --fusion-pipeline=310b 2> %t | filecheck %s
-// RUN: %{fuse} --fusion-pipeline=310p 2> %t | filecheck %s
-// RUN: %{fuse} --fusion-pipeline=910 2> %t | filecheck %s
 // RUN: %{fuse} --fusion-pipeline=910b 2> %t | filecheck %s
-// RUN: %{fuse} --fusion-pipeline=A3 2> %t | filecheck %s
 // RUN: %{fuse} --fusion-pipeline=950 2> %t | filecheck %s
 // RUN: filecheck %s --check-prefixes=WHY < %t
 

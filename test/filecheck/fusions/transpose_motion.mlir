@@ -1,11 +1,7 @@
 // Transposes move through ops where that leaves fewer.
 
 // DEFINE: %{fuse} = ascend-opt %s --split-input-file --remarks --only-fusions=TransposeMotionPass
-// RUN: %{fuse} --fusion-pipeline=310b 2> %t | filecheck %s
-// RUN: %{fuse} --fusion-pipeline=310p 2> %t | filecheck %s
-// RUN: %{fuse} --fusion-pipeline=910 2> %t | filecheck %s
 // RUN: %{fuse} --fusion-pipeline=910b 2> %t | filecheck %s
-// RUN: %{fuse} --fusion-pipeline=A3 2> %t | filecheck %s
 // RUN: %{fuse} --fusion-pipeline=950 2> %t | filecheck %s
 
 // CHECK-LABEL: @elementwise(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from onnx import (
     GraphProto,
@@ -81,8 +82,13 @@ def fault(model: ModelProto) -> str | None:
             node.domain = "experimental"
         for each in (model, *model.functions):
             each.opset_import.add(domain="experimental", version=1)
+    return _checked(model.SerializeToString())
+
+
+@lru_cache(maxsize=1)  # `--check-atc` looks at the very model that is written next.
+def _checked(model: bytes) -> str | None:
     try:
-        checker.check_model(model.SerializeToString(), full_check=True)
+        checker.check_model(model, full_check=True)
     except ONNX_ERRORS as error:
         return _reason(error)
     return None
