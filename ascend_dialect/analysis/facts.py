@@ -151,7 +151,15 @@ class Facts:
         """Whether the values below may be known better once `new` has replaced `old`."""
         if old not in self._known:
             return False
-        return self(new) != self._known[old] or bool(const_of(new) and not const_of(old))
+        if self(new) != self._known[old]:
+            return True
+        # A shape rule may read a constant whose elements are not followed, as a resize its scales.
+        is_revealed = const_of(new) and not (const_of(old) or _is_fully_known(self(new)))
+        return bool(is_revealed) and any(self._may_be_known(use.operation) for use in old.uses)
+
+    def _may_be_known(self, op: Operation) -> bool:
+        """Whether anything may have been worked out from the operands of `op`."""
+        return bool(op.regions) or not op.results or any(y in self._known for y in op.results)
 
     def forget(self, op: Operation) -> None:
         for result in op.results:

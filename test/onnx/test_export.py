@@ -8,7 +8,7 @@ import pytest
 from onnx_models import error_of, feeds
 
 from ascend_dialect import AscendError, GraphBuilder, ops
-from ascend_dialect.dtypes import F32
+from ascend_dialect.dtypes import F32, dtype_named
 from ascend_dialect.ir.graph import main_function
 from ascend_dialect.ir.names import Port
 from ascend_dialect.ir.tensors import tensor_of
@@ -63,6 +63,18 @@ def test_every_op_in_old_and_new_opsets(tmp_path, op):
     for opset in (11, 18, 23) if isinstance(op, NEEDS_OPSET_11) else (9, 13, 18, 23):
         nodes = op_types(exported(module, tmp_path / "out.onnx", opset))
         assert max(size_of(module, opset)(op), 1) == len(nodes)  # An output needs a node.
+
+
+def test_a_remembered_count_is_not_given_for_a_scale_of_ones_or_another_dtype(tmp_path):
+    varied, ones = np.arange(100, dtype="float32"), np.ones(100, "float32")
+    count = None
+    for scale in (varied, ones, varied + 1, ones * 2, varied.astype("float16")):
+        build = GraphBuilder()
+        x = build.input("x", dtype_named(scale.dtype.name), [2, 100])
+        y = build(ops.RmsNormOp(x, build.const(scale)))
+        module = build.finish(y=y)
+        count = count or size_of(module, 18)
+        assert count(y.owner) == len(op_types(exported(module, tmp_path / "out.onnx", 18)))
 
 
 def test_a_graph_gets_opset_18_and_the_names_of_its_ports(tmp_path):

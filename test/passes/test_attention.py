@@ -296,6 +296,12 @@ def test_a_kernel_in_a_graph_is_written_with_a_bias_and_read_back(tmp_path):
     assert not kernels(optimize(plugged, None).graph)  # The window then ends at the diagonal.
 
 
+def test_old_standard_onnx_is_not_promised_a_kernel_in_f16():
+    model, _ = case(FUSED["-inf and a guard"][0])
+    found = reasons(optimize(model, "910b", output_format="onnx"))
+    assert "no node for the kernel" in found and "--precision-mode" not in found
+
+
 @needs_shared
 def test_a_padded_decoder_agrees_at_its_real_tokens(tmp_path):
     path = SHARED / "transformers" / "llamaeager_dynamo18.onnx"

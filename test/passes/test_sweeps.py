@@ -7,9 +7,9 @@ import pytest
 from ascend_dialect import GraphBuilder, ops
 from ascend_dialect.dtypes import F32
 from ascend_passes import Fusion, Stage, fuse, require
-from ascend_passes.patterns import Op, Value
+from ascend_passes.patterns import OneOf, Op, Optional, Value
 from ascend_passes.patterns.rule import Rule
-from ascend_tools import optimize
+from ascend_tools import mlir, optimize
 
 x = Value()
 
@@ -108,3 +108,44 @@ def test_counting_onnx_nodes_does_not_walk_the_graph_again(monkeypatch, tmp_path
         return len(calls)
 
     assert shape_rule_calls(40) <= 10 * shape_rule_calls(4)
+
+
+def test_a_rule_is_not_tried_in_a_graph_that_lacks_one_of_its_ops():
+    roots = []
+
+    class Watched(SinOfNeg):
+        def attempt(self, op, sweep):
+            roots.append(op)
+            return super().attempt(op, sweep)
+
+    fuse(graph(y=(ops.AbsOp, ops.SinOp)), "950", extra=[Watched])
+    assert not roots
+    to_neg = late(ops.AbsOp, lambda op, build: build(ops.NegOp(op.x)))
+    log = fuse(graph(y=(ops.AbsOp, ops.SinOp)), "950", extra=[Watched, to_neg])
+    assert log.count() == {"Late": 1, "Watched": 1}
+
+
+def test_optional_parts_and_alternatives_need_not_be_in_the_graph():
+    class Either(Rule):
+        inner = OneOf(Op(ops.CosOp, x), Op(ops.AbsOp, x))
+        pattern = Op(ops.SinOp, inner * Optional(Op(ops.TanhOp, x)))
+
+        def rewrite(self, match, build):
+            return match[x]
+
+    assert fuse(graph(y=(ops.AbsOp, ops.SinOp)), "950", extra=[Either]).count() == {"Either": 1}
+
+
+def test_a_chain_of_shape_arithmetic_folds_in_one_rewrite():
+    module = mlir.parse("""
+        func.func @main(%x: tensor<?x6xf32>) -> tensor<1xi64> {
+          %shape = ascend.shape %x : tensor<2xi64>
+          %one = ascend.const dense<1> : tensor<i64>
+          %zero = ascend.const dense<0> : tensor<i64>
+          %six = ascend.gather_v2 %shape, %one, %zero : tensor<i64>
+          %seven = ascend.add %six, %one : tensor<i64>
+          %list = ascend.unsqueeze %seven {axes = [0]} : tensor<1xi64>
+          return %list : tensor<1xi64>
+        }""")
+    assert fuse(module, "950").count() == {"ShapeFoldingPass": 1}
+    assert "dense<7> : tensor<1xi64>" in mlir.to_text(module)
