@@ -40,7 +40,7 @@ def _listed(b: Body, values: SSAValue, x: SSAValue, axis: int) -> SSAValue:
 
 @ascend_op
 class AscendQuantV2Op(FusedOp):
-    """x * scale + offset along `axis`, rounded to i8 or f8. `sqrt_mode` squares the scale."""
+    """x * scale + offset along `axis`, saturated to i8 or f8. `sqrt_mode` squares the scale."""
 
     name = "ascend.ascend_quant_v2"
     x = operand()

@@ -45,15 +45,13 @@ def unpack_offsets(req_scale: Array) -> Array:
 
 
 def saturated(b: Body, x: SSAValue, dtype: DType) -> SSAValue:
-    """x clipped to the range of an integer dtype, and truncated to it."""
+    """x clipped to the range of `dtype`, and cast to it."""
     return b.cast(b.clip_by_value(x, dtype.min, dtype.max), dtype)
 
 
 def rounded(b: Body, x: SSAValue, dtype: DType, mode: str = "round") -> SSAValue:
-    """x in `dtype`. For an integer, it is rounded by round, floor, ceil or trunc, and saturated."""
-    if dtype.is_float:
-        return b.cast(x, dtype)
-    return saturated(b, x if mode == "trunc" else getattr(b, mode)(x), dtype)
+    """x saturated to `dtype`. For an integer, it is rounded by round, floor, ceil or trunc."""
+    return saturated(b, x if dtype.is_float or mode == "trunc" else getattr(b, mode)(x), dtype)
 
 
 def _array_along(values: Array, x: Array, axis: int) -> Array:
