@@ -17,6 +17,10 @@ class AscendError(Exception):
         self.op = op
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
 def punctuation_hint(text: str) -> str:
     """The end of a message about `text`, if it has marks that only look like a flag's."""
     mark = next((each for each in text if each in "：；，“”‘’"), None)

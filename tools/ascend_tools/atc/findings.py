@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ascend_dialect.errors import AscendError
+from ascend_dialect.errors import AscendError, counted
 
 CAVEAT = "no ATC has read this file, and the list of its parsers is incomplete"
 _MAX_NAMED, _MAX_NAME = 3, 100
@@ -51,10 +51,6 @@ def grouped(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(merged, key=lambda finding: finding.severity))
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count or 'no'} {noun}{'' if count == 1 else 's'}"
-
-
 @dataclass(frozen=True)
 class Verdict:
     """The outcome of `--check-atc`."""
@@ -71,7 +67,8 @@ class Verdict:
     @property
     def summary(self) -> str:
         errors = len(self.errors)
-        return f"{plural(errors, 'error')}, {plural(len(self.findings) - errors, 'warning')}"
+        counts = {"error": errors, "warning": len(self.findings) - errors}
+        return ", ".join(counted(n, noun) if n else f"no {noun}s" for noun, n in counts.items())
 
     def lines(self) -> list[str]:
         lines = [*map(str, self.findings), f"ATC check: {self.summary} ({CAVEAT})"]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Sequence
 from itertools import count
 
 from xdsl.dialects.func import FuncOp, ReturnOp
@@ -31,10 +31,11 @@ from ascend_dialect.ops.structure import const_of
 from ascend_dialect.ops.traits import ChangesStorage, Cube, has
 from ascend_passes.precision.names import name_of
 from ascend_tools.ge import external
-from ascend_tools.ge.attributes import get, put
+from ascend_tools.ge.attributes import put
 from ascend_tools.ge.descriptors import resize_descriptor
 from ascend_tools.ge.hf32 import inherit_mode
 from ascend_tools.ge.lowering import lower_block
+from ascend_tools.ge.naming import NodeNames, keep_output_names
 from ascend_tools.ge.nodes import constant_node, inherit_origin, new_node, typed_node
 from ascend_tools.ge.opaque import node_for
 from ascend_tools.ge.reader import (
@@ -43,7 +44,6 @@ from ascend_tools.ge.reader import (
     MODEL,
     OUTPUT_NAME,
     WEIGHT,
-    constant_tensor,
     input_type,
     output_name,
     output_names,
@@ -51,42 +51,9 @@ from ascend_tools.ge.reader import (
 from ascend_tools.ge.relink import check_sources, set_inputs, update_notes
 from ascend_tools.ge.schema import GraphDef, Message, OpDef
 from ascend_tools.ge.subgraphs import PARENT_INDEX, call_for
+from ascend_tools.ge.survivors import surviving_nodes
 from ascend_tools.ge.topology import Edges, Ref, Topology
-from ascend_tools.ge.typed import port_values, result_ports, typed_op
-
-
-class NodeNames:
-    """Hands out node names that no graph of the model has yet."""
-
-    def __init__(self) -> None:
-        self.taken: set[str] = set()
-        self.wished: set[str] = set()
-        """Ops' own names. No other node gets one by having a number added."""
-        self._counters: dict[str, Iterator[int]] = {}
-
-    def new(self, wish: str) -> str:
-        name = wish = wish.encode(errors="replace").decode()
-        while name in self.taken or (name != wish and name in self.wished):
-            name = f"{wish}_{next(self._counters.setdefault(wish, count(1)))}"
-        self.taken.add(name)
-        return name
-
-
-def _says_the_same(node: Message, op: Operation) -> bool:
-    if not isinstance(op, ops.AscendOp):
-        return False
-    try:
-        if isinstance(op, ops.ConstOp):
-            return constant_tensor(node).type == op.y.type
-        twin = typed_op(node, port_values(node, op))
-    except VerifyException:
-        return False
-    twin.drop_all_references()
-    return (
-        type(twin) is type(op)
-        and twin.properties == op.properties
-        and twin.result_types == op.result_types
-    )
+from ascend_tools.ge.typed import port_values, result_ports
 
 
 def _data_and_control(
@@ -116,17 +83,6 @@ def _data_and_control(
     return data, awaited
 
 
-def _keep_names(outputs: Sequence[tuple[Message, Ref | None, str]]) -> None:
-    """An output is called after its source, so one that has a new source must be told its name.
-
-    GE reads such names only if every output has one. Each comes as its descriptor, source and name.
-    """
-    if any(output_name([desc], source) != name for desc, source, name in outputs):
-        for desc, _, name in outputs:
-            if not get(desc, OUTPUT_NAME):
-                put(desc, {OUTPUT_NAME: name})
-
-
 class GraphWriter:
     """Turns one function, which it changes, into the nodes of the graph that it was read from."""
 
@@ -136,7 +92,7 @@ class GraphWriter:
         self.function, self.graph, self.is_main, self.names = function, graph, is_main, names
         self.is_new = GRAPH not in function.attributes
         self.before = Topology(graph)
-        self.kept: dict[Operation, Message] = {}
+        self.kept = surviving_nodes(function, self.before.nodes)
         """The node that an op still is."""
         self.nodes: dict[str, Message] = {}
         self.refs: dict[SSAValue, Ref] = {}
@@ -147,17 +103,6 @@ class GraphWriter:
         self.subgraphs: list[GraphWriter] = []
         """Those of the graphs that its regions become, at any depth."""
 
-        unclaimed = dict(self.before.nodes)
-        for op in function.body.ops:
-            if isinstance(op, ops.DependOp):
-                continue
-            is_opaque = isinstance(op, ops.OpaqueOp) and op.domain == "ge"
-            name = read_name(
-                op.properties.get("payload") if is_opaque else op.attributes.get(GE_NODE)
-            )
-            node = unclaimed.get(name) if name is not None else None
-            if node is not None and (is_opaque or _says_the_same(node, op)):
-                self.kept[op] = unclaimed.pop(node.name)
         self.inputs = self.before.inputs
         """The input nodes that remain."""
         input_names = dict.fromkeys(port.name for port in input_ports(function))
@@ -373,7 +318,7 @@ class GraphWriter:
             name = output_name([self.before.nodes[ref.node].output_desc[ref.port]], ref)
             if (desc := self._output(new)) is not None and OUTPUT_NAME not in desc.attr:
                 outputs.append((desc, new, name))
-        _keep_names(outputs)
+        keep_output_names(outputs)
         if self.before.listed:
             for index, ref in enumerate(self.before.listed):
                 if ref and moved[ref] != ref:

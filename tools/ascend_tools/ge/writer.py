@@ -13,7 +13,8 @@ from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.graph import main_function
 from ascend_dialect.ir.weights import Source
 from ascend_tools.ge import container, external
-from ascend_tools.ge.graph_writer import GraphWriter, NodeNames
+from ascend_tools.ge.graph_writer import GraphWriter
+from ascend_tools.ge.naming import NodeNames
 from ascend_tools.ge.reader import GRAPH, MODEL, graph_number, stored_model
 from ascend_tools.ge.relink import dropping_orphans
 from ascend_tools.ge.schema import GraphDef, Message, ModelDef

@@ -13,7 +13,7 @@ from typing import Any
 from xdsl.dialects.builtin import ModuleOp
 
 from ascend_dialect.dtypes import F16
-from ascend_dialect.errors import AscendError
+from ascend_dialect.errors import AscendError, counted
 from ascend_dialect.ir.graph import main_function
 from ascend_dialect.ir.packing import pack
 from ascend_dialect.ir.tensors import layout_of
@@ -25,7 +25,7 @@ from ascend_tools.budget import OverBudget
 from ascend_tools.numerics import npz
 from ascend_tools.numerics.audit import Audit, Fault, Replay, Unchecked, functions
 from ascend_tools.numerics.compare import TOLERANCES, Difference, any_mismatch
-from ascend_tools.numerics.outcome import Outcome, Settings, at, budget_for, counted, placed
+from ascend_tools.numerics.outcome import Outcome, Settings, at, budget_for, placed
 from ascend_tools.numerics.overflow import Watched, first_overflow, not_simulated, run_watched
 from ascend_tools.numerics.results import Reference, fp16_failure, given_arrays, trials_for
 from ascend_tools.numerics.tracking import Values, values_of

@@ -11,6 +11,7 @@ from typing import Any
 from xdsl.dialects.builtin import ModuleOp
 
 from ascend_dialect.dtypes import I8, UI8
+from ascend_dialect.errors import counted
 from ascend_dialect.ir.graph import main_function
 from ascend_dialect.ir.names import input_ports
 from ascend_dialect.ir.tensors import tensor_of
@@ -19,7 +20,7 @@ from ascend_dialect.reference.execute import ExecutionError
 from ascend_tools import budget, files
 from ascend_tools.numerics.chance import require_repeatable
 from ascend_tools.numerics.compare import any_mismatch
-from ascend_tools.numerics.outcome import Outcome, Settings, budget_for, counted, placed
+from ascend_tools.numerics.outcome import Outcome, Settings, budget_for, placed
 from ascend_tools.numerics.overflow import not_simulated
 from ascend_tools.numerics.results import Reference, fp16_failure, given_arrays, trials_for
 from ascend_tools.numerics.trials import Trial, bind

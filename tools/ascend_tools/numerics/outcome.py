@@ -53,10 +53,6 @@ def budget_for(module: ModuleOp) -> Budget:
     return Budget(MAX_SECONDS, MAX_BYTES + 2 * sum(weights), MAX_NODE_SECONDS, MAX_MODEL_SECONDS)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
 def at(location: LocationAttr) -> str:
     place = describe_location(location)
     return f" at {place}" if place else ""

@@ -6,10 +6,10 @@ from typing import TypeAlias
 from onnx import ModelProto
 from xdsl.dialects.builtin import ModuleOp
 
-from ascend_dialect.errors import AscendError
+from ascend_dialect.errors import AscendError, counted
 from ascend_passes.engine.options import DEFAULT_GE_VERSION
 from ascend_tools.atc.errors import OTHER_OPSET, parser_findings
-from ascend_tools.atc.findings import AtcError, Finding, Verdict, grouped, plural
+from ascend_tools.atc.findings import AtcError, Finding, Verdict, grouped
 from ascend_tools.atc.profile import ForAtc
 from ascend_tools.onnx.atc_graph import View
 from ascend_tools.onnx.header import Header
@@ -32,7 +32,9 @@ def _mended(written: Written, header: Header, is_final: bool) -> Written:
     reasons = mend_model(model, weights, atc.target, is_final)
     found = parser_findings(View(model, weights).graph, atc.ge_version or DEFAULT_GE_VERSION)
     if errors := grouped(_unmended(x, reasons) for x in found if x.severity == "error"):
-        head = f"--for-atc cannot mend {plural(len(errors), 'error')}, so the output is not written"
+        head = (
+            f"--for-atc cannot mend {counted(len(errors), 'error')}, so the output is not written"
+        )
         raise AtcError("\n".join([head, *map(str, errors)]), Verdict(errors))
     if header.is_valid:
         ensure_valid(model, weights)

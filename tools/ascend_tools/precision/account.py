@@ -10,15 +10,15 @@ from typing import NamedTuple
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
+from ascend_dialect.errors import counted
 from ascend_dialect.ir.names import node_name
 from ascend_dialect.ops.base import label_of
 from ascend_passes.precision.operands import is_wide
 from ascend_passes.precision.plan import Plan, is_free
 from ascend_passes.precision.rules import Reason, Rules
-from ascend_tools.numerics.outcome import counted
 from ascend_tools.precision.choice import lacks_wide_kernel
 from ascend_tools.precision.damage import Rounding
-from ascend_tools.precision.runs import Bench, Verdict
+from ascend_tools.precision.runs import Bench, Deviation
 
 LISTED = "it is in the --keep-dtype list"
 NOT_RUN = "its function is not simulated"
@@ -132,7 +132,7 @@ class Account:
             account.f16_share = 1 - sum(bench.multiply_adds[op] for op in account.wide) / total
         return account
 
-    def plot(self, bench: Bench, plain: Verdict | None, verdict: Verdict) -> None:
+    def plot(self, bench: Bench, plain: Deviation | None, verdict: Deviation) -> None:
         self.points = [
             Point(
                 node_name(op) or "",
@@ -146,7 +146,9 @@ class Account:
             if op in bench.peaks
         ]
 
-    def conclude(self, plain: Verdict, verdict: Verdict, tolerance: float, samples: str) -> None:
+    def conclude(
+        self, plain: Deviation, verdict: Deviation, tolerance: float, samples: str
+    ) -> None:
         self.headline = (
             f"the largest error is {_figure(verdict.error)} on {samples}, within {tolerance:g}"
         )

@@ -13,7 +13,7 @@ from pathlib import Path
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
-from ascend_dialect.errors import AscendError
+from ascend_dialect.errors import AscendError, counted
 from ascend_dialect.ir.graph import main_function
 from ascend_dialect.ops.noise import seeded
 from ascend_dialect.reference.execute import ExecutionError
@@ -26,7 +26,7 @@ from ascend_tools import budget
 from ascend_tools.files import evaluator_for
 from ascend_tools.formats import MLIR, FileOptions
 from ascend_tools.numerics.compare import is_blank
-from ascend_tools.numerics.outcome import budget_for, counted, placed
+from ascend_tools.numerics.outcome import budget_for, placed
 from ascend_tools.numerics.search import random_trials
 from ascend_tools.numerics.trials import Trial, bind, run_step, run_trial
 from ascend_tools.optimizer.request import Request

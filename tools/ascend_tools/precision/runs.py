@@ -36,7 +36,9 @@ _Watcher = Callable[[int, Operation, Sequence[Any], Sequence[Any]], None]
 """Sees the sample's number, and each op with its operands and results."""
 
 
-class Verdict(NamedTuple):
+class Deviation(NamedTuple):
+    """How far a run is from the reference."""
+
     error: float
     """That of the worst result, on the worst sample."""
     result: str
@@ -83,7 +85,7 @@ class Bench:
     """The results of the last run, by sample."""
     _probes: dict[tuple[int, Operation], list[Array]] = field(default_factory=dict)
 
-    def survey(self) -> Verdict:
+    def survey(self) -> Deviation:
         """Run the module as it is. No choice of ops to keep can be expected to do better."""
 
         def watch(n: int, op: Operation, operands: Sequence[Any], results: Sequence[Any]) -> None:
@@ -98,16 +100,16 @@ class Bench:
                 self.peaks[op] = max(self.peaks.get(op, 0), *map(peak, floats))
                 self._probes[n, op] = _probes(floats)
 
-        return Verdict(*self._run(self.module, watch), {})
+        return Deviation(*self._run(self.module, watch), {})
 
     def lowered(self, keep: Collection[Operation]) -> tuple[ModuleOp, dict[Operation, Operation]]:
         """A copy in f16 but for `keep`, and for each of its ops the one that it is a copy of."""
         return lowered_copy(self.module, plan_for(self.rules, keep), self.rules.target)
 
-    def attempt(self, keep: Collection[Operation]) -> Verdict:
+    def attempt(self, keep: Collection[Operation]) -> Deviation:
         return self.judge(*self.lowered(keep))
 
-    def judge(self, module: ModuleOp, originals: dict[Operation, Operation]) -> Verdict:
+    def judge(self, module: ModuleOp, originals: dict[Operation, Operation]) -> Deviation:
         errors: dict[Operation, float] = {}
 
         def watch(n: int, twin: Operation, _: Sequence[Any], results: Sequence[Any]) -> None:
@@ -124,7 +126,7 @@ class Bench:
             error, result = math.inf, output_ports(main_function(module))[0].name
         for (_, op), each in found.items():
             errors[op] = max(errors.get(op, 0), each)
-        return Verdict(error, result, errors)
+        return Deviation(error, result, errors)
 
     def _run(self, module: ModuleOp, watch: _Watcher) -> tuple[float, str]:
         func, evaluate, worst = main_function(module), evaluator_for(module), (0.0, "")

@@ -12,7 +12,7 @@ from xdsl.ir import Operation
 from ascend_dialect.errors import AscendError
 from ascend_tools.precision.choice import Chooser
 from ascend_tools.precision.damage import Rounding, roundings
-from ascend_tools.precision.runs import Bench, Verdict
+from ascend_tools.precision.runs import Bench, Deviation
 from ascend_tools.streams.progress import progress
 
 _MARGIN = 0.8
@@ -29,9 +29,9 @@ class Found(NamedTuple):
     """Each op, with the roundings that keeping it avoids."""
     total_damage: float
     """Of all roundings that are neither an overflow nor an underflow."""
-    plain: Verdict
+    plain: Deviation
     """With none of them kept."""
-    verdict: Verdict
+    verdict: Deviation
 
 
 def _damage(roundings: Collection[Rounding]) -> float:
@@ -50,11 +50,11 @@ class Search:
     ) -> None:
         self.bench, self.fixed, self.as_written = bench, fixed, as_written
         self.tolerance = tolerance
-        self.verdicts: dict[_Kept, Verdict] = {}
+        self.verdicts: dict[_Kept, Deviation] = {}
         self.runs = 0
         self.advance: Callable[[int], object] = lambda _: None
 
-    def _verdict(self, kept: _Kept) -> Verdict:
+    def _verdict(self, kept: _Kept) -> Deviation:
         if kept not in self.verdicts:
             self.verdicts[kept] = self.bench.attempt({*kept, *self.fixed})
             self.runs += 1
@@ -68,7 +68,7 @@ class Search:
         damages = map(_damage, chooser.avoided(kept).values())
         return error <= self.tolerance < math.sqrt(min(damages, default=0))
 
-    def _final(self, kept: _Kept) -> Verdict:
+    def _final(self, kept: _Kept) -> Deviation:
         """A file may spell an op as several nodes, each of which rounds."""
         verdict = self._verdict(kept)
         if verdict.error > self.tolerance:
@@ -101,7 +101,7 @@ class Search:
                     return Found(chooser.avoided(kept), _damage(ordinary), plain, verdict)
         raise self._failure(self._final(ladder[-1]) if ladder else plain)
 
-    def _failure(self, best: Verdict) -> AscendError:
+    def _failure(self, best: Deviation) -> AscendError:
         return AscendError(
             f"the tolerance of {self.tolerance:g} cannot be met: the best error is "
             f"{best.error:.1e}, in {best.result!r}, even with every op in its own dtype"
