@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import tracemalloc
+from types import SimpleNamespace
 
 import numpy as np
 import onnx
@@ -214,6 +215,17 @@ def test_a_missing_extra_is_named():
     done = subprocess.run([sys.executable, "-c", script, "in.onnx"], capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert "pip install 'ascend-opt[onnx]'" in done.stderr
+
+
+def test_the_delay_of_progress_counts_from_the_start_of_the_run(monkeypatch):
+    now = 100.0
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: now))
+    with progress.shown(True):
+        now += 0.25
+        assert progress._delay() == 0.75
+        now += 5
+        assert progress._delay() == 0.2
+    assert progress._delay() == 1
 
 
 @pytest.mark.parametrize("is_terminal", [True, False])

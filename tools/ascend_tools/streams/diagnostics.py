@@ -11,7 +11,7 @@ from xdsl.dialects.builtin import LocationAttr
 
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.names import describe_location, file_position
-from ascend_tools.streams.progress import line_cleared
+from ascend_tools.streams.progress import line_cleared, shown
 
 MAX_SHOWN_LINE = 200
 MAX_MESSAGE = 1000
@@ -105,7 +105,8 @@ def run_tool(action: Callable[[], int]) -> int:
     _prepare_streams()
     try:
         try:
-            status = action()
+            with shown(True):
+                status = action()
         except SystemExit as exit:  # From argparse.
             status = exit.code if isinstance(exit.code, int) else 1
         except AscendError as error:

@@ -1,26 +1,36 @@
-"""Progress of long work. It shows on a terminal only, and only after a second."""
+"""Progress of long work. It shows on a terminal only, and only once the run has taken a second."""
 
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
 _DELAY = 1
-_TICK = 0.5
+_TICK = 0.25
 _IS_SHOWN = ContextVar("is_shown", default=True)
+_START: ContextVar[float | None] = ContextVar("start", default=None)
 _bars: list[Any] = []
 """The open bars, which share one line. The last is the innermost, and the one that shows."""
 
 
 @contextmanager
 def shown(is_shown: bool) -> Iterator[None]:
-    token = _IS_SHOWN.set(is_shown)
+    """One run. The delay counts from its start, so many short steps do not add up to silence."""
+    token, start = _IS_SHOWN.set(is_shown), _START.set(time.monotonic())
     try:
         yield
     finally:
         _IS_SHOWN.reset(token)
+        _START.reset(start)
+
+
+def _delay() -> float:
+    """Even late in a run a step waits a little, so that the shortest ones do not flicker."""
+    start = _START.get()
+    return _DELAY if start is None else max(start + _DELAY - time.monotonic(), _DELAY / 5)
 
 
 def _tick(bar: Any, is_done: threading.Event) -> None:
@@ -51,7 +61,7 @@ def progress(
         unit=unit,
         unit_scale=True,
         bar_format=open_ended if total is None else None,
-        delay=_DELAY,
+        delay=_delay(),
         miniters=0,
         position=0,
         leave=False,
@@ -78,6 +88,6 @@ def line_cleared() -> Iterator[None]:
         return
     with _bars[-1].get_lock():
         for bar in _bars:
-            if bar.format_dict["elapsed"] >= _DELAY:
+            if bar.format_dict["elapsed"] >= bar.delay:
                 bar.clear()
         yield
