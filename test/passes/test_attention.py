@@ -270,6 +270,17 @@ def test_f32_needs_a_precision_mode_and_older_opsets_stay_spelled_out():
     assert "--npu-ops" in reasons(result) and "Softmax" in op_types(result.to_onnx())
 
 
+def test_npu_ops_notes_attention_that_is_not_fused():
+    def notes(**options):
+        messages = optimize(case(FUSED["a finite fill"][0])[0], "910b", **options).messages
+        return [each for each in messages if each.startswith("note: attention")]
+
+    (note,) = notes(npu_ops=True)
+    assert "not fused in 1 place: " in note and "--precision-mode=fp16 would" in note
+    assert not notes(npu_ops=True, precision_mode="fp16")
+    assert not notes(for_atc=True)
+
+
 def test_310p_gets_a_mask_at_fixed_sizes_and_only_in_air():
     model, feed = case(FUSED["-inf and a guard"][0])
     options = {"precision_mode": "fp16", "output_format": "air"}

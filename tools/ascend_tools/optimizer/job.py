@@ -18,6 +18,7 @@ from ascend_dialect.ir.names import REASON, read_name
 from ascend_dialect.ops import OpaqueOp
 from ascend_dialect.targets import Target
 from ascend_tools import files, mlir
+from ascend_tools.atc.attention import unfused_attention_notes
 from ascend_tools.atc.findings import AtcError
 from ascend_tools.atc.quantization import float_spelling_note
 from ascend_tools.extensions import load_extensions
@@ -229,6 +230,9 @@ class Job:
             elif self.request.remarks:
                 verb = " declined" if kind == "missed" else ""
                 self.emit(Diagnostic.at(location, "remark", f"{fusion}{verb}: {message}"))
+        if log and self.request.npu_ops and not self.request.remarks:
+            for note in unfused_attention_notes(log):
+                self.tell(Diagnostic("note", note))
         account = self.record.account
         for line in account.lines(self.request.remarks) if account else ():
             self.tell(line)
