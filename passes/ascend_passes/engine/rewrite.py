@@ -222,7 +222,7 @@ def _require_no_larger_output(build: Builder, removed: Sequence[Operation], lowe
     if expanded := [op.name for op, size in sizes.items() if size > 1 and not op.regions]:
         require(
             sum(sizes.values()) < sum(map(size_of, removed)),
-            f"the output format would spell {expanded[0]} out again, in no fewer nodes",
+            f"the output format needs several nodes for {expanded[0]}, so none would be saved",
         )
     elif lowers:
         require(

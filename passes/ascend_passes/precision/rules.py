@@ -32,7 +32,7 @@ class Reason(Enum):
     TILES = "its storage format is for f32"
     SUMS = "it scales down the sums of a quantised product"
     INDEX = "it computes sizes or indices"
-    PHASE = "it computes a phase"
+    PHASE = "it computes a sine or cosine, or its angle"
     POSITION = "it computes on positions or counts"
     NORM = "it computes with the squares in a norm"
     CONSTANT = "a constant that f16 cannot hold reaches it"

@@ -163,7 +163,7 @@ class Account:
     def tally(self) -> str:
         found = sum(each.is_found for each in self.kept)
         text = f"{len(self.kept)} of {counted(self.ops, 'op')} stay in f32"
-        text += f", {found} of them for these inputs" if found else ""
+        text += f", {found} of them because of these inputs" if found else ""
         if self.f16_share is not None:
             text += f"; {percent(self.f16_share)} of the multiply-adds are in f16"
         return text
