@@ -13,7 +13,7 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ascend_dialect import ops
-from ascend_dialect.dtypes import I8, I32
+from ascend_dialect.dtypes import F16, I8, I32
 from ascend_dialect.ir.tensors import Array, Tensor, layout_of, tensor_of
 from ascend_dialect.ops.quantization import pack_scales
 from ascend_passes.engine.builder import Builder, require
@@ -27,6 +27,7 @@ from ascend_passes.fusions.quantization.codes import (
 from ascend_passes.matching import known, producer, require_plain, swapping_last, transposed
 
 _OVERFLOW = "the sums could overflow i32"
+_CANCELS = "in f16, taking a zero point out of the sums would lose their digits"
 
 
 def _dequantizers(*operands: SSAValue) -> list[ops.DequantizeLinearOp] | None:
@@ -100,6 +101,7 @@ class _Layer:
         counts = None if bias is None else self.whole_bias(bias.astype(np.float64), units)
         y = self.dequantized(rows, units, 0 if counts is None else counts)
         if left.any():  # The cube has no zero point for weights, so the inputs are summed too.
+            require(self.dtype is not F16, _CANCELS)
             ones = np.ones_like(rows[:1] if is_dense else rows)
             inputs = self.dequantized(ones, np.full(len(ones), scale))
             excess = build(ops.MulOp(inputs, self.per_channel(left * grid.scales)))
@@ -192,6 +194,7 @@ class IntegerMatMul(NpuQuantFusion):
         A and B, less beta times A's row sums and alpha times b's column sums."""
         (s1, z1), (s2, z2) = (Grid.of(each).per_tensor() for each in found)
         codes, dtype = [_codes(each, build) for each in found], tensor_of(op.y).dtype
+        require(dtype is not F16 or z1 == z2 == 0, _CANCELS)
         shapes = [known(build.tensor(x).shape, "the rank is unknown") for x in codes]
         depth = shapes[0][-2 if op.transposed[0] else -1]
         require(not isinstance(depth, int) or 128 * 128 * depth <= I32.max, _OVERFLOW)
