@@ -75,13 +75,14 @@ def _check_shapes(op: TypedOp, arrays: Sequence[Array]) -> None:
     fields["_accepted"] = question
 
 
-def _run_typed(op: TypedOp, arrays: Sequence[Array]) -> list[Array]:
+def run_typed(op: TypedOp, arrays: Sequence[Array], rounds: bool = True) -> list[Array]:
+    """Unless it `rounds`, the results stay in the dtypes that the op's arithmetic gave."""
     try:
         _check_shapes(op, arrays)
         with np.errstate(all="ignore"):
             results = op.compute(*op.in_place(arrays))
             return [
-                stored_as(np.asarray(array), element_dtype(value))
+                stored_as(np.asarray(array), element_dtype(value)) if rounds else np.asarray(array)
                 for array, value in zip(
                     results if isinstance(results, (list, tuple)) else [results], op.results
                 )
@@ -114,7 +115,7 @@ def check_value(array: Any, value: SSAValue, what: str, op: Operation | None = N
 def run_op(op: Operation, arrays: Sequence[Any], evaluate: Evaluator | None = None) -> list[Any]:
     """One op's results, checked against their declared types."""
     if isinstance(op, TypedOp):
-        results = _run_typed(op, arrays)
+        results = run_typed(op, arrays)
     elif isinstance(op, OpaqueOp):
         if evaluate is None:
             reason = read_name(op.attributes.get(REASON))

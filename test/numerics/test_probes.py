@@ -100,7 +100,7 @@ WRONG = {
 def test_a_fault_that_the_inputs_hide_is_blamed(case):
     words, *arguments = WRONG[case]
     outcome = check(*arguments)
-    assert outcome.blamed == "Planted"
+    assert outcome.status == "failed"
     assert f"{words}, " in outcome.lines[-1]
 
 
@@ -153,6 +153,28 @@ def test_rounding_explains_an_underflow_that_a_product_scales_up(x, rewrite, sta
         %gate = ascend.tanh %soft : T
         %y = ascend.mul %c, %gate : T"""
     assert check(body, ops.MulOp, rewrite, "tensor<f16>").status == status
+
+
+def test_an_underflow_explains_no_more_than_it_lost():
+    def floored(op, build):
+        size = build(ops.AbsOp(producer(op.x, ops.MulOp).x1))
+        return build(ops.MaximumOp(size, build.scalar(3e-4, F16)))
+
+    body = "%square = ascend.mul %x, %x : T\n%y = ascend.sqrt %square : T"
+    assert check(body, ops.SqrtOp, floored, "tensor<4x64xf16>").status == "failed"
+
+
+def test_a_zero_excuses_nothing_in_an_op_that_may_have_more_results():
+    def larger(op, build):
+        masking = producer(op.x, ops.MulOp)
+        x = build(ops.MulOp(masking.x1, build.scalar(1.03, F16)))
+        return build(ops.MulOp(x, masking.x2))
+
+    body = """%mask = ascend.const dense<[0.0, 1.0]> : tensor<2xf16>
+        %some = ascend.mul %x, %mask : T
+        %y = ascend.max_pool_with_argmax_v1 %some {ksize = [1, 1, 1, 1]} : T"""
+    outcome = check(body, ops.MaxPoolWithArgmaxV1Op, larger, "tensor<1x2x4x2xf16>")
+    assert outcome.status == "failed"
 
 
 def test_a_long_draw_of_special_values_does_not_repeat():

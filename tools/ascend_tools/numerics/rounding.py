@@ -15,7 +15,7 @@ import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect.dtypes import BF16, F8E4M3FN, F8E5M2, F16, F32, F64, DType
-from ascend_dialect.ir.tensors import Array, tensor_of
+from ascend_dialect.ir.tensors import Array, element_dtype, tensor_of
 from ascend_dialect.ops import AddOp, QuantizeLinearOp, SigmoidOp, SubOp
 from ascend_dialect.ops.base import TypedOp, data_operands
 from ascend_dialect.ops.traits import (
@@ -27,8 +27,14 @@ from ascend_dialect.ops.traits import (
     Saturates,
     has,
 )
-from ascend_dialect.reference.arithmetic import wide
-from ascend_dialect.reference.execute import Evaluator, ExecutionError, Step, operands_read
+from ascend_dialect.reference.arithmetic import stored_as, wide
+from ascend_dialect.reference.execute import (
+    Evaluator,
+    ExecutionError,
+    Step,
+    operands_read,
+    run_typed,
+)
 from ascend_tools import budget
 from ascend_tools.numerics.compare import (
     MASKED,
@@ -47,9 +53,6 @@ CEILINGS = {F64: 1e-9, F32: 1e-3, F16: 5e-2, BF16: 0.1, F8E4M3FN: 0.25, F8E5M2: 
 
 _CURVE_ERROR = 2.0**-22
 """The absolute error of a sigmoid that is computed as (tanh(x/2) + 1) / 2."""
-
-_NEAR_UNDERFLOW = 2.0**-10
-"""A result below this share of its dtype's tiniest number counts as a true zero."""
 
 _PIECE = 1 << 13
 """Noise is added to this many elements at a time, so that the work stays in the cache."""
@@ -111,18 +114,32 @@ def _nudged(x: Array, scale: Array, rng: np.random.Generator) -> Array:
     return (widened(x) + reach * rng.choice([-1, 1])).astype(x.dtype)
 
 
-def _without_underflow(op: Operation, operands: Sequence[Any], y: Any) -> Any:
-    """y, rounded away from zero where a narrow float only just underflowed.
+def _as_declared(x: Any, value: SSAValue) -> Any:
+    with np.errstate(all="ignore"):
+        return stored_as(x, element_dtype(value)) if float_dtype(x) and _is_narrow(value) else x
+
+
+def _is_narrow(value: SSAValue) -> bool:
+    return (dtype := element_dtype(value)).is_float and dtype.size < 4
+
+
+def _without_underflow(op: Operation, operands: Sequence[Any], step: Step) -> Sequence[Any]:
+    """A step that hands on, in f32, the true value of each narrow float that underflows to zero.
 
     No relative noise moves such a zero, yet a later product scales up what it lost.
     """
-    dtype = float_dtype(y)
-    if not (dtype and dtype.size < 4 and isinstance(op, TypedOp)) or hands_on(op) or y.all():
-        return y
-    with np.errstate(all="ignore"):
-        exact = widened(np.asarray(op.compute(*op.in_place([*map(wide, operands)]))))
-        is_lost = (y == 0) & (np.abs(exact) >= dtype.tiniest * _NEAR_UNDERFLOW)
-        return np.where(is_lost, np.copysign(dtype.tiniest, exact).astype(y.dtype), y)
+    declared = list(map(_as_declared, operands, operands_read(op)))
+    results = list(step(op, [*declared, *operands[len(declared) :]]))
+    places = [i for i, y in enumerate(op.results) if _is_narrow(y) and not results[i].all()]
+    if not (places and isinstance(op, TypedOp)) or has(op, ConvertsDType):
+        return results
+    exact = run_typed(op, [*map(wide, operands)], rounds=False)
+    for i in places:
+        y, true = results[i], wide(exact[i])
+        if true.shape == y.shape:  # A bitcast of wider elements gives more of them.
+            is_lost = (y == 0) & (true != 0) & (np.abs(true) <= element_dtype(op.results[i]).max)
+            results[i] = np.where(is_lost, true, wide(y)).astype(np.float32) if is_lost.any() else y
+    return results
 
 
 def _may_keep_its_sums(op: Operation) -> bool:
@@ -172,9 +189,9 @@ def compare_up_to_rounding(
     ]
     if not any_mismatch(differences):
         return differences
-    rng = np.random.default_rng(0)
+    rng, plain = np.random.default_rng(0), partial(run_step, evaluate=evaluate)
     try:
-        quiet = rerun(partial(run_step, evaluate=evaluate)) if is_foreign else expected
+        quiet = rerun(plain) if is_foreign else expected
     except ExecutionError:
         return differences
     slack: dict[int, Array] = {}
@@ -193,11 +210,11 @@ def compare_up_to_rounding(
             return [np.where(np.isfinite(y), np.nextafter(y, limits), y)]
         if is_foreign and _is_curve(op):
             return [(y + _CURVE_ERROR * rng.random(y.shape)).astype(y.dtype) for y in results]
-        return [_without_underflow(op, operands, results[0])] if len(results) == 1 else results
+        return results
 
-    for _ in range(_RUNS):
+    for each in (*[step] * _RUNS, partial(_without_underflow, step=plain)):
         try:
-            noisy = rerun(step)
+            noisy = rerun(each)
         except ExecutionError:
             continue
         for i, difference in enumerate(differences):
