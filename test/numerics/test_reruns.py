@@ -1,5 +1,8 @@
 """What is remembered between runs: it saves work, and must not let a bad run through."""
 
+import sys
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -13,6 +16,7 @@ from ascend_passes.engine.driver import apply_fusions
 from ascend_passes.fusions import FUSIONS
 from ascend_tools import mlir
 from ascend_tools.numerics import Settings, check_numerics, tracking
+from ascend_tools.streams.launch import keep_freed_memory
 
 
 def test_the_shape_rule_sees_new_shapes_elements_and_properties():
@@ -81,3 +85,9 @@ def test_the_audit_starts_from_the_values_of_the_first_run():
     outcome = check_numerics(before, after, replay, settings, evaluate)
     assert outcome.lines[0].endswith("given inputs, with 1 rewrite checked")
     assert [op.get_toplevel_object() for op in calls] == [before, after]
+
+
+@pytest.mark.parametrize("stand_in", [None, SimpleNamespace(CDLL=lambda name: object())])
+def test_a_python_that_cannot_call_the_allocator_does_without(monkeypatch, stand_in):
+    monkeypatch.setitem(sys.modules, "ctypes", stand_in)
+    assert keep_freed_memory() is None

@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from types import FrameType
 
@@ -26,13 +27,15 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
 
 def keep_freed_memory() -> None:
     """Have glibc reuse the memory of large arrays, where it would map and clear new pages."""
-    import ctypes
-    import platform
+    # A Python that was built without libffi has no ctypes, and a static one finds no symbols.
+    with suppress(ImportError, OSError, AttributeError):
+        import ctypes
+        import platform
 
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_max, arena_max = -1, -4, -8  # From malloc.h.
-        for option, value in ((trim_threshold, 1 << 30), (mmap_max, 0), (arena_max, 1)):
-            ctypes.CDLL(None).mallopt(option, value)
+        if platform.libc_ver()[0] == "glibc":
+            trim_threshold, mmap_max, arena_max = -1, -4, -8  # From malloc.h.
+            for option, value in ((trim_threshold, 1 << 30), (mmap_max, 0), (arena_max, 1)):
+                ctypes.CDLL(None).mallopt(option, value)
 
 
 def launch(module: str, argv: Sequence[str] | None) -> int:
