@@ -125,6 +125,15 @@ def test_a_rule_is_not_tried_in_a_graph_that_lacks_one_of_its_ops():
     assert log.count() == {"Late": 1, "Watched": 1}
 
 
+def test_a_fusion_may_choose_its_root_for_each_run():
+    class Drop(late(ops.AbsOp, lambda op, build: op.x)):
+        def __init__(self, options):
+            super().__init__(options)
+            self.root = ops.SinOp
+
+    assert fuse(graph(y=(ops.SinOp,)), "950", extra=[Drop]).count() == {"Late": 1}
+
+
 def test_optional_parts_and_alternatives_need_not_be_in_the_graph():
     class Either(Rule):
         inner = OneOf(Op(ops.CosOp, x), Op(ops.AbsOp, x))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
+from typing import Any
 
 from xdsl.ir import Operation
 
@@ -11,15 +12,15 @@ from ascend_passes.engine.fusion import Fusion, Stage
 
 
 @lru_cache(maxsize=4096)
-def _rooted_at(kind: type[Operation], fusions: tuple[type[Fusion], ...]) -> list[int]:
-    return [index for index, fusion in enumerate(fusions) if issubclass(kind, fusion.root)]
+def _rooted_at(kind: type[Operation], roots: tuple[Any, ...]) -> list[int]:
+    return [index for index, root in enumerate(roots) if issubclass(kind, root)]
 
 
 class Dispatch(dict[type[Operation], list[Fusion]]):
     """For each class of op, those fusions of the selected stages that may match, in their order."""
 
     def __init__(self, fusions: Sequence[Fusion], ops: Iterable[Operation]) -> None:
-        self._fusions, self._classes = fusions, tuple(map(type, fusions))
+        self._fusions, self._roots = fusions, tuple(fusion.root for fusion in fusions)
         self._stages: Container[Stage] = ()
         self._present: set[type] = set()
         self._possible: set[int] = set()
@@ -44,7 +45,7 @@ class Dispatch(dict[type[Operation], list[Fusion]]):
     def __missing__(self, kind: type[Operation]) -> list[Fusion]:
         self[kind] = [
             self._fusions[index]
-            for index in _rooted_at(kind, self._classes)
+            for index in _rooted_at(kind, self._roots)
             if self._fusions[index].stage in self._stages and self._may_occur(index)
         ]
         return self[kind]
