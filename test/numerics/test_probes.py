@@ -100,7 +100,7 @@ WRONG = {
 def test_a_fault_that_the_inputs_hide_is_blamed(case):
     words, *arguments = WRONG[case]
     outcome = check(*arguments)
-    assert outcome.status == "failed"
+    assert outcome.blamed == "Planted"
     assert f"{words}, " in outcome.lines[-1]
 
 
