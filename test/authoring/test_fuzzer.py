@@ -25,6 +25,7 @@ def body(findings):
 
 
 @pytest.mark.parametrize("name", PORTED)
+@pytest.mark.slow
 def test_a_ported_pass_is_right_on_variations_of_its_goldens(name):
     runs = re.compile(rf"--only-fusions=\S*\b{name}\b")
     fuzz_test(name, *sorted(path for path in GOLDENS if runs.search(GOLDENS[path])), graphs=4)()

@@ -53,6 +53,7 @@ def rows(array, width=MAX_INLINE_ELEMENTS):
 
 
 @pytest.mark.parametrize("dtype", [F16, BF16], ids=str)
+@pytest.mark.slow
 def test_every_16_bit_pattern(dtype):
     assert_survives(rows(from_bits(np.arange(2**16), dtype)), stock=False)
 

@@ -37,7 +37,7 @@ def test_resnet_gives_onnxruntimes_results(tmp_path, flags):
 
 @pytest.mark.parametrize("flags", [(), LAYOUTS], ids=["as it is", "with layouts"])
 @pytest.mark.parametrize("model", shared_files("models/*.onnx"))
-@pytest.mark.corpus
+@pytest.mark.slow
 def test_every_reference_model_keeps_its_results(tmp_path, model, flags):
     """Against the same graph as MLIR, so that only the export can make a difference."""
     ascend_opt(model, *flags, "-o", tmp_path / "a.mlir")

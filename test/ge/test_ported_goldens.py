@@ -33,6 +33,7 @@ def rewritten_goldens(stem):
 
 
 @pytest.mark.parametrize("stem", FILES.split())
+@pytest.mark.slow
 def test_a_ge_graph_fuses_as_its_text_does(tmp_path, stem):
     cases = [*rewritten_goldens(stem)]
     assert cases

@@ -9,7 +9,7 @@ DUMPS = shared_files("ge/ge_proto_*.txt")
 
 
 @pytest.mark.parametrize("dump", DUMPS)
-@pytest.mark.corpus
+@pytest.mark.slow
 def test_dump_to_mlir_to_air_to_dump(tmp_path, dump):
     path = dump
     for name in ("a.mlir", "b.air", "c.txt"):
@@ -18,7 +18,7 @@ def test_dump_to_mlir_to_air_to_dump(tmp_path, dump):
 
 
 @pytest.mark.parametrize("dump", DUMPS)
-@pytest.mark.corpus
+@pytest.mark.slow
 def test_the_pipeline_with_stats_and_report(tmp_path, capsys, dump):
     report, output = tmp_path / "report.html", tmp_path / "out.air"
     ascend_opt(dump, "--fusion-pipeline=950", "--stats", "--report", report, "-o", output)

@@ -109,6 +109,7 @@ def exhaustive_minimum(problem):
 
 
 @pytest.mark.parametrize("target, mode", [("310p", "fp16"), ("910b", "fp16"), ("910b", "origin")])
+@pytest.mark.slow
 def test_all_forms_against_brute_force(target, mode):
     searched = 0
     for seed in range(50):

@@ -53,7 +53,7 @@ def test_a_transformer_costs_less_than_op_by_op():
 
 
 @pytest.mark.parametrize("path", shared_files("models/*.onnx"))
-@pytest.mark.corpus
+@pytest.mark.slow
 def test_shared_models(path):
     """One target of each kind. The benchmark runs all six."""
     check_model(path, map(target_named, ["310p", "910b", "950"]))
@@ -68,6 +68,7 @@ def test_the_benchmark_prints_its_table(monkeypatch, capsys):
 
 
 @pytest.mark.parametrize("name", ["resnet_legacy14", "bert_legacy14"])
+@pytest.mark.slow
 def test_dynamic_models_pass_the_check_and_are_read_back(name, tmp_path, capsys):
     flags = "--fusion-pipeline=310p --assign-layouts --precision-mode=fp16 --check-numerics"
     output = tmp_path / "out.mlir"

@@ -83,6 +83,7 @@ def check_assignment(seed, target, mode):
 
 @pytest.mark.parametrize("mode", PRECISION_MODES)
 @pytest.mark.parametrize("target", TARGETS, ids=str)
+@pytest.mark.slow
 def test_ops_have_kernels_and_results_stay(target, mode):
     first = 100 * (2 * TARGETS.index(target) + PRECISION_MODES.index(mode))
     for seed in range(first, first + 10):

@@ -160,7 +160,7 @@ def test_two_onnx_files_that_differ(tmp_path, runs_here, inputs):
 
 
 @pytest.mark.parametrize("path", shared_files("models/*.onnx"))
-@pytest.mark.corpus
+@pytest.mark.slow
 def test_no_false_alarm_on_the_corpus(command, path):
     report = command(f"ascend-opt {path} --fusion-pipeline=950 --check-numerics -o out.mlir")
     assert report.startswith("numerics: passed")

@@ -150,6 +150,7 @@ def test_a_rewrite_that_amplifies_rounding_passes_only_through_the_results(
 
 
 @pytest.mark.parametrize("path", shared_files("ge/ge_proto_00017*.txt"))
+@pytest.mark.slow
 def test_the_rewrites_of_a_real_dump_are_checked(command, path):
     report = command(f"ascend-opt {path} --fusion-pipeline=950 --check-numerics -o out.mlir")
     assert "no numpy function for the opaque op" in report

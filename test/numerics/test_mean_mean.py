@@ -23,7 +23,7 @@ def reductions(rank):
 
 
 @pytest.mark.parametrize("keep_dims", [False, True])
-@pytest.mark.parametrize("rank", range(5))
+@pytest.mark.parametrize("rank", [0, 1, 2, 3, pytest.param(4, marks=pytest.mark.slow)])
 def test_every_pair_of_axis_sets(rank, keep_dims):
     array = np.random.default_rng(0).standard_normal((2, 3, 4, 5)[:rank])
     graph = GraphBuilder()

@@ -3,6 +3,7 @@
 import itertools
 import random
 
+import pytest
 from hypothesis import HealthCheck, given, note, settings, strategies
 
 from ascend_dialect import ops
@@ -31,6 +32,7 @@ def test_the_properties_hold(case, target):
     check_properties(module, fusions, target)
 
 
+@pytest.mark.slow
 def test_the_first_graphs_of_the_long_run_pass():
     statuses, _ = hunt(range(120))
     assert statuses["failed"] == 0
@@ -42,6 +44,7 @@ def size_as_in_onnx(op):
     return 1 + bool(isinstance(op, ops.BatchMatMulOp) and op.bias)
 
 
+@pytest.mark.slow
 def test_the_graphs_reach_every_fusion():
     """Each motif has its own seeds. It is fused for a missing fusion whose root it has shown."""
     missing, shown = list(FUSIONS), {motif: set() for motif in MOTIFS}

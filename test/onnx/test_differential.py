@@ -11,6 +11,7 @@ import pytest
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="the run forks")
 
 
+@pytest.mark.slow
 def test_no_fault():
     found = dict(islice(differential.outcomes(0), 90))
     assert {seed: each for seed, each in found.items() if each.kind in differential.FAULTS} == {}

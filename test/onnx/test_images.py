@@ -26,6 +26,7 @@ def assert_close(actual, expected, seed=None):
 
 
 @pytest.mark.parametrize("maker", MAKERS)
+@pytest.mark.slow
 def test_random_nodes(tmp_path, maker):
     source, back, air = (tmp_path / name for name in ("in.onnx", "out.onnx", "out.air"))
     seeds, compared = range(40 if maker is resize else 12), 0

@@ -16,12 +16,13 @@ def test_a_model_agrees_with_its_original(tmp_path, path):
 
 
 @pytest.mark.parametrize("path", shared_files("models/*.onnx"))
-@pytest.mark.corpus
+@pytest.mark.slow
 def test_a_shared_model_agrees_with_its_original(tmp_path, path):
     assert compare(path, tmp_path, ["910b", "950"]) < (1e-2 if "fp16" in path.stem else 1e-6)
 
 
 @needs_shared
+@pytest.mark.slow
 def test_nearly_all_shared_nodes_are_typed():
     typed, nodes = map(sum, zip(*map(typed_share, SHARED.glob("models/*.onnx"))))
     assert typed >= 0.95 * nodes > 0
@@ -33,6 +34,7 @@ def test_a_light_model_passes_the_checker(tmp_path, name):
     onnx.checker.check_model(tmp_path / "out.onnx", full_check=True)
 
 
+@pytest.mark.slow
 def test_a_slice_of_the_node_tests(tmp_path):
     cases = [case for case in collect() if "_expanded" not in case.name][::12]
     cases += [with_constants(case, 1) for case in cases[::3]]

@@ -55,6 +55,7 @@ def test_any_name_survives_text(name):
 
 
 @pytest.mark.parametrize("path", [*MODELS, *CORPUS])
+@pytest.mark.slow
 def test_without_fusions_the_names_survive(path):
     before, after = onnx.load(path), optimize(path, None).to_onnx()
     assert len(computed(before) & defined(after)) >= 0.95 * len(computed(before))

@@ -163,6 +163,7 @@ def test_nothing_recurses_with_the_depth_of_the_graph():
 
 
 @pytest.mark.parametrize("path", sorted(GOLDENS.glob("*.mlir")), ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_xdsls_own_driver_can_run_each_fusion(path):
     """It may take other steps, but leaves as little to do."""
     text = path.read_text("utf-8")

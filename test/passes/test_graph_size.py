@@ -34,7 +34,7 @@ def test_shipped_models(name, node_count, fused, measure):
 
 
 @pytest.mark.parametrize("model", shared_files("models/*.onnx"))
-@pytest.mark.corpus
+@pytest.mark.slow
 def test_against_the_peers(model, measure):
     peers = json.loads((SHARED / "models" / "peers.json").read_text("utf-8"))[model.stem]
     standard = [row for name, row in peers.items() if name != "ort_ext"]

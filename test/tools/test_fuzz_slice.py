@@ -22,6 +22,7 @@ def fuzz():
 
 
 @pytest.mark.parametrize("reader", READERS.split())
+@pytest.mark.slow
 def test_no_fault(fuzz, reader):
     counts, findings = fuzz.fuzz(reader, range(60))
     assert findings == []

@@ -59,6 +59,7 @@ def test_it_writes_the_commands_bytes(model, name):
 
 
 @pytest.mark.parametrize("model", shared_files("models/*.onnx"))
+@pytest.mark.slow
 def test_it_writes_the_commands_bytes_for_every_shared_model(model):
     assert_same_bytes(model, "a.onnx")
 

@@ -194,6 +194,7 @@ def test_a_branch_flag_becomes_a_constant():
 
 
 @pytest.mark.parametrize("path", shared_files("ge/ge_proto_*.txt"))
+@pytest.mark.slow
 def test_a_real_dump_is_cut(path):
     nodes = nodes_of(load(path))
     inner = [node for node in nodes.values() if len(node.input) > 1 and node.output_desc]
