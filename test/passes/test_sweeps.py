@@ -76,6 +76,18 @@ def test_a_declined_match_is_tried_again_after_a_rewrite_far_above(distance):
     assert fuse(module, "950", extra=[AfterTanh, to_tanh]).count() == {"Late": 1, "AfterTanh": 1}
 
 
+def test_a_declined_match_is_tried_again_once_a_value_far_above_loses_a_user():
+    class Alone(SinOfNeg):
+        def rewrite(self, match, build):
+            require(match[x].owner.x.owner.x.has_one_use(), "the value above is shared")
+            return super().rewrite(match, build)
+
+    chain = (ops.AbsOp, ops.ExpOp, ops.ExpOp, ops.NegOp, ops.SinOp, ops.ExpOp)
+    module = graph(y=chain, z=(ops.AbsOp, ops.CosOp))
+    to_tanh = late(ops.CosOp, lambda op, build: build(ops.TanhOp(op.x.owner.x)))
+    assert fuse(module, "950", extra=[Alone, to_tanh]).count() == {"Late": 1, "Alone": 1}
+
+
 def test_two_equal_chains_merge_in_one_sweep():
     offers = Counter()
 

@@ -1,9 +1,10 @@
 """The searches that led to no rewrite, so that a later sweep repeats only those that may end
 differently.
 
-A search reads the ops above its root, and the guards read the neighbours of each match. So a
-failure stands until a rewrite changes an operand anywhere above the root, or an operand or a use of
-one of those neighbours. Time is counted in rewrites.
+A search reads the ops above its root. The guards of a match also read their uses, and the match's
+neighbours. So a failure stands until a rewrite changes an operand anywhere above the root or, if
+there was a match, a use above the root or an operand or a use of a neighbour. Time is counted in
+rewrites.
 """
 
 from __future__ import annotations
@@ -40,6 +41,8 @@ class Failures:
         """When an operand of each op, or of an op above it, last changed."""
         self._touched: dict[Operation | Block, int] = {}
         """When an operand of each op, or a use of its results, last changed."""
+        self._touched_above: dict[Operation | Block, int] = {}
+        """When a use of the results of each op, or of an op above it, last changed."""
 
     def add(
         self, rule: Hashable, root: Operation, matched: Iterable[Operation], miss: Exception | None
@@ -52,6 +55,8 @@ class Failures:
         failure = self._failures.get((rule, root))
         if failure is None or self._changed_above.get(root, 0) > failure.time:
             return None
+        if failure.neighbours and self._touched_above.get(root, 0) > failure.time:
+            return None
         is_touched = any(self._touched.get(op, 0) > failure.time for op in failure.neighbours)
         return None if is_touched else failure
 
@@ -61,14 +66,14 @@ class Failures:
         for op in users:
             self._changed_above[op] = self._touched[op] = self._now
         for op in used:
-            self._touched[op] = self._now
+            self._touched_above[op] = self._touched[op] = self._now
 
     def reach(self, op: Operation) -> None:
         """A sweep calls this for each op in turn, which passes changes down the graph."""
-        changed = self._changed_above
-        latest = max([changed.get(operand.owner, 0) for operand in op.operands], default=0)
-        if latest > changed.get(op, 0):
-            changed[op] = latest
+        for operand in op.operands:
+            for times in (self._changed_above, self._touched_above):
+                if (time := times.get(operand.owner, 0)) > times.get(op, 0):
+                    times[op] = time
 
     def forget_matches(self) -> None:
         """For a change that any guard may see. Where nothing matched, no guard ran."""
