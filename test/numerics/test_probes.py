@@ -17,7 +17,7 @@ from ascend_tools.numerics import Settings, check_numerics, samples
 FLOATS, DYNAMIC = "tensor<4x64xf32>", "tensor<?x?xf32>"
 
 
-def check(body, root, rewrite, type=FLOATS, result="%y : T"):
+def check(body, root, rewrite, type=FLOATS, result="%y : T", rewrites=1):
     class Planted(Fusion):
         name = "Planted"
 
@@ -32,7 +32,7 @@ def check(body, root, rewrite, type=FLOATS, result="%y : T"):
     text = f"func.func @main(%x: T, %z: T) -> ({types}) {{\n{body}\nreturn {result} }}"
     before = mlir.parse(re.sub(r"\bT\b", type, text))
     after = before.clone()
-    assert replay(after).count() == {"Planted": 1}
+    assert replay(after).count() == {"Planted": rewrites}
     return check_numerics(before, after, replay, Settings())
 
 
@@ -162,6 +162,26 @@ def test_an_underflow_explains_no_more_than_it_lost():
 
     body = "%square = ascend.mul %x, %x : T\n%y = ascend.sqrt %square : T"
     assert check(body, ops.SqrtOp, floored, "tensor<4x64xf16>").status == "failed"
+
+
+def test_an_underflow_in_one_element_excuses_nothing_in_the_others():
+    def larger(op, build):
+        if sign := producer(op.x2, ops.SignOp):
+            gate = build(ops.SignOp(build(ops.ExpOp(sign.x.owner.x))))
+            return build(ops.MulOp(build(ops.MulOp(gate, op.x1)), build.scalar(1.04, F16)))
+
+    body = """%c = ascend.const dense<[0.0, 0.0, 0.0, -20.0]> : tensor<4xf16>
+        %small = ascend.exp %c : tensor<4xf16>
+        %gate = ascend.sign %small : tensor<4xf16>
+        %y = ascend.mul %x, %gate : T"""
+    assert check(body, ops.MulOp, larger, "tensor<64x4xf16>").status == "failed"
+
+
+def test_a_right_rewrite_of_large_tensors_does_not_spare_a_wrong_one_its_probes():
+    body = bounded(1.0e9, "%x", "%a").replace("%c", "%far") + bounded(1000.0, "%z")
+    outcome = check(body, ops.MinimumOp, drop, "tensor<257x256xf32>", "%a, %y : T, T", 2)
+    assert outcome.status == "failed"
+    assert "rewrite 2, minimum" in outcome.lines[-1]
 
 
 def test_a_zero_excuses_nothing_in_an_op_that_may_have_more_results():

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.random import Generator
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from ascend_dialect.dtypes import OPAQUE, DType
 from ascend_dialect.ir.regions import captures
 from ascend_dialect.ir.tensors import Array, tensor_of
-from ascend_dialect.ops import OpaqueOp
+from ascend_dialect.ops import ConstOp, OpaqueOp
 from ascend_dialect.ops.base import roles_of
 from ascend_dialect.ops.traits import Elementwise, Role, has
 from ascend_tools.numerics import samples
@@ -26,8 +26,10 @@ _Sampler: TypeAlias = Callable[[DType, Sequence[int], Generator], Array]
 _FEW = 4
 """Smaller inputs are drawn several times, since one draw may miss a sign or an order."""
 _MANY = 1 << 16
-"""Larger inputs get all probes only once for each fusion and types, as layers repeat."""
+"""Larger inputs get all probes only once for each form of rewrite, as layers repeat."""
 _MAX_DRAWN_BYTES = 256 << 20
+_MAX_SETTINGS = 16
+"""A constant with more elements is taken for weights, in which repeated layers differ."""
 
 
 def _whole(dtype: DType, shape: Sequence[int], rng: Generator) -> Array:
@@ -93,6 +95,23 @@ def _rarer_kinds(region: Region, free: Sequence[SSAValue]) -> Iterator[tuple[str
             yield from (("large values", sample) for sample in _LARGE)
 
 
+def _form(region: Region) -> Hashable:
+    """All of a rewrite but its names and the values of its weights."""
+    places: dict[SSAValue, int] = {}
+
+    def numbered(values: Iterable[SSAValue]) -> Hashable:
+        return tuple((places.setdefault(x, len(places)), x.type) for x in values)
+
+    def form(op: Operation) -> Hashable:
+        if isinstance(op, ConstOp):
+            is_setting = math.prod(tensor_of(op.results[0]).static_shape or ()) <= _MAX_SETTINGS
+            return numbered(op.results), op.array().tobytes() if is_setting else None
+        return type(op), numbered([*op.operands, *op.results]), *op.properties.items(), *op.regions
+
+    forms = map(form, [*region.old_ops, *region.new_ops])
+    return region.rewrite.fusion, *forms, numbered(region.rewrite.build.replacements.values())
+
+
 class Probes:
     def __init__(self, rng: Generator) -> None:
         self.rng = rng
@@ -109,15 +128,18 @@ class Probes:
             self.drawn[key] = sample(dtype, shape, self.rng)
         return self.drawn[key]
 
+    def _is_new(self, region: Region) -> bool:
+        is_new = (form := _form(region)) not in self.seen
+        self.seen.add(form)
+        return is_new
+
     def __call__(
         self, region: Region, base: Sequence[Any], is_exact: bool
     ) -> Iterator[tuple[str, list[Any]]]:
         """Variations of `base`, on which the region runs, each with words that describe it."""
         free = _free_inputs(region)
         sizes = [array.size for x, array in zip(region.inputs, base) if x in free]
-        key = (region.rewrite.fusion, *(x.type for x in region.inputs))
-        is_thorough = sum(sizes) <= _MANY or key not in self.seen
-        self.seen.add(key)
+        is_thorough = sum(sizes) <= _MANY or self._is_new(region)
         kinds: list[tuple[str, _Sampler]]
         if is_exact:
             kinds = [("special values", sample) for sample in _SPECIAL]

@@ -212,7 +212,9 @@ def compare_up_to_rounding(
             return [(y + _CURVE_ERROR * rng.random(y.shape)).astype(y.dtype) for y in results]
         return results
 
-    for each in (*[step] * _RUNS, partial(_without_underflow, step=plain)):
+    # An underflow is no matter of chance, so what one element lost says nothing of the others.
+    unpooled = partial(_without_underflow, step=plain), np.min
+    for each, pooled in (*[(step, pool)] * _RUNS, unpooled):
         try:
             noisy = rerun(each)
         except ExecutionError:
@@ -223,7 +225,7 @@ def compare_up_to_rounding(
             if _shape(quiet[i]) != _shape(noisy[i]):  # A threshold selects other elements.
                 differences[i] = difference._replace(mismatch="")
                 continue
-            deviation = _deviation(quiet[i], noisy[i], pool)
+            deviation = _deviation(quiet[i], noisy[i], pooled)
             if deviation is not None and deviation.shape == _shape(expected[i]):
                 slack[i] = np.maximum(slack.get(i, 0), _MARGIN * deviation)
                 differences[i] = compare(expected[i], actual[i], tolerance, slack[i], scales[i])
