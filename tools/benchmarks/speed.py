@@ -14,7 +14,7 @@ import sysconfig
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import fmean, geometric_mean
 from subprocess import DEVNULL, PIPE
 from typing import NamedTuple
 
@@ -141,14 +141,17 @@ def text(scratch: Path, native: str | None, repeats: int) -> None:
 
 def _growth(shape: str, count: int, flags: Command, scratch: Path, repeats: int) -> Cost:
     """Ten times the ops against `count`. The time of start-up would hide a growth, so it is taken
-    off both."""
+    off both. Each gets its mean, since the least would favour the short runs: only those fit into
+    a moment when the machine is fast."""
     commands: list[Command] = []
     for size in (_FEW_OPS, count, 10 * count):
         source = scratch / f"{size}.mlir"
         source.write_text(synthetic.SHAPES[shape](size))
         commands.append([tool("ascend-opt"), "--fusion-pipeline=950", source, *flags])
-    start, small = costs(3 * repeats, *commands[:2])
-    (large,) = costs(repeats, commands[2])
+    runs: list[list[Cost]] = [[], [], []]
+    for place in (0, 1, 0, 1, 2, 0, 1, 0, 1) * repeats:
+        runs[place].append(_once(commands[place]))
+    start, small, large = (Cost(*map(fmean, zip(*each))) for each in runs)
     return Cost((large.time - start.time) / (small.time - start.time), large.memory / small.memory)
 
 
