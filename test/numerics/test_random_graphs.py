@@ -69,3 +69,18 @@ def test_the_graphs_reach_every_fusion():
         if not (missing := [each for each in missing if not fired[each.name]]):
             break
     assert [each.name for each in missing] == []
+
+
+def test_a_control_edge_inside_a_chain_of_conversions_still_orders_a_later_shape():
+    module = mlir.parse("""
+        func.func @main(%x: tensor<2x3xf16>) -> tensor<2xi64> {
+          %first = ascend.opaque %x {op_type = "Marker1", domain = "test"} : tensor<2x3xf16>
+          %wide = ascend.cast %first : tensor<2x3xf32>
+          %waits = ascend.depend %wide, %wide : tensor<2x3xf32>
+          %half = ascend.cast %waits : tensor<2x3xf16>
+          %shape = ascend.shape %half : tensor<2xi64>
+          %second = ascend.opaque %shape {op_type = "Marker2", domain = "test"} : tensor<2xi64>
+          return %second : tensor<2xi64>
+        }""")
+    _, log = check_properties(module, FUSIONS, TARGETS[0])
+    assert log.count() == {"TransOpWithoutReshapeFusionPass": 1}

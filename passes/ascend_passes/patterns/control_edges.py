@@ -55,7 +55,7 @@ def relink(match: Match, source: SSAValue, build: Builder) -> SSAValue:
             inputs[op] += inputs.get(x.owner, [x] if is_input else [])
             awaited[op] += awaited.get(x.owner, [])
         for x in after:
-            awaited[op] += [y for y in build.reorderings.get(x, [x]) if y is x or y is not source]
+            awaited[op] += build.reorderings.get(x, [x])
         awaited[op] = list(dict.fromkeys(awaited[op]))
         inputs[op] = list(dict.fromkeys(inputs[op]))
         if inputs[op] and op in going and op not in roots:
