@@ -233,7 +233,7 @@ def ordered(folder, source, steps, edges):
 @pytest.mark.parametrize(
     ("edges", "waits"),
     [
-        pytest.param("a2>a3", {}, id="within the chain"),
+        pytest.param("a2>a3", {"a": {"x"}}, id="within the chain"),
         pytest.param("a3>a", {"a": {"x"}}, id="beside the last data edge"),
         pytest.param("x>c", {"c": {"x"}}, id="from the source"),
         pytest.param("a2>c", {"c": {"x"}}, id="from the middle"),
