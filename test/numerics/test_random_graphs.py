@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, note, settings, strategies
 
 from ascend_dialect import ops
 from ascend_dialect.targets import TARGETS
-from ascend_passes import Options
+from ascend_passes import Options, fuse
 from ascend_passes.engine.driver import apply_fusions
 from ascend_passes.fusions import FUSIONS
 from ascend_tools import mlir
@@ -84,3 +84,14 @@ def test_a_control_edge_inside_a_chain_of_conversions_still_orders_a_later_shape
         }""")
     _, log = check_properties(module, FUSIONS, TARGETS[0])
     assert log.count() == {"TransOpWithoutReshapeFusionPass": 1}
+
+
+def test_a_sum_that_is_also_the_scale_of_its_norm_stays():
+    module = mlir.parse("""
+        func.func @main(%a: tensor<8xf32>, %b: tensor<8xf32>) -> tensor<8xf32> {
+          %sum = ascend.add %a, %b : tensor<8xf32>
+          %y = ascend.rms_norm %sum, %sum : tensor<8xf32>
+          return %y : tensor<8xf32>
+        }""")
+    log = fuse(module, "A3")
+    assert (log.count(), log.count("missed")["AddRmsNormFusionGraphPass"]) == ({}, 1)

@@ -54,6 +54,8 @@ class Rewrite:
             *(x for op in build.new_ops for x in op.operands),
         ):
             if value in build.replacements:
+                # A graph may feed another result of a match back into it, as a norm's scale.
+                require(value.owner is build.root, "the new ops would read one of their results")
                 raise AscendError(f"{fusion} uses a value that it replaces", build.root)
             if isinstance(value, OpResult) and not (value.op.parent or value.op in build.new_ops):
                 raise AscendError(f"{fusion} uses {value.op.name} without build()", build.root)
