@@ -10,7 +10,8 @@ from attention import TOLERANCE, errors
 from npu_plugins import on_plugins
 
 from ascend_dialect import ops
-from ascend_tools import CheckError, files, optimize
+from ascend_dialect.dtypes import BF16
+from ascend_tools import CheckError, files, mlir, optimize
 from ascend_tools.numerics import run
 from onnx_text import op_types, parse
 from shared_data import SHARED, needs_shared
@@ -239,6 +240,49 @@ def test_minus_10000_in_f16_keeps_the_scores_of_a_hidden_row():
     result = optimize(model, "910b", output_format="air")
     assert kernels(result.graph)
     np.testing.assert_allclose(run(result.graph, feed)["y"], on_runtime(model, feed), atol=1e-2)
+
+
+def bf16_block(lines):
+    x, scores = "tensor<1x2x4x16xbf16>", "tensor<1x2x4x4xbf16>"
+    return mlir.parse(f"""
+    func.func @main(%q: {x}, %k: {x}, %keep: tensor<4x4xi1>) -> {x} {{
+      %zero = ascend.const dense<0.0> : tensor<bf16>
+      %low = ascend.const dense<-9984.0> : tensor<bf16>
+      %lower = ascend.const dense<-1.0e9> : tensor<bf16>
+      %s = ascend.batch_mat_mul_v2 %q, %k {{adj_x2 = true}} : {scores}
+      {lines} : {scores}
+      %w = ascend.softmax_v2 %m : {scores}
+      %y = ascend.batch_mat_mul_v2 %w, %k : {x}
+      func.return %y : {x}
+    }}""")
+
+
+ADDED = "%a = ascend.select_v2 {}, %zero, {} : tensor<4x4xbf16> %m = ascend.add %s, %a"
+FIRST_KEYS = f"%first = ascend.const dense<{[[1, 1, 0, 0]] * 4}> : tensor<4x4xi1> "
+
+
+@pytest.mark.parametrize(
+    ("lines", "is_fused"),
+    [
+        (ADDED.format("%keep", "%low"), False),
+        (ADDED.format("%keep", "%lower"), True),
+        (FIRST_KEYS + ADDED.format("%first", "%low"), True),
+        ("%m = ascend.select_v2 %keep, %s, %low", True),
+    ],
+)
+def test_a_row_without_keys_keeps_its_value_at_large_scores(lines, is_fused):
+    x = np.random.default_rng(0).integers(-16, 17, (2, 1, 2, 4, 16)).astype(BF16.numpy)
+    feed = {"arg0": x[0], "arg1": x[1], "arg2": np.tri(4, k=-1, dtype=bool)}
+    result = optimize(bf16_block(lines), "910b", output_format="air")
+    assert bool(kernels(result.graph)) == is_fused
+    assert is_fused or "sees no key" in reasons(result)
+    (expected,), (y,) = (run(each, feed).values() for each in (bf16_block(lines), result.graph))
+    np.testing.assert_allclose(y.astype("f4"), expected.astype("f4"), atol=0.5)
+
+
+def test_a_billion_added_in_f32_stays_out_of_onnx_attention():
+    model, _ = case(f"{SCORES} a = Where(keep, zero, billion) m = Add(s, a) {END}")
+    assert "sees no key" in reasons(optimize(model, "310b", onnx_opset=23, output_format="onnx"))
 
 
 def test_a_replaced_nan_hides_no_overflow():

@@ -96,6 +96,23 @@ func.func @in_f32(%x: tensor<1x2x4x16xf32>) -> tensor<1x2x4x16xf32> {
 
 // -----
 
+// In bf16, -10000 rounds away the scores of up to 32, so a row without keys keeps the larger ones.
+// CHECK-LABEL: @spared_scores
+// CHECK: ascend.softmax_v2
+// WHY-A2: declined: a query that sees no key would change
+func.func @spared_scores(%x: tensor<1x2x4x16xbf16>, %keep: tensor<1x1x4x4xi1>) -> tensor<1x2x4x16xbf16> {
+  %zero = ascend.const dense<0.0> : tensor<bf16>
+  %low = ascend.const dense<-9984.0> : tensor<bf16>
+  %mask = ascend.select_v2 %keep, %zero, %low : tensor<1x1x4x4xbf16>
+  %scores = ascend.batch_mat_mul_v2 %x, %x {adj_x2 = true} : tensor<1x2x4x4xbf16>
+  %masked = ascend.add %scores, %mask : tensor<1x2x4x4xbf16>
+  %weights = ascend.softmax_v2 %masked : tensor<1x2x4x4xbf16>
+  %y = ascend.batch_mat_mul_v2 %weights, %x : tensor<1x2x4x16xbf16>
+  func.return %y : tensor<1x2x4x16xbf16>
+}
+
+// -----
+
 // Either batch may be 1, and broadcast.
 // CHECK-LABEL: @two_batches
 // CHECK: ascend.softmax_v2

@@ -14,7 +14,13 @@ from ascend_dialect.ir.dims import Dim, Shape, product
 from ascend_dialect.ir.tensors import layout_of, tensor_of
 from ascend_passes.engine.builder import Declined, require
 from ascend_passes.fusions.attention.draft import Draft
-from ascend_passes.fusions.attention.masks import HIDES, may_hide, may_overflow, swallows
+from ascend_passes.fusions.attention.masks import (
+    HIDES,
+    may_hide,
+    may_overflow,
+    spares_large_scores,
+    swallows,
+)
 from ascend_passes.fusions.attention.operands import IN_ORDER, Operand, scaling, traced
 from ascend_passes.fusions.attention.products import Product, readings
 from ascend_passes.matching import constant_ints, producer, require_plain, scalar
@@ -35,6 +41,8 @@ class Block(NamedTuple):
     """All masks and biases as one addend, in the dtype in which the last was applied."""
     zeros_empty_rows: bool
     """Whether a row of the bias that is all -inf gives zeros. Otherwise it gives NaN."""
+    spares_large_scores: bool
+    """Whether a mask is added that rounds only the smaller scores away."""
 
 
 def _is_in_order(perm: Sequence[int]) -> bool:
@@ -156,6 +164,7 @@ class _Reader:
         self.scale = 1.0
         self.bias: SSAValue | None = None
         self.selects: list[ops.SelectV2Op] = []
+        self.spares_large_scores = False
         self._hides_otherwise = False
         self._fills: list[_Fill] = []
 
@@ -169,6 +178,7 @@ class _Reader:
     def add(self, addend: SSAValue, scores: SSAValue) -> None:
         if may_hide(addend):
             self._hides_otherwise = True
+            self.spares_large_scores |= spares_large_scores(addend, tensor_of(scores).dtype)
             keys, own = self.d.dims(scores)[-1], self.d.dims(addend)[-1:]
             require(keys == 1 or own not in ((), (1,)), "a mask is the same for all keys")
         require(all(x.real == x.addend for x in self._fills), _CHANGES_A_ROW)
@@ -344,6 +354,7 @@ def _read(
         reader.scale,
         reader.bias,
         is_guarded,
+        reader.spares_large_scores,
     )
     sizes = [(op.results[0], d.tensor(op.results[0])) for op in readers]
     anew = [(old, d.cast(d.same_sizes(x, q.value, k.value), x.dtype)) for old, x in sizes]

@@ -17,6 +17,7 @@ from ascend_passes.engine.fusion import Fusion, Stage
 from ascend_passes.fusions.attention.blocks import Block, find_block
 from ascend_passes.fusions.attention.draft import Draft
 from ascend_passes.fusions.attention.kernels import Attended, as_kernel, as_onnx_attention
+from ascend_passes.fusions.attention.masks import spares_large_scores
 from ascend_passes.fusions.attention.operands import IN_ORDER, Operand, traced, ungrouped
 from ascend_passes.matching import permutation_of, sole_user
 from ascend_passes.probes import is_one_node
@@ -114,7 +115,8 @@ class Attention(Fusion):
         if bias:
             bias = d.reshaped(bias, (1,) * (4 - len(d.dims(bias))) + d.dims(bias))
         query, key, value = (Operand(x, IN_ORDER) for x in (q, k, v))
-        block = Block(query, key, value, op.scale, bias, True)
+        spares = bool(how.bias and spares_large_scores(how.bias, dtype))
+        block = Block(query, key, value, op.scale, bias, True, spares)
         sizes, d.build.may_add_nodes = _result_sizes(d, block), True
         require(isinstance(sizes.heads, int), "the number of heads is unknown")
         if op.layout == "BSH":

@@ -118,8 +118,18 @@ def _plans(
     )
 
 
+def _masks(d: Draft, block: Block, kernel_zeros: bool) -> Masks:
+    masks = masks_for(d, block.bias, block.zeros_empty_rows, kernel_zeros)
+    require(
+        not (masks.flat_rows and block.spares_large_scores) or d.options.lowers_precision,
+        "a query that sees no key would change, as the mask rounds away only its small scores;"
+        " a mask of the lowest float, or --precision-mode=fp16, would allow it",
+    )
+    return masks
+
+
 def as_onnx_attention(d: Draft, block: Block, dtype: DType, wanted: str) -> Attended:
-    masks = masks_for(d, block.bias, block.zeros_empty_rows, kernel_zeros=True)
+    masks = _masks(d, block, kernel_zeros=True)
     plan = _plans(d, block, masks, ("BNSD", "BSH"), dtype, wanted)[0]
     require(plan.dtype is not F64, "runtimes have no Attention for f64")
     mask = masks.bias and d.cast(masks.bias, plan.dtype)
@@ -190,7 +200,7 @@ def as_kernel(d: Draft, block: Block, dtype: DType, wanted: str) -> Attended:
     require(kinds, f"{target} has no attention kernel")
     reasons: dict[type, str] = {}
     for kind in (each for each in kinds if _may_be_written(d, each)):
-        masks = masks_for(d, block.bias, block.zeros_empty_rows, kind.zeros_empty_rows(target))
+        masks = _masks(d, block, kind.zeros_empty_rows(target))
         for plan in _plans(d, block, masks, kind.layouts(target), dtype, wanted):
             try:
                 return _kernel(d, kind, plan, masks)

@@ -118,6 +118,16 @@ def swallows(dtype: DType) -> float:
     return 2.0 ** (dtype.digits + (4 if dtype is F16 else 2))
 
 
+def spares_large_scores(addend: SSAValue, dtype: DType) -> bool:
+    """Whether adding it in `dtype` rounds away small scores only, as -1e9 does in f32.
+
+    No kernel can do the same to a row without keys. f16 does not count: it has no lower number than
+    -65504, so all its finite masks would be declined.
+    """
+    low, high = max(swallows(dtype), HIDES), HIDES * 2 ** (dtype.digits + 1)
+    return dtype is not F16 and any(low <= size < high for size in _levels(addend, {}))
+
+
 class Masks(NamedTuple):
     """A kernel's operands, and the rows that it needs help with. All have rank 4."""
 
