@@ -243,11 +243,10 @@ class TypedOp(AscendOp):
         """Why the target cannot run the op on these operands, by its `Kernel` traits."""
         if not has(self, Kernel):
             return None
-        kernels = [each for each in self.get_traits_of_type(Kernel) if target in each.targets]
-        if not kernels:
+        if not (dtypes := kernel_dtypes(self, target)):
             return f"{target} has no kernel for {self.label}"
         dtype = inputs[0].dtype if inputs else self.requested.dtype
-        if not any(dtype in each.dtypes for each in kernels):
+        if dtype not in dtypes:
             return f"{target} has no kernel for {self.label} on {dtype}"
         try:
             self.check_limits(target, *self.in_place(inputs))
@@ -293,6 +292,12 @@ class TypedOp(AscendOp):
         for result, actual, expected in zip(self.results, declared, inferred):
             if not actual.may_be(expected):
                 raise VerifyException(f"the result must be {expected}, not {result.type}")
+
+
+def kernel_dtypes(op: Operation, target: Target) -> set[DType]:
+    """The dtypes for which the target has a kernel, by the op's `Kernel` traits."""
+    kernels = [each for each in op.get_traits_of_type(Kernel) if target in each.targets]
+    return {dtype for each in kernels for dtype in each.dtypes}
 
 
 def local_tensor(value: SSAValue) -> Tensor:

@@ -18,7 +18,7 @@ from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.names import fuse_locations
 from ascend_dialect.ir.tensors import Tensor, tensor_of
 from ascend_dialect.ops import ConstOp, TypedOp
-from ascend_dialect.ops.base import label_of, role_of
+from ascend_dialect.ops.base import kernel_dtypes, label_of, role_of
 from ascend_dialect.ops.structure import is_ordering
 from ascend_dialect.ops.traits import Cube, Kernel, NeedsNoKernel, Quantizes, has
 from ascend_passes.engine.builder import Builder, Declined, require
@@ -186,10 +186,8 @@ def why_no_kernel(op: TypedOp, options: Options, facts: Facts) -> str | None:
         return reason
     if in_f16 := op.why_no_kernel(options.target, halves):
         # The dtype is not worth naming if f16 has a kernel, whose limits the op breaks too.
-        only_f16_has_one = reason.endswith(f"on {inputs[0].dtype}") and not in_f16.endswith(
-            "on f16"
-        )
-        return in_f16 if only_f16_has_one else reason
+        dtypes = kernel_dtypes(op, options.target)
+        return in_f16 if inputs[0].dtype not in dtypes and halves[0].dtype in dtypes else reason
     return None if options.lowers_precision else f"{reason}; --precision-mode=fp16 would allow it"
 
 

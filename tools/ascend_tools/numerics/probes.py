@@ -139,13 +139,13 @@ class Probes:
         """Variations of `base`, on which the region runs, each with words that describe it."""
         free = _free_inputs(region)
         sizes = [array.size for x, array in zip(region.inputs, base) if x in free]
-        is_thorough = sum(sizes) <= _MANY or self._is_new(region)
         kinds: list[tuple[str, _Sampler]]
         if is_exact:
             kinds = [("special values", sample) for sample in _SPECIAL]
         else:
             kinds = [("other moderate values", sample) for sample in _MODERATE]
-            kinds += _rarer_kinds(region, free) if is_thorough else ()
+            if sum(sizes) <= _MANY or self._is_new(region):
+                kinds += _rarer_kinds(region, free)
         draws = math.ceil(_FEW / max(*sizes, 1)) if free else 0
         for words, sample in kinds * draws:
             arrays = [
