@@ -17,6 +17,8 @@ from ascend_dialect.ir.tensors import Array, tensor_of
 from ascend_dialect.ops.base import operands_in, role_of
 from ascend_dialect.ops.traits import Role
 from ascend_dialect.reference.arithmetic import stored_as
+from ascend_passes.matching import scalar
+from ascend_tools.numerics.compare import MASKED
 from ascend_tools.numerics.rounding import hands_on
 
 INT_RANGES = ((-100, 100), (1, 4), (0, 1), (0, 0), (1, 1))
@@ -40,6 +42,26 @@ def steering_uses(value: SSAValue) -> list[Use]:
                 pending += results
                 seen.update(results)
     return found
+
+
+def is_used_as_mask(value: SSAValue) -> bool:
+    """Whether its elements, or 1 less them, become booleans or get the factor that hides a key."""
+    pending, seen = [value], {value}
+    while pending:
+        for use in pending.pop().uses:
+            op = use.operation
+            sizes = [abs(size) for size in map(scalar, op.operands) if size is not None]
+            if isinstance(op, ops.MulOp) and max(sizes, default=0) >= -MASKED:
+                return True
+            if isinstance(op, ops.EqualOp | ops.CastOp) and tensor_of(op.y).dtype is BOOL:
+                if isinstance(op, ops.CastOp) or sizes in ([0], [1]):
+                    return True
+            elif role_of(use).is_data and (
+                hands_on(op) or (isinstance(op, ops.SubOp) and sizes == [1])
+            ):
+                pending += [y for y in op.results if y not in seen]
+                seen.update(op.results)
+    return False
 
 
 def _table_size(op: Operation) -> int:

@@ -42,6 +42,7 @@ _MAX_LONGER_RUNS = 16
 _MAX_FLAGS = 4
 _SMALL = 4096
 _RANKS = (2, 4, 3, 1, 5, 0)
+_WEIGHING = (ops.SoftmaxV2Op, ops.AttentionOp, ops.AttentionKernelOp)
 
 _Plan: TypeAlias = dict[Hashable, int]
 """The size of each dynamic dimension, and for each input its "rank", "style" and "draw"."""
@@ -74,6 +75,13 @@ class _Search:
         self.has_tokens = any(samples.index_limit(uses) for uses in self.uses)
         self.attempts = self.bytes = 0
 
+    def _is_mask(self, i: int) -> bool:
+        """Other integers than 0 and 1 would leave each query one key, and the scores no effect."""
+        if self.uses[i] or self.has_tokens:
+            return not self.uses[i]
+        softmaxes = (op for op in self.func.walk() if isinstance(op, _WEIGHING))
+        return samples.is_used_as_mask(self.func.args[i]) and any(softmaxes)
+
     def _dims(self, i: int, plan: _Plan) -> list[Hashable]:
         """Input i's dimensions, with the plan's key in place of each dynamic one."""
         shape, names = self.tensors[i].shape, self.ports[i].dims
@@ -101,8 +109,7 @@ class _Search:
             return default
         rng = np.random.default_rng([*self.seed, i, plan.get(("draw", i), 0)])
         if tensor.dtype.is_int:
-            is_mask = self.has_tokens and not self.uses[i]
-            first = samples.INT_RANGES.index((0, 1)) if is_mask else 0
+            first = samples.INT_RANGES.index((0, 1)) if self._is_mask(i) else 0
             if any(use.operation.regions for use in self.func.args[i].uses):  # A count of trips.
                 return samples.integers(tensor.dtype, shape, (), plan.get(("style", i), 1), rng)
             style = plan.get(("style", i), first)
