@@ -9,10 +9,13 @@ import pytest
 from attention import TOLERANCE, errors
 from npu_plugins import on_plugins
 
-from ascend_dialect import ops
+from ascend_dialect import AscendError, ops
 from ascend_dialect.dtypes import BF16
+from ascend_dialect.ir.graph import main_function
 from ascend_tools import CheckError, files, mlir, optimize
 from ascend_tools.numerics import run
+from ascend_tools.numerics.search import random_trials
+from ascend_tools.opt import main
 from onnx_text import op_types, parse
 from shared_data import SHARED, needs_shared
 
@@ -35,7 +38,7 @@ INPUTS = {
 LOWEST = np.finfo("f4").min
 CONSTANTS = {
     **{"zero": 0.0, "one": 1.0, "half": 0.5, "seven": 7.0, "quarter": 0.25, "small": -5.0},
-    **{"inf": -np.inf, "lowest": LOWEST, "low": -1e4, "billion": -1e9},
+    **{"inf": -np.inf, "lowest": LOWEST, "low": -1e4, "billion": -1e9, "least": -65504.0},
     "by_head": [[[0.1]], [[0.2]], [[0.3]], [[0.4]]],
 }
 LISTS = {
@@ -259,6 +262,16 @@ def bf16_block(lines):
 
 ADDED = "%a = ascend.select_v2 {}, %zero, {} : tensor<4x4xbf16> %m = ascend.add %s, %a"
 FIRST_KEYS = f"%first = ascend.const dense<{[[1, 1, 0, 0]] * 4}> : tensor<4x4xi1> "
+SCALED_LATER = """
+    %a = ascend.select_v2 %keep, %zero, %low : tensor<4x4xbf16>
+    %b = ascend.add %s, %a : tensor<1x2x4x4xbf16>
+    %eighth = ascend.const dense<0.125> : tensor<bf16>
+    %m = ascend.mul %b, %eighth"""
+BESIDE_A_BIAS_AND_INF = """
+    %bias = ascend.const dense<[0.3, 0.7, -0.2, 0xFF80]> : tensor<4xbf16>
+    %a = ascend.select_v2 %keep, %zero, %low : tensor<4x4xbf16>
+    %b = ascend.add %a, %bias : tensor<4x4xbf16>
+    %m = ascend.add %s, %b"""
 
 
 @pytest.mark.parametrize(
@@ -268,6 +281,8 @@ FIRST_KEYS = f"%first = ascend.const dense<{[[1, 1, 0, 0]] * 4}> : tensor<4x4xi1
         (ADDED.format("%keep", "%lower"), True),
         (FIRST_KEYS + ADDED.format("%first", "%low"), True),
         ("%m = ascend.select_v2 %keep, %s, %low", True),
+        (SCALED_LATER, False),
+        (BESIDE_A_BIAS_AND_INF, False),
     ],
 )
 def test_a_row_without_keys_keeps_its_value_at_large_scores(lines, is_fused):
@@ -283,6 +298,51 @@ def test_a_row_without_keys_keeps_its_value_at_large_scores(lines, is_fused):
 def test_a_billion_added_in_f32_stays_out_of_onnx_attention():
     model, _ = case(f"{SCORES} a = Where(keep, zero, billion) m = Add(s, a) {END}")
     assert "sees no key" in reasons(optimize(model, "310b", onnx_opset=23, output_format="onnx"))
+
+
+def test_a_missing_kernel_is_named_before_the_mask():
+    model, _ = case(f"{SCORES} a = Where(keep, zero, billion) m = Add(s, a) {END}")
+    assert "no kernel" in reasons(optimize(model, "910b", output_format="air"))
+
+
+@pytest.mark.parametrize(
+    "masking",
+    [
+        f"{PADDING} a = Mul(pad, low) m = Add(s, a)",
+        "b = Cast<to = 9>(real) m = Where(b, s, low)",
+    ],
+)
+def test_an_integer_mask_without_tokens_is_drawn_from_0_and_1(masking):
+    model, _ = case(f"{SCORES} {masking} {END}")
+    trials = random_trials(main_function(optimize(model, None).graph), 0, None)
+    assert {x for trial in trials for x in trial.inputs[-1].flat} == {0, 1}
+    options = {"precision_mode": "fp16", "output_format": "air", "check_numerics": True}
+    assert optimize(model, "910b", **options).outcome.status == "passed"
+
+
+def test_other_integers_keep_their_range():
+    model, _ = case(f"{SCORES} f = Cast<to = 1>(real) a = Mul(f, half) m = Add(s, a) {END}")
+    trial = next(random_trials(main_function(optimize(model, None).graph), 0, None))
+    assert trial.inputs[-1].min() < -1
+
+
+def test_a_padded_row_that_onnxruntime_reads_otherwise_is_explained(tmp_path, capsys):
+    body = f"{SCORES} a = Where(keep, zero, least) m = Add(s, a) {END}"
+    model, feed = case(body, opset=16, dtype="f2")
+    onnx.save(model, tmp_path / "in.onnx")
+    np.savez(tmp_path / "in.npz", **feed)
+    flags = ["--fusion-pipeline=910b", "--npu-ops", "--precision-mode=fp16", "--check-numerics"]
+    paths = [f"{tmp_path}/in.onnx", f"--inputs={tmp_path}/in.npz", "-o", f"{tmp_path}/out.onnx"]
+    assert main([*flags, *paths]) == 1
+    report = capsys.readouterr().err
+    assert "onnxruntime: failed" in report and "a query that sees no key" in report
+
+
+def test_mixed_precision_says_that_a_fusion_is_beyond_its_reach():
+    model, feed = case(f"{SCORES} a = Where(keep, zero, billion) m = Add(s, a) {END}")
+    feed |= {name: feed[name] * 16 for name in "qk"}
+    with pytest.raises(AscendError, match="--disable-fusions"):
+        optimize(model, "910b", precision_mode="mixed", inputs=feed, output_format="air")
 
 
 def test_a_replaced_nan_hides_no_overflow():

@@ -99,7 +99,7 @@ func.func @in_f32(%x: tensor<1x2x4x16xf32>) -> tensor<1x2x4x16xf32> {
 // In bf16, -10000 rounds away the scores of up to 32, so a row without keys keeps the larger ones.
 // CHECK-LABEL: @spared_scores
 // CHECK: ascend.softmax_v2
-// WHY-A2: declined: a query that sees no key would change
+// WHY-A2: declined: if a query sees no key, its result would change
 func.func @spared_scores(%x: tensor<1x2x4x16xbf16>, %keep: tensor<1x1x4x4xi1>) -> tensor<1x2x4x16xbf16> {
   %zero = ascend.const dense<0.0> : tensor<bf16>
   %low = ascend.const dense<-9984.0> : tensor<bf16>

@@ -12,6 +12,7 @@ from xdsl.dialects.builtin import ModuleOp
 from ascend_dialect.errors import AscendError
 from ascend_dialect.ir.graph import main_function
 from ascend_tools import numerics
+from ascend_tools.atc.attention import padded_rows_note
 from ascend_tools.files import evaluator_for
 from ascend_tools.ge.switches import switch_entry
 from ascend_tools.optimizer.request import Request
@@ -78,15 +79,19 @@ class Checks:
             progress("check under onnxruntime"),
             onnx.edited_file(original, self.request.edits) as path,
         ):
-            self._conclude(numerics.check_onnx_files(path, written, self.before, self.settings))
+            outcome = numerics.check_onnx_files(path, written, self.before, self.settings)
+            self._conclude(outcome, self.record.log and padded_rows_note(self.record.log))
 
-    def _conclude(self, outcome: numerics.Outcome) -> None:
+    def _conclude(self, outcome: numerics.Outcome, suspicion: str | None = None) -> None:
+        """`suspicion` is a likely cause of a failure."""
         for line in outcome.lines:
             self.tell(line)
         if earlier := self.record.outcome:
             status = earlier.status if outcome.status == "passed" else outcome.status
             outcome = numerics.Outcome(status, earlier.lines + outcome.lines, outcome.blamed)
         self.record.outcome = outcome
+        if suspicion and outcome.status == "failed":
+            self.tell(Diagnostic("note", suspicion))
         if blamed := outcome.blamed:
             how = f"--disable-fusions={blamed}, or this in a --fusion-switch-file"
             self.tell(Diagnostic("note", f"to turn it off, use {how}: {switch_entry(blamed)}"))

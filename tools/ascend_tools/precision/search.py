@@ -90,7 +90,8 @@ class Search:
             if plain.error <= self.tolerance:
                 return Found({}, 0, plain, plain)
             if best.error > self.tolerance:
-                raise self._failure(min(best, plain, key=lambda each: each.error))
+                hint = "; a fusion is the likely cause, so try --disable-fusions"
+                raise self._failure(min(best, plain, key=lambda each: each.error), hint)
             chooser = Chooser(bench, roundings(bench, bench.latest), self.fixed)
             ladder = list(chooser.ladder(self.tolerance))
             rung = self._lowest(ladder, chooser)
@@ -101,10 +102,10 @@ class Search:
                     return Found(chooser.avoided(kept), _damage(ordinary), plain, verdict)
         raise self._failure(self._final(ladder[-1]) if ladder else plain)
 
-    def _failure(self, best: Deviation) -> AscendError:
+    def _failure(self, best: Deviation, hint: str = "") -> AscendError:
         return AscendError(
             f"the tolerance of {self.tolerance:g} cannot be met: the best error is "
-            f"{best.error:.1e}, in {best.result!r}, even with every op in its own dtype"
+            f"{best.error:.1e}, in {best.result!r}, even with every op in its own dtype{hint}"
         )
 
     def _lowest(self, ladder: list[_Kept], chooser: Chooser) -> int:

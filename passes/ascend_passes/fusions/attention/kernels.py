@@ -19,10 +19,15 @@ from ascend_passes.engine.builder import Declined, require
 from ascend_passes.engine.rewrite import why_no_kernel
 from ascend_passes.fusions.attention.blocks import Block
 from ascend_passes.fusions.attention.draft import Draft
-from ascend_passes.fusions.attention.masks import Masks, masks_for
+from ascend_passes.fusions.attention.masks import Masks, masks_for, may_have_flat_rows
 from ascend_passes.fusions.attention.operands import IN_ORDER, Operand, traced, ungrouped
 from ascend_passes.matching import producer
 from ascend_passes.probes import is_one_node, would_be_one_node
+
+_SPARED = (
+    "if a query sees no key, its result would change: the mask rounds away only the small scores,"
+    " where the lowest float would round away all"
+)
 
 
 class Attended(NamedTuple):
@@ -91,8 +96,10 @@ class _Plan(NamedTuple):
         shape = (q.batch if batch else 1, q.heads if heads else 1, q.length, k.length)
         return _spread(d, x, shape, *(each.value for each in self.operands))
 
-    def attended(self, d: Draft, y: SSAValue, masks: Masks) -> Attended:
+    def attended(self, d: Draft, y: SSAValue, block: Block, masks: Masks) -> Attended:
         assert isinstance(y.owner, ops.TypedOp)
+        if block.bias and block.spares_large_scores and not d.options.lowers_precision:
+            require(not may_have_flat_rows(block.bias, masks), _SPARED)
         layout = self.layout[-4:]
         return Attended(_zeroed(d, y, masks.zero_rows, layout), layout, y.owner)
 
@@ -118,18 +125,8 @@ def _plans(
     )
 
 
-def _masks(d: Draft, block: Block, kernel_zeros: bool) -> Masks:
-    masks = masks_for(d, block.bias, block.zeros_empty_rows, kernel_zeros)
-    require(
-        not (masks.flat_rows and block.spares_large_scores) or d.options.lowers_precision,
-        "a query that sees no key would change, as the mask rounds away only its small scores;"
-        " a mask of the lowest float, or --precision-mode=fp16, would allow it",
-    )
-    return masks
-
-
 def as_onnx_attention(d: Draft, block: Block, dtype: DType, wanted: str) -> Attended:
-    masks = _masks(d, block, kernel_zeros=True)
+    masks = masks_for(d, block.bias, block.zeros_empty_rows, kernel_zeros=True)
     plan = _plans(d, block, masks, ("BNSD", "BSH"), dtype, wanted)[0]
     require(plan.dtype is not F64, "runtimes have no Attention for f64")
     mask = masks.bias and d.cast(masks.bias, plan.dtype)
@@ -147,10 +144,12 @@ def as_onnx_attention(d: Draft, block: Block, dtype: DType, wanted: str) -> Atte
         q_num_heads=counts[0],
         kv_num_heads=counts[1],
     )
-    return plan.attended(d, y, masks)
+    return plan.attended(d, y, block, masks)
 
 
-def _kernel(d: Draft, kind: type[AttentionKernelOp], plan: _Plan, masks: Masks) -> Attended:
+def _kernel(
+    d: Draft, kind: type[AttentionKernelOp], plan: _Plan, block: Block, masks: Masks
+) -> Attended:
     (q, k), target = plan.sizes(d), d.options.target
     bias, hidden = masks.bias and d.cast(masks.bias, plan.dtype), masks.hidden
     scale: dict[str, Any] = {kind.SCALE: plan.scale}
@@ -175,7 +174,7 @@ def _kernel(d: Draft, kind: type[AttentionKernelOp], plan: _Plan, masks: Masks) 
         require(is_taken, f"the ONNX node takes a mask only with a bias, which {target} refuses")
     else:
         require(is_one_node(d.build, op), _NO_NODE)
-    return plan.attended(d, y, masks)
+    return plan.attended(d, y, block, masks)
 
 
 _NO_NODE = "the output format has no node for the kernel; .air has, and --npu-ops may"
@@ -200,10 +199,10 @@ def as_kernel(d: Draft, block: Block, dtype: DType, wanted: str) -> Attended:
     require(kinds, f"{target} has no attention kernel")
     reasons: dict[type, str] = {}
     for kind in (each for each in kinds if _may_be_written(d, each)):
-        masks = _masks(d, block, kind.zeros_empty_rows(target))
+        masks = masks_for(d, block.bias, block.zeros_empty_rows, kind.zeros_empty_rows(target))
         for plan in _plans(d, block, masks, kind.layouts(target), dtype, wanted):
             try:
-                return _kernel(d, kind, plan, masks)
+                return _kernel(d, kind, plan, block, masks)
             except Declined as declined:
                 reasons[kind] = str(declined)
             if reasons[kind] == _NO_NODE:  # No other layout has one either.

@@ -118,14 +118,24 @@ def swallows(dtype: DType) -> float:
     return 2.0 ** (dtype.digits + (4 if dtype is F16 else 2))
 
 
-def spares_large_scores(addend: SSAValue, dtype: DType) -> bool:
-    """Whether adding it in `dtype` rounds away small scores only, as -1e9 does in f32.
+def _flattens(size: float, dtype: DType) -> bool:
+    return size >= max(swallows(dtype), HIDES)
 
-    No kernel can do the same to a row without keys. f16 does not count: it has no lower number than
-    -65504, so all its finite masks would be declined.
+
+def spares_large_scores(addend: SSAValue, dtype: DType) -> bool:
+    """Whether adding it in `dtype` may round away small scores only, as -1e9 does in f32.
+
+    f16 does not count: it has no lower number than -65504, so all its finite masks would.
     """
-    low, high = max(swallows(dtype), HIDES), HIDES * 2 ** (dtype.digits + 1)
-    return dtype is not F16 and any(low <= size < high for size in _levels(addend, {}))
+    parts: dict[SSAValue, _Levels] = {}
+    _levels(addend, parts)  # In a sum with -inf, such a number shows only in its own part.
+    sizes = (size for part in parts.values() for size in part if _flattens(size, dtype))
+    return dtype is not F16 and any(size < HIDES * 2 ** (dtype.digits + 1) for size in sizes)
+
+
+def may_have_flat_rows(total: SSAValue, masks: Masks) -> bool:
+    """For a sum with a mask that swallows scores. A later scale puts such rows out of sight."""
+    return bool(masks.flat_rows) or not _flattens(_levels(total, {}).size, tensor_of(total).dtype)
 
 
 class Masks(NamedTuple):
